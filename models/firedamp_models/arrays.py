@@ -1,0 +1,23 @@
+"""Array types and the chunking that keeps row-by-centre work inside the CPU cache."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+
+CACHED_CELLS = 2**16
+
+
+def chunks(rows: int, width: int, cells: int = CACHED_CELLS) -> Iterator[slice]:
+    """Slice `rows` so that a slice by `width` holds about `cells` numbers."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def sigmoid(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * log_odds)

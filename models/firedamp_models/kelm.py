@@ -1,0 +1,53 @@
+"""A fitted kernel extreme learning machine."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firedamp_models.arrays import Array, chunks
+from firedamp_models.kernel import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Kelm:
+    """score(x) = intercept + Σⱼ effectⱼ(xⱼ) + Σᵢ weightᵢ · kernel(place(x), centreᵢ)
+
+    Each factor has two piecewise-linear curves over `knots` (see `Factors.along_axis`): its
+    place in the kernel's space, and its own effect. The effects are the kernel's linear and
+    one-factor terms, summed over the training rows once and for all.
+    """
+
+    knots: Array
+    places: Array
+    effects: Array
+    kernel: Kernel
+    weights: Array
+    intercept: float
+
+    @cached_property
+    def _curves(self) -> NDArray[np.complex128]:
+        # As one complex curve, both are read with a single search of the knots.
+        return self.places + 1j * self.effects
+
+    def score(self, positions: Array) -> tuple[Array, Array]:
+        """Each row's score, and its likeness (0 to 1) to the nearest centre."""
+        curves = np.interp(positions, self.knots, self._curves)
+        places = np.ascontiguousarray(curves.real)
+        scores = curves.imag.sum(axis=1) + self.intercept
+        nearness = np.empty(len(scores))
+        for rows in chunks(len(scores), self.kernel.cells_per_row):
+            likeness = self.kernel(places[rows])
+            scores[rows] += likeness @ self.weights
+            nearness[rows] = likeness.max(axis=1)
+        return scores, nearness
+
+    def rescaled(self, scale: float, shift: float) -> Self:
+        return replace(
+            self,
+            effects=self.effects * scale,
+            weights=self.weights * scale,
+            intercept=self.intercept * scale + shift,
+        )
