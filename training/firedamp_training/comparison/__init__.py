@@ -1,0 +1,1 @@
+"""Firedamp beside the papers' other systems and the standard learners."""

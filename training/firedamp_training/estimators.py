@@ -1,0 +1,193 @@
+"""The pipelines behind scikit-learn's conventions."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    OneToOneFeatureMixin,
+    RegressorMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+from threadpoolctl import threadpool_limits
+
+from firedamp_models.arrays import Array
+from firedamp_models.factors import Factors
+from firedamp_models.fields import FIELDS
+from firedamp_models.intervals import LEVEL
+from firedamp_models.messages import FiredampError
+from firedamp_models.predictor import Rows
+from firedamp_training.imputation.fit import fit_imputer
+from firedamp_training.kelm.fitted import Effort
+from firedamp_training.pipeline import (
+    FEWEST_ROWS,
+    Method,
+    Recipe,
+    fit_classifier,
+    fit_regressor,
+    require_rows,
+)
+from firedamp_training.sample import Sample, encode
+
+Seed = int | np.random.RandomState | None
+
+
+class _TableEstimator(BaseEstimator):
+    """Takes an array or a DataFrame, with gaps and text columns."""
+
+    random_state: Seed
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _frame(self, X: Any, *, fitting: bool) -> pd.DataFrame:
+        if not fitting:
+            check_is_fitted(self)
+        if isinstance(X, list | tuple):
+            X = np.array(X, dtype=object)  # else one text column would turn numbers into text
+        if not isinstance(X, pd.DataFrame):
+            fewest = FEWEST_ROWS if fitting else 1
+            X = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest)
+        validate_data(self, X, reset=fitting, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])])
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, dtype=_cell_type(X))
+        return frame.set_axis(list(names), axis=1)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+
+def _cell_type(array: NDArray[Any]) -> type:
+    return float if array.dtype.kind in "biuf" else object
+
+
+class _KelmEstimator(_TableEstimator):
+    def __init__(
+        self,
+        method: str = "default",
+        population: int | None = None,
+        iterations: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.method = method
+        self.population = population
+        self.iterations = iterations
+        self.random_state = random_state
+
+    def _recipe(self) -> Recipe:
+        return Recipe(Method(self.method), Effort(self.population, self.iterations), self._seed())
+
+    def _target(self, frame: pd.DataFrame, y: Any, dtype: type | None) -> NDArray[Any]:
+        if y is None:
+            raise ValueError("This estimator requires y to be passed, but the target y is None.")
+        target = check_array(y, dtype=dtype, ensure_2d=False, input_name="y")
+        check_consistent_length(frame, target)
+        return column_or_1d(target, warn=True)
+
+    def _see(self, X: Any) -> Rows:
+        frame = self._frame(X, fitting=False)
+        return self.predictor_.see(encode(self.predictor_.factors, frame))
+
+
+class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
+    """The pipeline of `firedamp train gas-content`.
+
+    A target named as a field, such as a Series `gas_content_m3_t`, keeps that field's minimum.
+    """
+
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        frame = self._frame(X, fitting=True)
+        field = FIELDS.get(getattr(y, "name", ""))
+        sample = Sample.of(frame, self._target(frame, y, float), groups)
+        floor = field.low if field and sample.y.min() >= field.low else -np.inf
+        self.predictor_ = fit_regressor(sample, self._recipe(), floor).predictor
+        return self
+
+    def predict(self, X: Any) -> Array:
+        rows = self._see(X)
+        return self.predictor_.predict(rows)
+
+    def predict_interval(self, X: Any, level: float = LEVEL) -> Array:
+        """Lower and upper bounds, shape (n, 2). A level that the rows cannot support is refused."""
+        rows = self._see(X)
+        return self.predictor_.estimate(rows, level)[1:].T
+
+
+class PhhoKelmClassifier(ClassifierMixin, _KelmEstimator):
+    """The pipeline of `firedamp train outburst`. The greater of the two labels is the outburst.
+
+    `predict` is the alarm: it says outburst from `threshold_` up, which may be under 0.5.
+    """
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        frame = self._frame(X, fitting=True)
+        target = self._target(frame, y, None)
+        check_classification_targets(target)
+        self.classes_, labels = np.unique(target, return_inverse=True)
+        if len(self.classes_) > 2:
+            raise ValueError("Only binary classification is supported. Map the labels to 0 and 1.")
+        self.predictor_ = fit_classifier(Sample.of(frame, labels, groups), self._recipe()).predictor
+        self.threshold_ = self.predictor_.threshold
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        rows = self._see(X)
+        probability = self.predictor_.predict(rows)
+        return np.column_stack([1 - probability, probability])
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        probability = self.predict_proba(X)[:, 1]
+        return self.classes_[self.predictor_.alarms(probability).astype(int)]
+
+
+class MiceForestImputer(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):
+    """The gap filling of `firedamp impute`. A DataFrame comes back as a DataFrame."""
+
+    def __init__(self, random_state: Seed = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: object = None, groups: ArrayLike | None = None) -> Self:
+        frame = self._frame(X, fitting=True)
+        require_rows(len(frame), FEWEST_ROWS)
+        if empty := [name for name in frame if frame[name].isna().all()]:
+            raise FiredampError("empty_column", column=empty)
+        with threadpool_limits(1):
+            sample = Sample.of(frame, np.zeros(len(frame)), groups)
+            self.imputer_ = fit_imputer(sample, np.random.default_rng(self._seed()))
+        return self
+
+    def transform(self, X: Any) -> Any:
+        frame = self._frame(X, fitting=False)
+        factors: Factors = self.imputer_.factors
+        x = encode(factors, frame)
+        rows = Rows(x, self.imputer_)
+        values = np.where(rows.gaps, rows.filled, x)
+        if not isinstance(X, pd.DataFrame) and not len(factors.categories):
+            return values
+        filled = pd.DataFrame(values, index=frame.index, columns=frame.columns)
+        for j in factors.categories.tolist():
+            levels = np.array([*factors.each[j].levels, None], dtype=object)
+            given = frame.iloc[:, j].to_numpy(dtype=object)
+            filled.isetitem(j, np.where(rows.gaps[:, j], levels[values[:, j].astype(int)], given))
+        return filled.set_axis(X.columns, axis=1) if isinstance(X, pd.DataFrame) else filled.values

@@ -1,0 +1,1 @@
+"""Fitting the imputer. The target is never among its inputs."""

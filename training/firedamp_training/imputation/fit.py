@@ -1,0 +1,77 @@
+"""The default imputer, and the outburst paper's."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from firedamp_models.arrays import Array, Indices
+from firedamp_models.imputer import Imputer
+from firedamp_training.imputation.forests import Chain, forest_targets
+from firedamp_training.imputation.guesses import fit_guesses
+from firedamp_training.sample import Sample, at_most
+
+MOST_ROWS = 5000
+SMALL_TREES = {
+    "boosting": "gbdt", "num_iterations": 40, "learning_rate": 0.15, "num_leaves": 8,
+    "max_depth": 5, "min_data_in_leaf": 3, "extra_trees": True, "bagging_freq": 0,
+    "bagging_fraction": 1.0, "feature_fraction_bynode": 1.0,
+}  # fmt: skip
+FOREST_SHARE = 0.25
+PAPER_FILLS, PAPER_ITERATIONS, PAPER_MATCHES = 4, 2, 5
+
+
+def fit_imputer(sample: Sample, rng: Generator) -> Imputer:
+    imputer, rows, z = _begin(sample, rng)
+    if not (targets := forest_targets(z, sample.factors.numbers)):
+        return imputer
+    start = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))
+    categories = sample.factors.categories
+    z[:, categories] = start[:, categories]
+    chain = Chain(z, targets, fills=1, matches=0, seed=int(rng.integers(2**31)))
+    chain.start_from(start)
+    chain.run(1, **SMALL_TREES)  # the start is close, so one pass is enough
+    # Steps cannot improve on a number that the others fix almost exactly, as depth fixes elevation.
+    unexplained = np.ones(len(sample.factors))
+    unexplained[sample.factors.numbers] = 1 / imputer.gaussian.precision.diagonal()
+    share = FOREST_SHARE * unexplained[targets] / (unexplained[targets] + 0.1)
+    return replace(imputer, forests=tuple(map(chain.forest, targets)), forest_share=share, sweeps=1)
+
+
+def fit_paper_imputer(sample: Sample, rng: Generator) -> tuple[Imputer, Array]:
+    """Section 2.2: fill four times, and keep for each column the fill that moves it least.
+
+    Returns the filled training rows too. The paper never fills a new row; here the kept forests
+    do, without mean matching, so that a row always gets the same answer.
+    """
+    imputer, rows, z = _begin(sample, rng)
+    if not (targets := forest_targets(z, sample.factors.numbers)):
+        return imputer, imputer.fill(sample.x)[0]
+    others = np.setdiff1d(np.arange(z.shape[1]), targets)
+    z[:, others] = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))[:, others]
+    holed = bool(np.isnan(z).any())
+    count = PAPER_FILLS if holed else 1
+    chain = Chain(z, targets, fills=count, matches=PAPER_MATCHES, seed=int(rng.integers(2**31)))
+    chain.run(PAPER_ITERATIONS if holed else 1)
+    fills = np.array([chain.complete_data(dataset=fill).to_numpy() for fill in range(count)])
+    kept = least_moved(fills, z)
+    forests = tuple(chain.forest(j, int(kept[j])) for j in targets)
+    imputer = replace(
+        imputer, forests=forests, forest_share=np.ones(len(forests)), sweeps=PAPER_ITERATIONS
+    )
+    filled = imputer.fill(sample.x)[0]
+    chosen = fills[kept, :, np.arange(z.shape[1])].T * imputer.scale + imputer.mean
+    filled[rows] = np.where(np.isnan(z), sample.factors.hold(chosen), filled[rows])
+    return imputer, filled
+
+
+def least_moved(fills: Array, z: Array) -> Indices:
+    """For each column, the fill whose mean and deviation stay nearest the measured ones."""
+    moved = np.abs(fills.mean(axis=1) - np.nanmean(z, axis=0))
+    return (moved + np.abs(fills.std(axis=1) - np.nanstd(z, axis=0))).argmin(axis=0)
+
+
+def _begin(sample: Sample, rng: Generator) -> tuple[Imputer, Indices, Array]:
+    rows = at_most(MOST_ROWS, len(sample), rng)
+    imputer = fit_guesses(sample, rows, rng)
+    return imputer, rows, (sample.x[rows] - imputer.mean) / imputer.scale

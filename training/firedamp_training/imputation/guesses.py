@@ -1,0 +1,117 @@
+"""The cheap guesses that start each gap, and how far to trust each of them."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.optimize import nnls
+
+from firedamp_models.arrays import Array, Indices
+from firedamp_models.factors import Factors
+from firedamp_models.imputer import Donors, Gaussian, Imputer
+from firedamp_training.sample import Sample, at_most, deal
+
+MOST_DONORS = 1500
+EM_ROUNDS = 12
+PRIOR_ROWS = 8.0  # imagined rows, which keep a small table's chance correlations in check
+PRIOR_LEVEL_ROWS = 8.0  # a level shifts its rows' numbers by half once it has this many
+PRIOR_BLEND = np.array([0.3, 0.45, 0.05, 0.2])
+PRIOR_CELLS = 60.0
+FOLDS = 5
+HIDDEN_SHARE = 0.2
+
+
+def fit_guesses(sample: Sample, rows: Indices, rng: Generator) -> Imputer:
+    """An imputer with no forests yet, blended and ranged on cells hidden from it."""
+    factors = sample.factors
+    mean = np.where(factors.is_category, 0.0, np.nanmean(sample.x, axis=0))
+    spread = np.nanstd(sample.x, axis=0)
+    scale = np.where(factors.is_category | (factors.high == factors.low), 1.0, spread)
+    x, groups = sample.x[rows], sample.groups[rows]
+    imputer = _unblended(factors, mean, scale, x, rng)
+    if not len(factors.numbers):
+        return imputer
+
+    folds = deal(groups, FOLDS, rng)
+    repeats = int(np.clip(1500 // len(x), 1, 8))
+    guesses, spreads, truths = [], [], []
+    for fold in np.unique(folds):
+        truth = np.tile(x[folds == fold], (repeats, 1))
+        hidden = rng.random(truth.shape) < HIDDEN_SHARE
+        rest = _unblended(factors, mean, scale, x[folds != fold], rng)
+        guess = rest.guess(np.where(hidden, np.nan, truth))
+        guesses.append(guess.numbers)
+        spreads.append(guess.spread)
+        truths.append(np.where(hidden, (truth - mean) / scale, np.nan)[:, factors.numbers])
+    tried = np.concatenate(guesses, axis=1), np.vstack(spreads), np.vstack(truths)
+    blend, reach = _calibrate(*tried, weight=1 / (repeats * HIDDEN_SHARE))
+    return replace(imputer, blend=blend, reach=reach)
+
+
+def _calibrate(guesses: Array, spread: Array, truth: Array, weight: float) -> tuple[Array, Array]:
+    """`weight` is the number of distinct cells that one hidden cell stands for."""
+    weight, scored = min(weight, 1.0), ~np.isnan(truth)
+    misses = guesses - truth
+    shared = _convex_weights(misses[:, scored], PRIOR_BLEND, weight)
+    blends, reaches = [], []
+    for j, cells in enumerate(scored.T):
+        blends.append(_convex_weights(misses[:, cells, j], shared, weight))
+        errors = -(blends[-1] @ misses[:, cells, j]) / spread[cells, j]
+        # A normal's own tails keep the range sane where few cells could be hidden.
+        low, high = np.quantile(np.append(errors, [-2.0, 2.0]), [0.025, 0.975])
+        reaches.append([min(low, -0.5), max(high, 0.5)])
+    return np.array(blends).T, np.array(reaches).T
+
+
+def _convex_weights(misses: Array, prior: Array, weight: float) -> Array:
+    """The least-squares blend of the guesses, drawn toward `prior`."""
+    if not misses.size:
+        return prior
+    typical = np.sqrt((misses**2).mean(axis=1).min()) + 1e-9
+    pull = np.sqrt(PRIOR_CELLS) * (np.eye(len(prior)) - prior[:, None])
+    system = np.vstack([misses.T * np.sqrt(weight) / typical, pull, np.ones(len(prior))])
+    weights = nnls(system, np.eye(1, len(system), len(system) - 1)[0])[0]
+    return weights / weights.sum()
+
+
+def _unblended(factors: Factors, mean: Array, scale: Array, x: Array, rng: Generator) -> Imputer:
+    z = ((x - mean) / scale)[:, factors.numbers]
+    codes, unseen = factors.codes(x), factors.high[factors.categories].astype(np.intp)
+    gaussian, completed = _fit_gaussian(z, codes, unseen)
+    lenders = at_most(MOST_DONORS, len(x), rng)
+    lent_codes = np.where(codes == unseen, 0, codes)  # 0 is the commonest level
+    donors = Donors(completed[lenders], lent_codes[lenders])
+    blend, reach = np.outer(PRIOR_BLEND, np.ones(z.shape[1])), np.outer([-2.0, 2.0], [1] * len(z.T))
+    return Imputer(factors, mean, scale, gaussian, donors, blend, (), np.empty(0), 0, reach)
+
+
+def _fit_gaussian(z: Array, codes: Indices, levels: Indices) -> tuple[Gaussian, Array]:
+    """Expectation-maximisation. Also returns `z` with its gaps at their expected values."""
+    gaps, identity = np.isnan(z), np.eye(z.shape[1])
+    shifts = tuple(np.zeros((count + 1, z.shape[1])) for count in levels)
+    gaussian = Gaussian(np.zeros(z.shape[1]), identity, shifts)
+    for _ in range(EM_ROUNDS if gaps.any() or shifts else 1):
+        centre = gaussian.centre(codes)
+        deviations = gaussian.expect(z - centre, gaps)[0]
+        completed = centre + deviations
+        mean = gaussian.mean + deviations.mean(axis=0)
+        deviations -= deviations.mean(axis=0)
+        for shift, code in zip(shifts, codes.T, strict=True):
+            deviations += shift[code]
+            shift[:] = 0
+            np.add.at(shift, code, deviations)
+            shift /= np.bincount(code, minlength=len(shift))[:, None] + PRIOR_LEVEL_ROWS
+            shift[-1] = 0
+            deviations -= shift[code]
+        scatter = deviations.T @ deviations + 0.3 * identity
+        for _, columns, covariance in gaussian.patterns(gaps):
+            np.add.at(scatter, (columns[:, :, None], columns[:, None]), covariance)
+        gaussian = Gaussian(mean, np.linalg.inv(_shrunk(scatter, len(z))).astype(float), shifts)
+    return gaussian, completed
+
+
+def _shrunk(scatter: Array, rows: int) -> Array:
+    """The covariance. The imagined rows keep only near-perfect correlations, which are real."""
+    deviation = np.sqrt(scatter.diagonal())
+    correlation = scatter / np.outer(deviation, deviation)
+    return scatter / rows * (rows + PRIOR_ROWS * correlation**8) / (rows + PRIOR_ROWS)

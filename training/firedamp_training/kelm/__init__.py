@@ -1,0 +1,1 @@
+"""Fitting a KELM to complete rows: by the default method, or as the papers do."""
