@@ -1,0 +1,3 @@
+from firedamp.cli import main
+
+main()

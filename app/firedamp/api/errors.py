@@ -1,0 +1,45 @@
+"""The one error shape, and each code's HTTP status."""
+
+from typing import Any
+
+import orjson
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from firedamp.api.service import caller_of
+from firedamp_models.messages import FiredampError, Language
+
+CODES = {
+    401: ["unauthorized"],
+    403: ["local_only"],
+    404: ["not_found", "unknown_model"],
+    405: ["method_not_allowed"],
+    413: ["too_large", "too_many_rows", "too_many_columns", "too_many_cells", "too_nested",
+          "unpacks_too_large"],
+    500: ["internal_error"],
+    503: ["not_ready", "no_model", "model_unavailable", "no_store", "store_unreadable",
+          "damaged_model", "bad_limits", "audit_failed"],
+}  # fmt: skip
+STATUSES = {code: status for status, codes in CODES.items() for code in codes}
+INVALID = 422  # every other code
+
+
+def json_response(content: Any, status: int = 200) -> Response:
+    body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(body, status, media_type="application/json")
+
+
+def error_response(error: FiredampError, language: Language) -> Response:
+    response = json_response(error.as_json(language), STATUSES.get(error.code, INVALID))
+    if error.code == "unauthorized":
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+async def on_http_error(request: Request, error: HTTPException) -> Response:
+    """Starlette's own refusals: an unknown path or method, or a malformed form."""
+    code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_upload")
+    response = error_response(FiredampError(code), caller_of(request).language)
+    response.headers.update(error.headers or {})
+    return response

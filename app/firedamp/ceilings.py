@@ -1,0 +1,11 @@
+"""The stated limits on input, all set above real use."""
+
+MIB = 2**20
+ROW_BODY_BYTES = MIB // 4
+BULK_BYTES = 64 * MIB  # a batch, an upload or a file on the command line
+UNPACKED_BYTES = 256 * MIB
+REQUEST_ROWS = 100_000
+SHEET_ROWS = 1_048_576  # Excel's own
+COLUMNS = 256
+CELLS = 5_000_000
+TEXT_LENGTH = 200  # an id or a category in JSON

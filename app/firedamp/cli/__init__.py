@@ -1,0 +1,36 @@
+"""The command line. Each command imports what it needs when it runs, so that it starts fast."""
+
+import logging
+
+import typer
+
+from firedamp.cli import learn, models, serve, tables
+from firedamp.cli.console import console
+from firedamp_models.messages import FiredampError, Message
+
+app = typer.Typer(
+    help="Seam gas content, outburst risk and gap filling for underground coal mines.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(serve.serve)
+app.command("train", help="Fit, validate and store a model.")(learn.learn)
+app.command("compare", help="Score every method on the same folds; store nothing.")(learn.learn)
+app.command()(tables.predict)
+app.command()(tables.impute)
+app.command()(tables.inspect)
+app.add_typer(models.app, name="models")
+app.command(hidden=True)(learn.rebuild_demos)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logging.getLogger("firedamp").addHandler(logging.NullHandler())  # faults are said once, below
+    try:
+        app(arguments, prog_name="firedamp")
+    except FiredampError as error:
+        console.refuse(error.message)
+    except OSError as error:
+        path = str(error.filename or "")
+        console.refuse(Message("file_error", path=path, cause=error.strerror or str(error)))

@@ -1,0 +1,71 @@
+"""What the commands say: messages on standard error, results on standard output."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import orjson
+
+from firedamp.files import replace_file
+from firedamp_models.messages import FiredampError, Language, Message
+
+
+class Console:
+    language: Language = "en"
+
+    def say(self, *messages: Message) -> None:
+        for message in messages:
+            print(message.text(self.language), file=sys.stderr)
+
+    def refuse(self, message: Message) -> NoReturn:
+        self.say(Message("refused", cause=message))
+        sys.exit(2)
+
+    def emit(self, content: bytes, output: Path | None = None) -> None:
+        """Bytes, so that the result is UTF-8 whatever the console's code page."""
+        if output:
+            replace_file(output, content)
+            self.say(Message("written", path=str(output)))
+        else:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+
+    def emit_lines(self, lines: list[str]) -> None:
+        self.emit("".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "replace"))
+
+    def emit_json(self, value: object) -> None:
+        self.emit(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+    @contextmanager
+    def progress(self, title: Message) -> Iterator[Callable[[int, int], None]]:
+        from rich.console import Console as Terminal
+        from rich.progress import Progress
+
+        terminal = Terminal(stderr=True)
+        self.say(title)
+        with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+            task = bar.add_task("", total=None)
+
+            def report(done: int, total: int) -> None:
+                bar.update(task, completed=done, total=total)
+                if not terminal.is_terminal and 4 * done // total > 4 * (done - 1) // total >= 0:
+                    self.say(Message("progress", done=done, total=total))
+
+            yield report
+
+
+def check_output(output: Path | None, table: Path, *suffixes: str) -> None:
+    """Before any work is done."""
+    if output is None:
+        return
+    if output.exists() and table.exists() and output.samefile(table):
+        raise FiredampError("overwrites_input", path=str(output))
+    if output.suffix.lower() not in suffixes:
+        raise FiredampError("bad_suffix", path=str(output), suffixes=suffixes)
+    if not output.parent.is_dir():
+        raise FiredampError("no_folder", path=str(output.parent))
+
+
+console = Console()

@@ -1,0 +1,97 @@
+"""`models list`, `show` and `activate`."""
+
+from typing import Any
+
+from typer import Typer
+
+from firedamp.cli import options as o
+from firedamp.cli.console import console
+from firedamp.shelf import Shelf
+from firedamp.store import DEFAULT_NAME, History, Store
+from firedamp_models.fields import Task
+from firedamp_models.messages import FiredampError, Message, quoted
+
+app = Typer(help="The stored models: history and rollback.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_versions(
+    models: o.Models = None, name: str | None = None, as_json: o.Json = False, lang: o.Lang = "en"
+) -> None:
+    """List every version; * marks the active ones."""
+    store = Store(models)
+    store.require()
+    histories = [store.history(t, n) for t in Task for n in store.names(t) if name in (None, n)]
+    rows = [_summary(history, version) for history in histories for version in history.versions()]
+    if as_json:
+        console.emit_json(rows)
+    elif rows:
+        console.emit_lines([_line(row) for row in rows])
+    else:
+        console.say(Message("store_empty", path=str(store.root)))
+
+
+@app.command()
+def show(
+    task: o.TaskName,
+    as_json: o.Json = False,
+    models: o.Models = None,
+    name: o.Name = DEFAULT_NAME,
+    lang: o.Lang = "en",
+) -> None:
+    """Show the active model's card."""
+    card = Shelf(Store(models)).get(task, name).model.card
+    if as_json:
+        console.emit_json(card)
+    else:
+        console.emit_lines(_outline(card))
+
+
+@app.command()
+def activate(
+    task: o.TaskName,
+    version: str,
+    models: o.Models = None,
+    name: o.Name = DEFAULT_NAME,
+    lang: o.Lang = "en",
+) -> None:
+    """Serve another version. Running servers follow within seconds."""
+    Store(models).history(task, name).activate(version)
+    console.say(Message("activated", task=task.value, name=name, version=version))
+
+
+def _summary(history: History, version: str) -> dict[str, Any]:
+    active = version == history.active()
+    row = {"task": history.task.value, "name": history.name, "version": version, "active": active}
+    try:
+        card = history.load(version).card
+    except FiredampError as error:
+        return row | {"error": error.text(console.language)}
+    scores = (card["validation"] or {}).get("scores", {})
+    errors = {key: round(scores[key], 4) for key in ("rmse", "brier") if key in scores}
+    return row | {key: card[key] for key in ("method", "rows", "no_skill")} | errors
+
+
+def _line(row: dict[str, Any]) -> str:
+    task, name, version, active, *_ = row.values()
+    details = [
+        key if value is True else f"{key}={value}" for key, value in list(row.items())[4:] if value
+    ]
+    return "  ".join(["*" if active else " ", f"{task:11}", name, version, *details])
+
+
+def _outline(tree: dict[str, Any], indent: str = "") -> list[str]:
+    lines = []
+    for key, value in tree.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = {item.get("name") or item["code"]: _inline(item) for item in value}
+        if isinstance(value, dict):
+            lines += [f"{indent}{quoted(key)}:", *_outline(value, indent + "  ")]
+        else:
+            shown = f"{value:.4g}" if isinstance(value, float) else value
+            lines.append(quoted(f"{indent}{key}: {shown}"))
+    return lines
+
+
+def _inline(item: dict[str, Any]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in list(item.items())[1:] if value != "")

@@ -1,0 +1,69 @@
+"""`serve`."""
+
+import os
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from firedamp.cli import options as o
+from firedamp.shelf import Shelf
+from firedamp.store import DEFAULT_NAME, Store
+from firedamp_models.messages import FiredampError
+
+GRACE_SECONDS = 30
+
+
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 8000,
+    workers: Annotated[int, Option(min=1)] = 1,
+    no_auth: Annotated[
+        bool, Option("--no-auth", help="Without a key, serve trained models to anyone.")
+    ] = False,
+    audit_log: Annotated[
+        Path | None,
+        Option(envvar="FIREDAMP_AUDIT_LOG", help="Append every answered prediction to this file."),
+    ] = None,
+    models: o.Models = None,
+    lang: o.Lang = "en",
+) -> None:
+    """Serve the API and the web page. FIREDAMP_API_KEY sets the key."""
+    import uvicorn
+
+    from firedamp.logs import LOGGING
+
+    # What no worker could start with is refused here, in one message.
+    shelf = Shelf(Store(models))
+    shelf.store.require()
+    shelf.refresh()
+    shelf.limits(DEFAULT_NAME)
+    if audit_log:
+        audit_log.open("ab").close()
+
+    # Workers are new processes, so settings reach them through the environment.
+    settings = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}
+    os.environ.update({f"FIREDAMP_{key}": str(value) for key, value in settings.items() if value})
+    with ExitStack() as stack:
+        if workers > 1:
+            metrics = tempfile.TemporaryDirectory(prefix="firedamp-", ignore_cleanup_errors=True)
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(metrics)
+        try:
+            uvicorn.run(
+                "firedamp.api:create_app",
+                factory=True,
+                host=host,
+                port=port,
+                workers=workers,
+                ws="none",
+                log_config=LOGGING,
+                access_log=False,
+                proxy_headers=False,
+                server_header=False,
+                timeout_graceful_shutdown=GRACE_SECONDS,
+            )
+        except SystemExit as stop:
+            if stop.code:
+                raise FiredampError("cannot_serve", host=host, port=port) from stop

@@ -1,0 +1,23 @@
+"""Writing a file so that a crash or a full disk leaves the old one whole."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".draft-{secrets.token_hex(6)}")
+    try:
+        write_durably(draft, content)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,151 @@
+"""The models in service: the store's active versions, kept fresh, with their limits."""
+
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from firedamp.limits_file import read_limits
+from firedamp.store import DEFAULT_NAME, Store
+from firedamp_models import artifact
+from firedamp_models.assessment import Assessment, GasAssessment
+from firedamp_models.fields import Task
+from firedamp_models.limits import Limits
+from firedamp_models.messages import FiredampError
+from firedamp_models.model import Model
+from firedamp_models.readings import Readings
+from firedamp_models.verdict import OutburstAssessment
+
+REFRESH_SECONDS = 1.0
+log = logging.getLogger("firedamp")
+
+
+class Served(NamedTuple):
+    model: Model
+    limits: Limits
+    folder: Path
+
+    def predict(self, readings: Readings) -> Assessment:
+        assess = OutburstAssessment if self.model.task is Task.OUTBURST else GasAssessment
+        return assess(self.model, readings, self.limits)
+
+    def answerable(self, predicting: bool) -> set[str]:
+        """The fields of which any one is enough for an answer."""
+        ruled = predicting and self.model.task is Task.OUTBURST
+        rule_fields = [field.name for field in Task.OUTBURST.rule_fields] if ruled else []
+        return {*self.model.predictor.factors.names, *rule_fields}
+
+    def impute(self, readings: Readings) -> Assessment:
+        return Assessment(self.model, readings, self.limits)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One name: its last good model, if any, and what is wrong now, if anything."""
+
+    stamp: object = None
+    model: Model | None = None
+    folder: Path = Path()
+    fault: FiredampError | None = None
+
+
+class Shelf:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.slots: dict[tuple[Task, str], Slot] = {}
+        self.fault: FiredampError | None = None  # of the store as a whole
+        self._limits: dict[str, Limits] | FiredampError = {}
+        self._due = 0.0
+
+    def get(self, task: Task, name: str) -> Served:
+        self.refresh()
+        slot = self.slots.get((task, name))
+        if slot is None:
+            names = [known for its_task, known in self.slots if its_task is task]
+            if name == DEFAULT_NAME and not names:
+                raise self.fault or FiredampError("no_model", task=task.value)
+            raise FiredampError("unknown_model", name=name, names=names or "-")
+        if slot.model is None:
+            raise FiredampError("model_unavailable", cause=slot.fault and slot.fault.message)
+        return Served(slot.model, self.limits(name), slot.folder)
+
+    def limits(self, name: str) -> Limits:
+        # Older limits may be laxer than the ones the mine meant to set, so none are kept.
+        if isinstance(self._limits, FiredampError):
+            raise self._limits.with_traceback(None)
+        return self._limits.get(name) or Limits()
+
+    def faults(self) -> list[FiredampError]:
+        found = [self.fault, self._limits, *(slot.fault for slot in self.slots.values())]
+        return [fault for fault in found if isinstance(fault, FiredampError)]
+
+    @property
+    def holds_trained(self) -> bool:
+        return not all(slot.model and slot.model.card["demo"] for slot in self.slots.values())
+
+    @property
+    def ready(self) -> bool:
+        """A name that was never activated is no reason to take a server out of service."""
+        slots = [slot for slot in self.slots.values() if slot.model or slot.stamp]
+        sound = bool(slots) and all(slot.model for slot in slots)
+        return sound and not isinstance(self._limits, FiredampError)
+
+    def refresh(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        known = set(map(str, self.faults()))
+        try:
+            self.store.require()
+            self.slots = {key: slot for task in Task for key, slot in self._scan(task).items()}
+            self.fault = None
+            self._read_limits()
+        except FiredampError as error:
+            self.fault = error
+        except OSError as error:
+            self.fault = FiredampError("store_unreadable", cause=str(error))
+        for fault in self.faults():
+            if str(fault) not in known:
+                log.error(str(fault), extra={"details": {"code": fault.code}})
+        self._due = time.monotonic() + REFRESH_SECONDS
+
+    def _read_limits(self) -> None:
+        try:
+            self._limits = read_limits(self.store.root / "limits.toml", {n for _, n in self.slots})
+        except FiredampError as error:
+            self._limits = error
+
+    def _scan(self, task: Task) -> dict[tuple[Task, str], Slot]:
+        slots = {(task, name): self._slot(task, name) for name in self.store.names(task)}
+        if slots or self.store.named:
+            return slots
+        key, folder = (task, DEFAULT_NAME), artifact.DEMOS / task
+        if key in self.slots and self.slots[key].folder == folder:
+            return {key: self.slots[key]}
+        return {key: Slot(None, artifact.load(folder / artifact.MODEL_FILE), folder)}
+
+    def _slot(self, task: Task, name: str) -> Slot:
+        history, last = self.store.history(task, name), self.slots.get((task, name), Slot())
+        if last.folder.is_relative_to(artifact.DEMOS):
+            last = Slot()  # a demo never stands in for a model that fails to load
+        if (version := history.active()) is None:
+            fault = FiredampError("no_active_version", task=task.value, name=name)
+            return Slot(None, last.model, last.folder, fault)
+        folder = history.folder / version
+        stamp = (version, _stamp(folder / artifact.MODEL_FILE))
+        if stamp == last.stamp and not last.fault:
+            return last
+        try:
+            model = history.load(version)
+        except FiredampError as fault:
+            return Slot(stamp, last.model, last.folder, fault)
+        log.info("model loaded", extra={"details": {"task": task, **model.identity}})
+        return Slot(stamp, model, folder)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,1 @@
+"""Ledgers as people keep them: the one reader, and the writers."""

@@ -1,0 +1,88 @@
+"""An answered table as a workbook, with a sheet that records the model and the rules."""
+
+import io
+import re
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from xlsxwriter import Workbook
+
+from firedamp.tables.answering import Answered
+from firedamp.tables.column import unescaped
+from firedamp.tables.ledger import RECORD_SHEET
+from firedamp.tables.sheets import Cell
+from firedamp_models.messages import Language
+
+RED = {"bg_color": "#FFC7CE", "font_color": "#9C0006", "bold": True}
+AMBER = {"bg_color": "#FFEB9C", "font_color": "#7A4B00", "bold": True}
+GREEN = {"bg_color": "#C6EFCE", "font_color": "#006100"}
+OUTCOME_STYLES = {
+    "danger": RED, "above": RED, "undetermined": AMBER, "uncertain": AMBER,
+    "no_danger_indicated": GREEN, "below": GREEN,
+}  # fmt: skip
+# The ≈ survives a black-and-white print.
+IMPUTED_STYLE = {
+    "bg_color": "#DDE3F8",
+    "italic": True,
+    "num_format": '"≈"General;"≈-"General;"≈"0;"≈"@',
+}
+TIME_FORMATS = {
+    date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss", timedelta: "[h]:mm:ss",
+}  # fmt: skip
+# Text from a CSV file that is a number and nothing more; 007 and long serials stay text.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})(\.[0-9]{1,15})?")
+
+
+def to_xlsx(answered: Answered, language: Language) -> bytes:
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as workbook:
+        _write_table(workbook, answered)
+        record = workbook.add_worksheet(RECORD_SHEET)
+        record.set_column(0, 0, 30, workbook.add_format({"bold": True}))
+        record.set_column(1, 1, 110, workbook.add_format({"text_wrap": True}))
+        for row, (key, value) in enumerate(answered.record(language)):
+            record.write_string(row, 0, key)
+            record.write_string(row, 1, str(value))
+    return content.getvalue()
+
+
+def _write_table(workbook: Any, answered: Answered) -> None:
+    from_text = not answered.ledger.is_workbook
+    sheet = workbook.add_worksheet("结果 Results")
+    bold, imputed = workbook.add_format({"bold": True}), workbook.add_format(IMPUTED_STYLE)
+    outcomes = {name: workbook.add_format(style) for name, style in OUTCOME_STYLES.items()}
+    times = {kind: workbook.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
+
+    def write(row: int, column: int, cell: Cell, style: Any) -> None:
+        # Never `sheet.write`, which turns text into formulas and links.
+        if type(cell) is str:
+            sheet.write_string(row, column, unescaped(cell) if from_text else cell, style)
+        elif type(cell) is bool:
+            sheet.write_boolean(row, column, cell, style)
+        elif type(cell) in times:
+            sheet.write_datetime(row, column, cell, times[type(cell)])
+        else:
+            sheet.write_number(row, column, cell, style)
+
+    for at, (header, cells) in enumerate(zip(answered.headers, answered.columns, strict=True)):
+        sheet.write_string(0, at, header, bold)
+        widest = max(len(str(cell).encode("gb18030", "replace")) for cell in [header, *cells[:100]])
+        sheet.set_column(at, at, min(45, widest + 4))
+        styles = outcomes if header in ("verdict", "limit_status") else {}
+        marked, numeric = answered.marks[at], from_text and _holds_numbers(answered, header)
+        for row, cell in enumerate(cells):
+            if cell is not None and cell != "":
+                value = (
+                    float(cell)
+                    if numeric and type(cell) is str and _NUMBER.fullmatch(cell)
+                    else cell
+                )
+                write(row + 1, at, value, imputed if row in marked else styles.get(cell))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, answered.ledger.rows, len(answered.headers) - 1)
+
+
+def _holds_numbers(answered: Answered, header: str) -> bool:
+    """Names such as seam 3.10 must stay as typed."""
+    columns = [column for column in answered.ledger.columns if column.header == header]
+    return bool(columns) and not columns[0].is_category
