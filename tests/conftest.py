@@ -1,0 +1,90 @@
+import os
+import shutil
+from typing import NamedTuple
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings
+
+from firedamp import shelf
+from firedamp.api import create_app
+from firedamp.cli import main
+from firedamp.settings import Settings
+from firedamp.store import Store
+from firedamp_training.report import render_reports
+from tests.support import GAS, OUTBURST, gas_frame, outburst_frame, trained
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the developer's own store or settings."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(shelf, "REFRESH_SECONDS", 0)
+    for name in [name for name in os.environ if name.startswith("FIREDAMP_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def trainings():
+    return {GAS: trained(GAS, gas_frame(), 3), OUTBURST: trained(OUTBURST, outburst_frame(), 3)}
+
+
+@pytest.fixture(scope="session")
+def gas_model(trainings):
+    return trainings[GAS][0]
+
+
+@pytest.fixture(scope="session")
+def outburst_model(trainings):
+    return trainings[OUTBURST][0]
+
+
+@pytest.fixture(scope="session")
+def shared_store(trainings, tmp_path_factory):
+    """For tests that only read."""
+    root = tmp_path_factory.mktemp("store")
+    for task, (model, study) in trainings.items():
+        reports = render_reports(study, model.card, [])
+        Store(root).history(task, "default").add(model, reports, force=False)
+    return root
+
+
+@pytest.fixture
+def store(shared_store, tmp_path):
+    return shutil.copytree(shared_store, tmp_path / "store")
+
+
+@pytest.fixture
+def connect(store):
+    """Makes a local client of a new app."""
+
+    def connect(peer="127.0.0.1", **given):
+        app = create_app(Settings(**{"models": store} | given))
+        return TestClient(app, "http://localhost", client=(peer, 50000))
+
+    return connect
+
+
+@pytest.fixture
+def client(connect):
+    return connect()
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def firedamp(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Run(stop.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,105 @@
+import json
+import pickle
+import pickletools
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pytest
+
+from firedamp.api.inputs import read_rows
+from firedamp.api.replies import replies
+from firedamp.shelf import Served
+from firedamp.store import version_files
+from firedamp_models import artifact
+from firedamp_models.fields import Task
+from firedamp_models.limits import Limits
+from firedamp_models.messages import FiredampError
+from firedamp_training.demos import build_demo
+
+RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.fixture
+def path(gas_model, tmp_path):
+    path = tmp_path / artifact.MODEL_FILE
+    path.write_bytes(version_files(gas_model, {})[artifact.MODEL_FILE])
+    return path
+
+
+def answers(model):
+    factors = model.predictor.factors
+    x = np.random.default_rng(0).uniform(factors.low, factors.high, (50, len(factors)))
+    x[:, factors.categories], x[::3, 0] = 0, np.nan
+    return model.predictor.predict(model.predictor.see(x))
+
+
+def test_a_saved_model_answers_exactly_as_before(gas_model, path):
+    assert (answers(artifact.load(path)) == answers(gas_model)).all()
+
+
+def test_the_file_is_plain_data_that_joblib_opens(path):
+    assert joblib.load(path)["format_version"] == artifact.FORMAT_VERSION
+    operations = {operation.name for operation, *_ in pickletools.genops(path.read_bytes())}
+    assert not operations & {"GLOBAL", "STACK_GLOBAL", "REDUCE", "BUILD", "INST", "OBJ"}
+
+
+def test_a_planted_pickle_does_not_run(path, tmp_path):
+    class Planted:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    path.write_bytes(pickle.dumps({"format": artifact.FORMAT, "card": Planted()}))
+    with pytest.raises(FiredampError, match="holds code"):
+        artifact.load(path)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5, 0.999])
+def test_a_truncated_file_is_refused(path, kept):
+    content = path.read_bytes()
+    path.write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(FiredampError, match="damaged"):
+        artifact.load(path)
+
+
+def test_one_flipped_bit_in_the_weights_is_refused(gas_model, path):
+    content = bytearray(path.read_bytes())
+    content[content.index(gas_model.predictor.kelm.weights.tobytes()) + 6] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(FiredampError, match="checksum"):
+        artifact.load(path)
+
+
+def test_arrays_that_do_not_fit_are_refused_despite_a_true_checksum(gas_model, path):
+    predictor = gas_model.predictor
+    kelm = replace(predictor.kelm, weights=predictor.kelm.weights[1:])
+    joblib.dump(artifact.pack(replace(gas_model, predictor=replace(predictor, kelm=kelm))), path)
+    with pytest.raises(FiredampError, match="damaged"):
+        artifact.load(path)
+
+
+def test_a_later_format_asks_for_a_later_release(path):
+    joblib.dump(joblib.load(path) | {"format_version": 99}, path)
+    with pytest.raises(FiredampError, match="newer Firedamp"):
+        artifact.load(path)
+
+
+@pytest.mark.parametrize("task", Task)
+def test_the_demos_are_not_stale(task):
+    """If this fails, run `firedamp rebuild-demos`."""
+    shipped, fresh = artifact.load(artifact.DEMOS / task / artifact.MODEL_FILE), build_demo(task)[0]
+    assert shipped.card.keys() == fresh.card.keys()
+    assert shipped.card["data_digest"] == fresh.card["data_digest"]
+    assert answers(shipped) == pytest.approx(answers(fresh), rel=2e-3, abs=1e-4)
+
+
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.joblib")), ids=lambda file: file.name)
+def test_released_artifacts_give_their_recorded_answers(file):
+    """These files are never regenerated: they stand for models in users' stores."""
+    model, cases = artifact.load(file), json.loads(file.with_suffix(".json").read_text("utf-8"))
+    rows, ids = read_rows(model, [case["row"] for case in cases])
+    assessment = Served(model, Limits(), file.parent).predict(rows)
+    for case, reply in zip(cases, replies(assessment, ids, "en", False), strict=True):
+        assert {key: reply[key] for key in case["reply"]} == case["reply"]
