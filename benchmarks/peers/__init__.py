@@ -10,7 +10,7 @@ HERE = Path(__file__).parent
 ENVIRONMENTS = HERE.parent / ".peers"
 REQUIREMENTS = {
     "mealpy": ["mealpy==3.0.3", "scikit-learn"],
-    "mlserver": ["mlserver==1.7.1", "mlserver-sklearn==1.7.1"],
+    "mlserver": ["mlserver==1.7.1", "mlserver-sklearn==1.7.1", "httptools"],
     "bentoml": ["bentoml==1.4.40", "scikit-learn", "uvloop", "httptools"],
     "fastapi": ["fastapi", "uvicorn", "uvloop", "httptools", "scikit-learn"],
 }
@@ -25,8 +25,9 @@ QUIET = os.environ | {
 def program(peer, name="python"):
     folder = ENVIRONMENTS / peer
     if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "-q", *REQUIREMENTS[peer]], check=True)
+        uv = [sys.executable, "-m", "uv", "--quiet"]  # pip cannot resolve MLServer's pins
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
+        subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", folder, *REQUIREMENTS[peer]], check=True)
         (folder / "ready").touch()
     return folder / "bin" / name
 

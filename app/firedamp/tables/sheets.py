@@ -14,7 +14,7 @@ from firedamp_models.messages import FiredampError
 Cell: TypeAlias = Any  # text, a number, a truth value, a date or a time; "" when empty
 Corner: TypeAlias = tuple[int, int]
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 DELIMITERS = ",;\t|"
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -56,12 +56,15 @@ def column_letter(index: int) -> str:
 
 
 def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if match is None:
-        raise FiredampError("not_a_table")
-    return str(match)
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, no_match_encoding=None
+    )
+    try:
+        return content.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise FiredampError("not_a_table") from error
 
 
 def _split(text: str) -> list[list[Cell]]:

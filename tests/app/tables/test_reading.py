@@ -49,6 +49,13 @@ def test_encodings(saved, encoding):
     assert_plain(read_table(saved(PLAIN, encoding)))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("floor elevation\n−474.5\n", "utf-8"), ("标高,△P\n－474.5,—\n", "gbk")]
+)
+def test_a_few_signs_among_numbers_do_not_mislead_the_decoder(saved, text, encoding):
+    assert read_table(saved(text, encoding)).floor_elevation_m.tolist() == [-474.5]
+
+
 def test_windows_1252(saved):
     frame = read_table(saved("Flöz;Gas content (m³/t)\nGrün;8,5\nSüd;3\n", "cp1252"))
     assert frame.to_dict("list") == {"Flöz": ["Grün", "Süd"], "gas_content_m3_t": [8.5, 3]}

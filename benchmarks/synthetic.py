@@ -1,0 +1,68 @@
+"""Synthetic tables for timing. They are no evidence of accuracy."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+
+FACTORS = [
+    "depth_m",
+    "thickness_m",
+    "surrounding_rock_coefficient",
+    "fault_complexity",
+    "fold_complexity",
+    "floor_elevation_m",
+]
+OUTBURST_FACTORS = [
+    "gas_pressure_mpa",
+    "gas_content_m3_t",
+    "porosity_pct",
+    "firmness",
+    "initial_velocity_mmhg",
+    "depth_m",
+]
+
+
+def gas_table(rows, seed=0, messy=False):
+    """Six factors; if `messy`, also a category, and a tenth of the cells blank."""
+    rng = np.random.default_rng(seed)
+    u = rng.random((6, rows))
+    depth = 280 + 400 * u[0]
+    values = [depth, 2 + 6 * u[1], 0.2 + 0.7 * u[2], 0.3 * u[3] ** 2, 0.1 * u[4] ** 3]
+    frame = pd.DataFrame(dict(zip(FACTORS, [*values, 100 - depth - 30 * u[5]], strict=True)))
+    content = (
+        6 + 12 * np.sqrt(u[0]) + 4 * u[1] * u[2] + 3 * np.sin(4 * u[3]) + rng.normal(size=rows)
+    )
+    frame = frame.round(4)
+    if messy:
+        frame["seam"] = rng.choice(["13-1", "11-2", "B8", "A1"], rows)
+        content += 2 * (frame.seam == "B8")
+        frame = frame.mask(rng.random(frame.shape) < [0, *[0.1] * 6])
+    return frame.assign(gas_content_m3_t=content.round(2))
+
+
+def outburst_table(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    u = rng.random((6, rows))
+    values = [
+        0.1 + 2 * u[0],
+        2 + 12 * u[1],
+        3 + 6 * u[2],
+        0.2 + u[3],
+        4 + 16 * u[4],
+        300 + 500 * u[5],
+    ]
+    frame = pd.DataFrame(dict(zip(OUTBURST_FACTORS, values, strict=True))).round(2)
+    return frame.assign(outburst=(2 * u[0] + u[1] - u[3] + rng.normal(0, 0.2, rows) > 1.1) * 1)
+
+
+def firedamp(*arguments):
+    return [sys.executable, "-m", "firedamp", *map(str, arguments)]
+
+
+def train(store, task, frame, *options):
+    store.mkdir(exist_ok=True)
+    frame.to_csv(table := store / "table.csv", index=False)
+    command = firedamp("train", task, table, "--models", store, "--factors", "all", *options)
+    subprocess.run([*command, "--activate"], check=True, capture_output=True)
