@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from firedamp_models.arrays import Mask
+from firedamp_models.arrays import Indices, Mask
 from firedamp_models.assessment import Assessment, GasAssessment
 from firedamp_models.explanation import explain
 from firedamp_models.messages import Language, Message
@@ -44,12 +44,17 @@ def legend(assessment: Assessment) -> list[Message]:
     ]
 
 
-def outcomes(assessment: Assessment) -> list[str]:
-    """Each row's limit status or verdict."""
+def outcome_codes(assessment: Assessment) -> tuple[NDArray[Any], Indices]:
+    """The task's limit statuses or verdicts, and each row's place among them."""
     if isinstance(assessment, GasAssessment):
-        return LIMIT_STATUSES[assessment.below + 2 * assessment.above].tolist()
+        return LIMIT_STATUSES, np.where(assessment.above, 2, assessment.below)
     assert isinstance(assessment, OutburstAssessment)
-    return VERDICTS[assessment.cleared + 2 * assessment.danger].tolist()
+    return VERDICTS, np.where(assessment.danger, 2, assessment.cleared)
+
+
+def outcomes(assessment: Assessment) -> list[str]:
+    names, codes = outcome_codes(assessment)
+    return names[codes].tolist()
 
 
 def prediction_columns(assessment: Assessment, language: Language, explained: bool) -> Columns:

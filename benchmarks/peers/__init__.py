@@ -27,7 +27,10 @@ def program(peer, name="python"):
     if not (folder / "ready").exists():
         uv = [sys.executable, "-m", "uv", "--quiet"]  # pip cannot resolve MLServer's pins
         subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
-        subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", folder, *REQUIREMENTS[peer]], check=True)
+        subprocess.run(
+            [*uv, "pip", "install", "--compile-bytecode", "--python", folder, *REQUIREMENTS[peer]],
+            check=True,
+        )
         (folder / "ready").touch()
     return folder / "bin" / name
 

@@ -111,7 +111,7 @@ class Factors:
         return 10.0 ** self._vector("decimals")
 
     def encode(self, columns: Mapping[str, Column], rows: int) -> Array:
-        x = np.full((rows, len(self)), np.nan)
+        x = np.full((rows, len(self)), np.nan, order="F")  # NumPy is slow along short rows
         for j, factor in enumerate(self.each):
             if factor.name in columns:
                 x[:, j] = factor.encode(columns[factor.name])

@@ -104,7 +104,7 @@ class Imputer:
 
     def fill(self, x: Array) -> tuple[Array, Array]:
         """Rows inside the training range with gaps filled, and each fill's spread."""
-        filled, spread = x.copy(), np.zeros(x.shape)
+        filled, spread = x.copy(order="K"), np.zeros_like(x)
         gaps, numbers = np.isnan(x), self.factors.numbers
         holed = np.flatnonzero(gaps.any(axis=1))
         for chunk in chunks(len(holed), len(self.factors) ** 2, cells=2**18):

@@ -22,8 +22,7 @@ class Intervals:
     def difficulty(self, estimate: Array, nearness: Array, doubt: Array) -> Array:
         """`doubt` is the spread of each imputed number, and 1 for an unknown category."""
         scatter = np.interp(estimate, self.estimates, self.variances)
-        swayed = doubt * self.sway
-        return np.sqrt(scatter * (1 + self.novelty * (1 - nearness)) + np.vecdot(swayed, swayed))
+        return np.sqrt(scatter * (1 + self.novelty * (1 - nearness)) + doubt**2 @ self.sway**2)
 
     def supports(self, level: float) -> bool:
         return 0 < level < 1 and self._rank(level) <= len(self.scores)

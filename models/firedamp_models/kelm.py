@@ -34,9 +34,9 @@ class Kelm:
 
     def score(self, positions: Array) -> tuple[Array, Array]:
         """Each row's score, and its likeness (0 to 1) to the nearest centre."""
-        curves = np.interp(positions, self.knots, self._curves)
-        places = np.ascontiguousarray(curves.real)
-        scores = curves.imag.sum(axis=1) + self.intercept
+        curves = np.interp(positions.T, self.knots, self._curves)  # factor by factor is faster
+        places = np.ascontiguousarray(curves.real).T
+        scores = curves.imag.sum(axis=0) + self.intercept
         nearness = np.empty(len(scores))
         for rows in chunks(len(scores), self.kernel.cells_per_row):
             likeness = self.kernel(places[rows])

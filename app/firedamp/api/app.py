@@ -6,13 +6,13 @@ from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
-from threadpoolctl import threadpool_limits
 
 from firedamp.api import answer_routes, info_routes, openapi
 from firedamp.api.errors import on_http_error
 from firedamp.api.gate import Gate
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
+from firedamp.runtime import tune_process
 from firedamp.settings import Settings
 
 DESCRIPTION = (
@@ -24,7 +24,7 @@ DESCRIPTION = (
 def create_app(settings: Settings | None = None) -> FastAPI:
     """`uvicorn --factory firedamp.api:create_app`"""
     ensure_logging()
-    threadpool_limits(1)  # at these sizes BLAS threads only spin; scale with workers instead
+    tune_process()
     service = Service(settings or Settings())
     app = FastAPIOffline(
         title="Firedamp",
@@ -36,9 +36,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={HTTPException: on_http_error},
     )
-    answer_routes.add_to(app, service)
+    shortcuts = answer_routes.add_to(app, service)
     info_routes.add_to(app, service)
     openapi.add_to(app, service)
     routes = {route.path for route in app.routes if isinstance(route, Route)}
-    app.add_middleware(Gate, service=service, routes=routes)
+    app.add_middleware(Gate, service=service, routes=routes, shortcuts=shortcuts)
     return app

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 import orjson
 from starlette.responses import Response
@@ -12,19 +12,41 @@ from firedamp.api import inputs
 from firedamp.api.errors import json_response
 from firedamp.api.replies import Reply, replies
 from firedamp.api.service import Question, Service
-from firedamp_models.fields import ID
+from firedamp_models.fields import ID, Task
 from firedamp_models.messages import FiredampError
 
+Batch: TypeAlias = list[Any] | dict[str, list[Any]]
+QUICK_CELLS = 500_000
 ROWS_AT_A_TIME = 2000  # replies are large objects; made in slices, they never pile up
 
 
-def answer_batch(service: Service, question: Question, body: bytes, request_id: str) -> Response:
+def open_batch(body: bytes) -> tuple[Batch, int]:
+    """The rows or the columns, and how many rows that is."""
     match inputs.parse(body):
         case {"rows": list(rows), **rest} if not rest:
-            return _row_form(service, question, rows, request_id)
+            inputs.check_rows(len(rows))
+            inputs.check_keys(set(chain.from_iterable(row for row in rows if type(row) is dict)))
+            return rows, len(rows)
         case {"columns": dict(columns), **rest} if not rest:
-            return _column_form(service, question, columns, request_id)
+            inputs.check_keys(columns)
+            lengths = {len(column) if type(column) is list else -1 for column in columns.values()}
+            if len(lengths) == 1 and (count := lengths.pop()) >= 0:
+                inputs.check_rows(count)
+                return columns, count
     raise FiredampError("invalid_batch")
+
+
+def is_quick(question: Question, rows: int) -> bool:
+    """Is this a few milliseconds' work? Explanations and verdicts may score a row many times."""
+    model = question.served.model
+    passes = 50 if question.explained or model.task is Task.OUTBURST else 1
+    return rows * passes * max(200, len(model.predictor.kelm.weights)) <= QUICK_CELLS
+
+
+def answer_batch(service: Service, question: Question, batch: Batch, request_id: str) -> Response:
+    if isinstance(batch, list):
+        return _row_form(service, question, batch, request_id)
+    return _column_form(service, question, batch, request_id)
 
 
 def answer_rows(
@@ -41,8 +63,6 @@ def answer_rows(
 
 
 def _row_form(service: Service, question: Question, rows: list[Any], request_id: str) -> Response:
-    inputs.check_rows(len(rows))
-    inputs.check_keys(set(chain.from_iterable(row for row in rows if type(row) is dict)))
     parts = []
     for start in range(0, len(rows), ROWS_AT_A_TIME):
         some = rows[start : start + ROWS_AT_A_TIME]

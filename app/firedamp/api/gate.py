@@ -24,8 +24,11 @@ CLIENT_LEFT = 499
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, service: Service, routes: set[str]) -> None:
-        self.app, self.service, self.routes = app, service, routes
+    def __init__(
+        self, app: ASGIApp, service: Service, routes: set[str], shortcuts: dict[str, ASGIApp]
+    ) -> None:
+        """A POST to one of `shortcuts` skips the router, which costs half a prediction."""
+        self.app, self.service, self.routes, self.shortcuts = app, service, routes, shortcuts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -50,7 +53,10 @@ class Gate:
         try:
             trusted = self.service.access.trusts(scope, headers)
             scope["firedamp.caller"] = Caller(request_id, language, trusted)
-            await self.app(scope, _bounded(receive, scope["path"], headers), send_marked)
+            shortcut = self.shortcuts.get(scope["path"]) if scope["method"] == "POST" else None
+            await (shortcut or self.app)(
+                scope, _bounded(receive, scope["path"], headers), send_marked
+            )
         except FiredampError as error:
             await error_response(error, language)(scope, receive, send_marked)
         except ClientDisconnect:

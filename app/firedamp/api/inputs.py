@@ -97,15 +97,10 @@ def read_rows(model: Model, rows: list[Any]) -> tuple[Readings, list[Any]]:
 
 
 def read_columns(model: Model, columns: dict[str, Any]) -> tuple[Readings, list[Any]]:
-    check_keys(columns)
-    lengths = {len(column) if type(column) is list else -1 for column in columns.values()}
-    if len(lengths) != 1 or (rows := lengths.pop()) < 0:
-        raise FiredampError("invalid_batch")
-    check_rows(rows)
     accepted = accepted_fields(model)
     if unknown := [key for key in columns if key not in accepted][:MOST_FAULTS]:
         raise FiredampError("invalid_input", [unknown_field(k, tuple(accepted)) for k in unknown])
-    return _validated(accepted, columns, Readings(rows))
+    return _validated(accepted, columns, Readings(len(next(iter(columns.values())))))
 
 
 def _validated(

@@ -1,14 +1,13 @@
 """Prometheus metrics. With several workers, they meet in PROMETHEUS_MULTIPROC_DIR."""
 
 import os
-from collections import Counter as Tally
 from functools import cache
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from firedamp.results import outcomes
+from firedamp.results import outcome_codes
 from firedamp_models.assessment import Assessment
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
@@ -47,9 +46,10 @@ class Metrics:
 
     def count(self, assessment: Assessment) -> None:
         a, labels = assessment, (assessment.model.task.value, assessment.model.card["name"])
-        answered = (outcome for row, outcome in enumerate(outcomes(a)) if row not in a.errors)
-        for outcome, rows in Tally(answered if a.errors else outcomes(a)).items():
-            self._outcomes(*labels, outcome).inc(rows)
+        names, codes = outcome_codes(a)
+        answered = np.delete(codes, list(a.errors)) if a.errors else codes
+        for name, rows in zip(names, np.bincount(answered).tolist(), strict=False):
+            self._outcomes(*labels, name).inc(rows)
         imputed = np.count_nonzero(a.imputed.any(axis=1)) if a.rows.has_gaps else 0
         self._imputed(*labels).inc(int(imputed))
         self._outside(*labels).inc(int(np.count_nonzero(a.modelled & ~a.in_domain)))

@@ -8,6 +8,7 @@ from typer import Exit, Option
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
 from firedamp.results import legend
+from firedamp.runtime import tune_process
 from firedamp.shelf import Served, Shelf
 from firedamp.store import DEFAULT_NAME, Store
 from firedamp.tables import survey
@@ -77,6 +78,7 @@ def inspect(
 def _open(
     table: Path, choices: Choices, models: Path | None, task: Task, name: str
 ) -> tuple[Ledger, Served]:
+    tune_process()
     served = Shelf(Store(models)).get(task, name)
     return Ledger.from_path(table, choices, served.model.predictor.factors.names), served
 

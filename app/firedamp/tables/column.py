@@ -20,7 +20,7 @@ from firedamp_models.messages import FiredampError, Message
 
 TEXT, NUMBER = "text", "number"  # as a unit: how to read a mine's own column
 DITTO = "同上"
-SAMPLED_CELLS = 1000
+SAMPLED_CELLS = 200
 
 
 class Numbers(NamedTuple):

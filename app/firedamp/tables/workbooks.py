@@ -14,11 +14,12 @@ from firedamp.tables.sheets import ZIP, Cell, Corner, Sheet, check_size
 from firedamp_models.messages import FiredampError
 
 UNCALCULATED = "#UNCALCULATED"
-_ADDRESS = rb' r="([A-Z]+)(\d+)"'
-_FILLED_CELL = re.compile(_ADDRESS + rb"[^>/]{0,99}>")
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]{0,99}>')
+_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)"[^>/]{0,99}>', re.DOTALL)
 # Programs that write formulas seldom compute them, and calamine reads such a cell as empty.
 _BARE_FORMULA = re.compile(
-    _ADDRESS + rb'(?![^>]{0,99}t="str")[^>/]{0,99}><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+    rb' r="([A-Z]+)(\d+)"'
+    rb'(?![^>]{0,99}t="str")[^>/]{0,99}><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )
 
 
@@ -79,10 +80,10 @@ def _scan(archive: zipfile.ZipFile, name: str) -> list[Corner]:
     with archive.open(name) as member:
         while block := member.read(ceilings.MIB):
             text, tail = tail + block, block[-1000:]
-            if "worksheets/" in name and (addresses := _FILLED_CELL.findall(text)):
-                letters, numbers = map(set, zip(*addresses, strict=True))
+            if "worksheets/" in name and (letters := set(_FILLED_COLUMN.findall(text))):
+                last = _LAST_FILLED_ROW.match(text)  # rows are stored in order
                 width = max(width, *map(_column_number, letters))
-                height = max(height, *map(int, numbers))
+                height = max(height, int(last[1]) if last else 0)
                 check_size(height, width)
                 if b"<f" in text:
                     found = _BARE_FORMULA.findall(text)
