@@ -131,6 +131,7 @@ def regression(folder):
         theirs = table.out_of_fold(split_conformal(REGRESSORS[best]))
         intervals[name] = {
             "coverage": coverage(ours[:, 1:], table.y),
+            "over upper": np.mean(table.y > ours[:, 2]),
             "width": np.diff(ours[:, 1:]).mean(),
             "lowest": ours[:, 1].min(),
             "peer coverage": coverage(theirs, table.y),

@@ -97,7 +97,7 @@ def test_the_demos_are_not_stale(task):
 
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.joblib")), ids=lambda file: file.name)
 def test_released_artifacts_give_their_recorded_answers(file):
-    """These files are never regenerated: they stand for models in users' stores."""
+    """These models of synthetic rows stand for those in users' stores. Never regenerate them."""
     model, cases = artifact.load(file), json.loads(file.with_suffix(".json").read_text("utf-8"))
     rows, ids = read_rows(model, [case["row"] for case in cases])
     assessment = Served(model, Limits(), file.parent).predict(rows)

@@ -89,7 +89,7 @@ def compare(
     distinct = {name: contender for name, contender in contenders.items() if name not in twins}
     answers = hold_out(table, splits, distinct, progress)
     held_out = {name: answers[twins.get(name, name)] for name in contenders}
-    imputers = compare_imputers(table, splits, recipe.seed, progress)
+    imputers = compare_imputers(table, splits[: protocol.folds], recipe.seed, progress)
     return Study(table, recipe, protocol, held_out, imputers)
 
 

@@ -98,11 +98,11 @@ class Ledger:
 
     def named(self, text: str) -> list[Column]:
         """The columns that an option means: by header, by field name, or by letter as column_C."""
-        key = folded(text)
+        key, as_field = folded(text), folded(_name(text, {}))
         found = (
             [column for column in self.columns if column.header == text]
             or [column for column in self.columns if folded(column.header) == key]
-            or [column for column in self.columns if folded(column.name) == key]
+            or [column for column in self.columns if folded(column.name) == as_field]
             or [column for column in self.columns if f"column{column.letter.lower()}" == key]
         )
         if not found:

@@ -1,5 +1,5 @@
 // One location's answer.
-import { banner, caution, make, percent, table, tag } from "./dom.js";
+import { banner, caution, chance, make, percent, table, tag } from "./dom.js";
 import { label } from "./form.js";
 import { say } from "./text.js";
 
@@ -19,7 +19,7 @@ function verdict({ prediction, rules, measure_next: next }) {
   const shown = (value) => (typeof value === "boolean" ? say(value ? "yes" : "no") : value);
   const values = (rule) => Object.entries(rule.values).map(([name, value]) => make("div", {}, `${label(name)}: ${shown(value)}${limit(rule, name)}`));
   return [
-    prediction && make("p", {}, say("probability", percent(prediction.probability), percent(prediction.threshold))),
+    prediction && make("p", {}, say("probability", chance(prediction.probability), chance(prediction.threshold))),
     next.length > 0 && [heading("measure_next"), make("ol", {}, next.map((name) => make("li", {}, label(name))))],
     heading("rules"),
     table(rules.map((rule) => [[make("div", {}, say(rule.id)), make("small", {}, rule.source)], tag(rule.status), values(rule)])),

@@ -25,6 +25,9 @@ export function banner(outcome, ...details) {
 
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
+// "0.0%" would read as impossible.
+export const chance = (probability) => (probability < 0.001 ? "< 0.1%" : percent(probability));
+
 // Shows the outcome of the latest job only: a slow answer must never land beside newer inputs.
 export function panel(element) {
   let latest = 0;

@@ -1,6 +1,6 @@
 // A ledger's rows, worst first.
 import { address, call } from "./api.js";
-import { banner, caution, make, percent, table, tag } from "./dom.js";
+import { banner, caution, chance, make, table, tag } from "./dom.js";
 import { label } from "./form.js";
 import { say } from "./text.js";
 
@@ -27,7 +27,7 @@ function rowsOf({ columns, cells, sheet_rows: lines, warnings }) {
     return { at, outcome, rank: WORST_FIRST.indexOf(outcome) };
   });
   rows.sort((a, b) => a.rank - b.rank || figures[b.at] - figures[a.at]);
-  const figure = (at) => (columns.verdict ? percent(figures[at]) : `${figures[at].toFixed(1)} (${columns.lower[at].toFixed(1)}–${columns.upper[at].toFixed(1)})`);
+  const figure = (at) => (columns.verdict ? chance(figures[at]) : `${figures[at].toFixed(1)} (${columns.lower[at].toFixed(1)}–${columns.upper[at].toFixed(1)})`);
   const split = (text) => text.split(";").filter(Boolean);
   const remarks = (at) => columns.error[at] ?? split(columns.warnings[at]).map((code) => make("span", { title: messages[code] }, `${code} `));
   const line = ({ at, outcome }) => [lines[at], tag(outcome), figures[at] !== null && figure(at), ...cells.map((column) => column[at]), split(columns.imputed[at]).map(label).join(", "), remarks(at)];

@@ -57,7 +57,7 @@ const TEXT = {
   similar: ["Most similar training cases", "最相似的训练样本"],
 
   ledger: ["A ledger", "台账批量评估"],
-  drop: ["Drop a ledger here (xlsx, xls or csv), or", "将台账（xlsx、xls 或 csv）拖到此处，或"],
+  drop: ["Drop a ledger here (xlsx, xls or csv), or click to choose one.", "将台账（xlsx、xls 或 csv）拖到此处，或点击选择文件。"],
   choices: ["Reading options", "读取选项"],
   read_again: ["Read again", "重新读取"],
   reading: ["How the file was read", "文件读取情况"],

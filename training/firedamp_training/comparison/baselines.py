@@ -42,6 +42,8 @@ def random_forest(task: Task, seed: int) -> Contender:
 
 def statutory_rules(measurements: pd.DataFrame, table: Table, new: pd.DataFrame) -> Array:
     """`measurements` holds the fields that the rules read, whether factors or not."""
+    if measurements.columns.empty:
+        return np.full((len(new), 2), np.nan)
     values = {name: column.to_numpy(float) for name, column in measurements.loc[new.index].items()}
     findings = apply_rules(Readings(len(new), values), Limits())
     return as_answers(Task.OUTBURST, np.any([f.tripped for f in findings], axis=0).astype(float))

@@ -16,7 +16,6 @@ from firedamp_training.scores import Scores
 from firedamp_training.validation import Progress, Split, Table, run_jobs
 
 HIDDEN_SHARE = 0.2
-MOST_SPLITS = 5
 
 
 def compare_imputers(
@@ -24,7 +23,7 @@ def compare_imputers(
 ) -> dict[str, Scores]:
     """Hide a fifth of the held-out numbers. Errors are in each column's standard deviations."""
     numbers = table.frame.select_dtypes("number")
-    numbers, splits = numbers.loc[:, numbers.std() > 0], splits[:MOST_SPLITS]
+    numbers = numbers.loc[:, numbers.std() > 0]
     truth, rows = numbers.to_numpy(float), np.concatenate([split.test for split in splits])
     hidden = (np.random.default_rng(seed).random(truth.shape) < HIDDEN_SHARE) & ~np.isnan(truth)
     if not hidden[rows].any():

@@ -47,21 +47,28 @@ def fit_paper_imputer(sample: Sample, rng: Generator) -> tuple[Imputer, Array]:
     imputer, rows, z = _begin(sample, rng)
     if not (targets := forest_targets(z, sample.factors.numbers)):
         return imputer, imputer.fill(sample.x)[0]
-    others = np.setdiff1d(np.arange(z.shape[1]), targets)
-    z[:, others] = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))[:, others]
-    holed = bool(np.isnan(z).any())
-    count = PAPER_FILLS if holed else 1
-    chain = Chain(z, targets, fills=count, matches=PAPER_MATCHES, seed=int(rng.integers(2**31)))
-    chain.run(PAPER_ITERATIONS if holed else 1)
-    fills = np.array([chain.complete_data(dataset=fill).to_numpy() for fill in range(count)])
-    kept = least_moved(fills, z)
-    forests = tuple(chain.forest(j, int(kept[j])) for j in targets)
-    imputer = replace(
-        imputer, forests=forests, forest_share=np.ones(len(forests)), sweeps=PAPER_ITERATIONS
-    )
+    gaps = np.isnan(z)
+    holed = [j for j in targets if gaps[:, j].any()]
+    z = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))
+    forests, seed = [], int(rng.integers(2**31))
+    if holed:
+        z[:, holed] = np.where(gaps, np.nan, z)[:, holed]
+        chain = Chain(z, holed, fills=PAPER_FILLS, matches=PAPER_MATCHES, seed=seed)
+        chain.run(PAPER_ITERATIONS)
+        fills = np.array([chain.complete_data(fill).to_numpy() for fill in range(PAPER_FILLS)])
+        kept = least_moved(fills, z)
+        z = fills[kept, :, np.arange(z.shape[1])].T
+        forests += [chain.forest(j, int(kept[j])) for j in holed]
+    if whole := [j for j in targets if j not in holed]:  # new rows may have gaps in these too
+        chain = Chain(z, whole, fills=1, matches=0, seed=seed)
+        chain.run(1)
+        forests += map(chain.forest, whole)
+    share = np.ones(len(forests))
+    imputer = replace(imputer, forests=tuple(forests), forest_share=share, sweeps=PAPER_ITERATIONS)
     filled = imputer.fill(sample.x)[0]
-    chosen = fills[kept, :, np.arange(z.shape[1])].T * imputer.scale + imputer.mean
-    filled[rows] = np.where(np.isnan(z), sample.factors.hold(chosen), filled[rows])
+    filled[rows] = np.where(
+        gaps, sample.factors.hold(z * imputer.scale + imputer.mean), filled[rows]
+    )
     return imputer, filled
 
 
