@@ -158,7 +158,9 @@ def start_firedamp(stack, folder, table, new):
     server = stack.enter_context(start())
     asks = {
         (ONE, "Firedamp, gas content"): (gas, one, lambda r: r[key], estimates[0]),
-        (ONE, "Firedamp, outburst"): (risk, site, lambda r: r["prediction"]["probability"], odds[0]),
+        (ONE, "Firedamp, outburst"): (
+            risk, site, lambda r: r["prediction"]["probability"], odds[0],
+        ),
         (GAPS, "Firedamp, two gaps"): (
             gas, holed.iloc[0].dropna().to_dict(), lambda r: r[key], regressor.predict(holed)[0],
         ),

@@ -38,7 +38,8 @@ end
 function response(status, headers, body)
   local id = not body:find('"ranges"') and body:match('"id":(%%d+)')
   local expected = status == 200 or (status == 422 and body:find("meant_to_fail"))
-  answered:write(not expected and "failed" or id or "-", " ", body:match('"version":"(.-)"') or "-", "\\n")
+  local version = body:match('"version":"(.-)"')
+  answered:write(not expected and "failed" or id or "-", " ", version or "-", "\\n")
   answered:flush()
 end
 """

@@ -57,9 +57,9 @@ class Shelf:
         self.fault: FiredampError | None = None  # of the store as a whole
         self._limits: dict[str, Limits] | FiredampError = {}
         self._due = 0.0
+        self.refresh()
 
     def get(self, task: Task, name: str) -> Served:
-        self.refresh()
         slot = self.slots.get((task, name))
         if slot is None:
             names = [known for its_task, known in self.slots if its_task is task]

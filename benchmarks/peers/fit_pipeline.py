@@ -1,4 +1,4 @@
-"""Fit the model that the peers serve, with the peer's own scikit-learn, and predict the test rows."""
+"""Fit the model that a peer serves, with its own scikit-learn, and predict the test rows."""
 
 import json
 import sys

@@ -36,7 +36,7 @@ class Kernel:
 
     @cached_property
     def _paired(self) -> Array:
-        """xⱼ - cⱼ = [1, xⱼ] · [-cⱼ, 1]. As a product it is exact, and twice as fast as broadcasting."""
+        """xⱼ - cⱼ = [1, xⱼ] · [-cⱼ, 1]. A product is exact, and faster than broadcasting."""
         c = self.centres[:, self._numbers].T
         return np.stack([-c, np.ones(c.shape)], axis=1)
 

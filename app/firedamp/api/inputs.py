@@ -117,7 +117,9 @@ def _validated(
                 readings.faults[row].append(fault)
                 cells[row] = None
         if name != ID:
-            readings.values[name] = np.array(cells, dtype=float) if check.numeric else cells
+            readings.values[name] = (
+                np.fromiter(cells, float, len(cells)) if check.numeric else cells
+            )
     return readings, columns.get(ID) or [None] * readings.rows
 
 

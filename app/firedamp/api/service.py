@@ -54,7 +54,6 @@ class Service:
         self.shelf = Shelf(Store(settings.models))
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
-        self.shelf.refresh()
 
     def served(self, request: Request, task: Task) -> Served:
         name = DEFAULT_NAME

@@ -32,13 +32,18 @@ def serve(
 ) -> None:
     """Serve the API and the web page. FIREDAMP_API_KEY sets the key."""
     import uvicorn
+    from pydantic import ValidationError
 
     from firedamp.logs import LOGGING
+    from firedamp.settings import Settings
 
     # What no worker could start with is refused here, in one message.
+    try:
+        Settings()
+    except ValidationError as error:
+        raise FiredampError("bad_setting", name=str(error.errors()[0]["loc"][0]).upper()) from error
     shelf = Shelf(Store(models))
     shelf.store.require()
-    shelf.refresh()
     shelf.limits(DEFAULT_NAME)
     if audit_log:
         audit_log.open("ab").close()

@@ -42,6 +42,7 @@ GRADES = {
     for names in ("1 2 3 4 5", "i ii iii iv v", "一 二 三 四 五")
     for grade, name in enumerate(names.split(), 1)
 }
+LONGEST_NUMBER = 200  # with its notes; the patterns below are slow on far longer text
 NARROW = 0.2  # a range no wider than this share of its size reads as its midpoint
 
 _DIGITS = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)"
@@ -126,7 +127,7 @@ def read_number(cell: Cell, field: Field, unit: Conversion, mark: Decimal) -> Re
 
     if type(cell) in (int, float):
         return Reading(converted(cell), converted(cell))
-    if is_gap(text := plain(cell)) or text in NOTHING:
+    if is_gap(text := plain(cell)[:LONGEST_NUMBER]) or text in NOTHING:
         return Reading()
     if not isinstance(cell, str):
         return Reading(fault="not_number")

@@ -117,7 +117,13 @@ def _first_cell(row: Sequence[Cell]) -> Cell:
 def _is_wordy(row: list[Cell]) -> bool:
     """Headers hold no numbers, or one or two among names that are known."""
     numbers = sum(map(looks_numeric, row))
-    return not numbers or numbers < sum(bool(recognise(_text(cell))) for cell in row)
+    return not numbers or numbers < sum(_names_number(_text(cell)) for cell in row)
+
+
+def _names_number(text: str) -> bool:
+    """Names of yes-or-no fields, such as 突出 and 喷孔, are also written as their values."""
+    heading = recognise(text)
+    return heading is not None and heading.field.kind == "number"
 
 
 def _is_types(row: list[str]) -> bool:
@@ -178,7 +184,7 @@ def _is_subheader(upper: list[str], lower: list[str]) -> bool:
     pairs = [(above, below) for above, below in _spanned(upper, lower) if not is_gap(plain(below))]
     shared = Counter(above for above, _ in pairs)
     return any(
-        (recognise(below) and len(below) > 2) or recognise(above + below) or shared[above] > 1
+        _names_number(below) or recognise(above + below) or shared[above] > 1
         for above, below in pairs
     )
 

@@ -67,6 +67,8 @@ def overview(ledger: Ledger) -> list[Message]:
     found = [Message("read_sheet", sheet=ledger.layout.sheet, rows=ledger.rows)]
     if skipped := ledger.layout.skipped:
         found.append(Message("skipped_rows", rows=first_few(skipped)))
+    if filled := sum(c.typed[row] != "" for c in ledger.columns for row in c.imputed):
+        found.append(Message("earlier_fills", count=filled))
     return found
 
 

@@ -42,7 +42,7 @@ def to_xlsx(answered: Answered, language: Language) -> bytes:
         record.set_column(1, 1, 110, workbook.add_format({"text_wrap": True}))
         for row, (key, value) in enumerate(answered.record(language)):
             record.write_string(row, 0, key)
-            record.write_string(row, 1, str(value))
+            _write_text(record, row, 1, str(value), None)
     return content.getvalue()
 
 
@@ -54,9 +54,8 @@ def _write_table(workbook: Any, answered: Answered) -> None:
     times = {kind: workbook.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
 
     def write(row: int, column: int, cell: Cell, style: Any) -> None:
-        # Never `sheet.write`, which turns text into formulas and links.
         if type(cell) is str:
-            sheet.write_string(row, column, unescaped(cell) if from_text else cell, style)
+            _write_text(sheet, row, column, unescaped(cell) if from_text else cell, style)
         elif type(cell) is bool:
             sheet.write_boolean(row, column, cell, style)
         elif type(cell) in times:
@@ -65,7 +64,7 @@ def _write_table(workbook: Any, answered: Answered) -> None:
             sheet.write_number(row, column, cell, style)
 
     for at, (header, cells) in enumerate(zip(answered.headers, answered.columns, strict=True)):
-        sheet.write_string(0, at, header, bold)
+        _write_text(sheet, 0, at, header, bold)
         widest = max(len(str(cell).encode("gb18030", "replace")) for cell in [header, *cells[:100]])
         sheet.set_column(at, at, min(45, widest + 4))
         styles = outcomes if header in ("verdict", "limit_status") else {}
@@ -80,6 +79,14 @@ def _write_table(workbook: Any, answered: Answered) -> None:
                 write(row + 1, at, value, imputed if row in marked else styles.get(cell))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, answered.ledger.rows, len(answered.headers) - 1)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    """Never `sheet.write`, which turns text into formulas and links."""
+    if text.startswith("<r>"):  # XlsxWriter would pass this on as markup; in pieces it is escaped
+        sheet.write_rich_string(row, column, "<", "r", text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _holds_numbers(answered: Answered, header: str) -> bool:

@@ -110,6 +110,11 @@ def test_text_never_becomes_a_formula_and_fills_are_marked(run):
     assert "≈" not in sheet["C3"].number_format
 
 
+def test_text_never_becomes_a_workbooks_markup(run):
+    run("predict", "gas-content", "note,depth_m\n<r><t>&</r>,500\n", "-o", "out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx").active["A2"].value == "<r><t>&</r>"
+
+
 def test_a_workbook_colours_verdicts_and_records_the_model(run):
     run(
         "predict", "outburst", "瓦斯压力,瓦斯含量,f\n0.3,4,0.9\n2,4,0.9\n,4,0.9\n", "-o", "out.xlsx"

@@ -122,6 +122,10 @@ def test_a_first_row_of_gaps_is_data(saved):
     assert frame["孔号"].tolist() == ["A0", "A1", "A2", "A3"]
 
 
+def test_a_first_row_whose_values_are_also_field_names_is_data(saved):
+    assert read_table(saved("f,动力现象,label\n未测,喷孔,outburst\n1,无,no\n")).precursor.sum() == 1
+
+
 def test_bad_cells_are_named_by_place_and_leave_the_column_numeric(workbook):
     rows = [["own", "瓦斯压力"], [1, "#DIV/0!"], ["oops", "=1+1"], [3, 0.5], [4, 0.6]]
     with pytest.warns(UserWarning, match="Read as gaps"):

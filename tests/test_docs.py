@@ -1,0 +1,80 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from firedamp.api.errors import STATUSES
+from firedamp_models.fields import FIELDS
+from firedamp_models.messages import phrasebook
+from tests.support import ROOT, server
+
+KEY = {"FIREDAMP_API_KEY": "documented"}
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def run_example(name, language, address="http://127.0.0.1:8000"):
+    """Runs the page's first block in that language, beside a copy of the example ledgers."""
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
+    code = re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+    program = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(
+        [*program, code.replace("http://127.0.0.1:8000", address)],
+        env=os.environ | KEY | path | {"NO_PROXY": "127.0.0.1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("sh", ['"id":"B-17"', "1121回风巷,740,6.1,0.55,9,否,danger"]),
+        ("python", ["False", "lower"]),
+    ],
+)
+def test_the_integration_examples_work(language, expected):
+    with server(**KEY) as client:
+        run = run_example("integration.md", language, str(client.base_url).rstrip("/"))
+    assert run.returncode == 0, run.stderr
+    assert all(text in run.stdout for text in expected)
+
+
+def test_the_ledger_walk_through_works():
+    run = run_example("ledgers.md", "sh")
+    assert run.stderr.count("is active") == 2
+    assert run.stderr.endswith("1 of 5 rows failed; all rows were written.\n")
+    assert Path("faces.xlsx").exists()
+
+
+def test_the_python_example_works():
+    run = run_example("models.md", "python")
+    assert run.returncode == 0, run.stderr
+
+
+def test_every_code_that_a_caller_can_meet_is_documented():
+    sources = [*ROOT.glob("app/firedamp/api/*.py"), *ROOT.glob("app/firedamp/tables/*.py")]
+    text = "".join(path.read_text("utf-8") for path in sources if path.name != "training.py")
+    errors = {*re.findall(r'FiredampError\(\s*"(\w+)"', text), *STATUSES} - {"unknown_labels"}
+    answers = list(phrasebook(ROOT / "models/firedamp_models/text/answers.toml"))
+    warnings = answers[: answers.index("gaps_track_target")]
+    assert not {*errors, *warnings} - set(re.findall(r"`(\w+)`", page("integration.md")))
+
+
+def test_the_table_of_fields_is_the_catalogues():
+    for field in FIELDS.values():
+        row = re.search(rf"^\| `{field.name}` \|.*", page("ledgers.md"), re.MULTILINE)[0]
+        assert row.endswith(f"| {', '.join(field.spellings[1:])} |")
+
+
+def test_links_lead_somewhere():
+    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\(([^)#]+)", path.read_text("utf-8")):
+            assert (path.parent / target).exists(), f"{path.name}: {target}"
