@@ -1,7 +1,7 @@
 """The papers' KELM: min-max scaling and an RBF kernel with two parameters, σ and C.
 
-Two departures. The papers' fitness is the error on the rows being fitted, which a narrow kernel
-drives to zero; here it is the leave-one-out error. And σ is taken in steps of 12%, because one
+Two departures. The papers do not say on which rows their fitness is taken; as a narrow kernel fits
+its own rows perfectly, here it is the leave-one-out error. And σ moves in steps of 12%, as one
 eigendecomposition K = QΛQᵀ then serves every C: (K + I/C)⁻¹ = Q (Λ + 1/C)⁻¹ Qᵀ.
 """
 
