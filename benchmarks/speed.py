@@ -1,4 +1,4 @@
-"""Every speed figure. All of it takes about half an hour.
+"""Every speed figure. All of it takes about 35 minutes.
 
 python -m benchmarks.speed [serving] [training] [growth] [width]
 """
