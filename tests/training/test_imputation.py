@@ -84,7 +84,7 @@ def test_awkward_frames_are_filled():
 def test_ranges_hold_most_hidden_values_and_stay_possible():
     train, truth = related(300), related(600, seed=1)
     imputer, holed = MiceForestImputer().fit(train).imputer_, hide(truth)
-    low, high = imputer.ranges(*imputer.fill(holed))
+    low, high = imputer.ranges(*imputer.fill(imputer.factors.hold(holed)))
     assert ((low <= truth) & (truth <= high))[np.isnan(holed)].mean() > 0.88
     assert (low >= train.min(axis=0)).all()
     assert (high <= train.max(axis=0)).all()
