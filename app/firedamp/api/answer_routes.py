@@ -55,10 +55,10 @@ def add_to(app: FastAPI, service: Service) -> dict[str, ASGIApp]:
         async def endpoint(request: Request) -> Response:
             return await answer(request, service.question(request, task, verb == "predict"))
 
-        # Starlette routes: bodies are validated as columns, so FastAPI's own parsing is not needed.
         async def direct(scope: Scope, receive: Receive, send: Send) -> None:
             await (await endpoint(Request(scope, receive)))(scope, receive, send)
 
+        # Starlette routes: bodies are validated as columns, so FastAPI's own parsing is not needed.
         app.router.add_route(f"/{verb}/{task}{form}", endpoint, ["POST"])
         shortcuts[f"/{verb}/{task}{form}"] = direct
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from firedamp.tables.cells import is_gap, looks_numeric, plain
-from firedamp.tables.headers import QUALIFIER, recognise
+from firedamp.tables.headers import QUALIFIER, recognise, written_unit
 from firedamp.tables.sheets import Cell, Sheet
 from firedamp.tables.units import folded, is_unit
 
@@ -166,7 +166,7 @@ def _has_field_unit(headers: list[str], row: list[str]) -> bool:
 def _with_unit(header: str, unit: str) -> str:
     if unit == header or is_gap(plain(unit)) or folded(unit) in ("单位", "unit", "units"):
         return header
-    if folded(unit).strip("()[]") in re.split(r"[(\[/)\]]", folded(header), maxsplit=1)[-1][:-1]:
+    if folded(unit).strip("()[]/") == written_unit(header).strip("()[]/"):
         return header  # said twice
     return f"{header} {unit}" if folded(unit)[0] in "([/" else f"{header} ({unit})"
 

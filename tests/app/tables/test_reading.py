@@ -177,6 +177,11 @@ def test_several_data_sheets_need_a_choice(workbook):
     assert_plain(read_table(path, sheet="西"))
 
 
+def test_a_unit_row_that_contradicts_its_header_is_refused(saved):
+    with pytest.raises(FiredampError, match="--unit"):
+        read_table(saved("埋深,瓦斯压力(kPa)\nm,Pa\n400,740\n"))
+
+
 def test_a_renamed_column_keeps_its_unit(saved):
     frame = read_table(saved("P (kPa)\n740\n"), rename={"P (kPa)": "gas_pressure_mpa"})
     assert frame.gas_pressure_mpa.tolist() == [0.74]

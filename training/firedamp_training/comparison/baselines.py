@@ -49,10 +49,10 @@ def statutory_rules(measurements: pd.DataFrame, table: Table, new: pd.DataFrame)
     return as_answers(Task.OUTBURST, np.any([f.tripped for f in findings], axis=0).astype(float))
 
 
-def prepared(learner: Any, scaler: Any = None) -> Pipeline:
+def prepared(learner: Any) -> Pipeline:
     """A learner behind median imputation, scaling and one-hot encoding."""
     fill = SimpleImputer(strategy="median", keep_empty_features=True)
-    numbers = make_pipeline(fill, scaler or StandardScaler())
+    numbers = make_pipeline(fill, StandardScaler())
     levels = OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=MOST_LEVELS)
     numeric = make_column_selector(dtype_include="number")
     columns = make_column_transformer((numbers, numeric), remainder=levels)

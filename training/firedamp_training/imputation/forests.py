@@ -21,7 +21,6 @@ class Chain(ImputationKernel):
     """miceforest on standardised float64 columns c0…cN, the only input it handles reliably."""
 
     def __init__(self, z: Array, targets: list[int], *, fills: int, matches: int, seed: int):
-        self.targets = targets
         super().__init__(
             pd.DataFrame(z).add_prefix("c"),
             num_datasets=fills,
