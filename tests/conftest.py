@@ -12,7 +12,7 @@ from firedamp.cli import main
 from firedamp.settings import Settings
 from firedamp.store import Store
 from firedamp_training.report import render_reports
-from tests.support import GAS, OUTBURST, gas_frame, outburst_frame, trained
+from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, trained
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -88,3 +88,17 @@ def firedamp(capsys):
         return Run(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def example_store(tmp_path_factory):
+    """The two models of the walk-through in the docs. For tests that only read."""
+    root, examples = tmp_path_factory.mktemp("examples"), ROOT / "docs/examples"
+    renames = "X1=gas_pressure_mpa X2=gas_content_m3_t X3=firmness X4=initial_velocity_mmhg"
+    for task, table, options in (
+        ("gas-content", "boreholes.csv", ["--factors", "埋深,煤厚,煤层"]),
+        ("outburst", "outbursts.csv", ["--target=Y", *(f"--rename={r}" for r in renames.split())]),
+    ):
+        with pytest.raises(SystemExit, match="0"):
+            main(["train", task, str(examples / table), f"--models={root}", "--folds=0", *options])
+    return root

@@ -24,6 +24,7 @@ from firedamp_training.validation import Protocol, Table
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
+CASES = ROOT / "tests" / "cases"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not there")
 
 LEAN = {"depth_m": 320.0, "thickness_m": 2.0, "roof": "sandstone"}

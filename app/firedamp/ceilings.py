@@ -1,5 +1,7 @@
 """The stated limits on input, all set above real use."""
 
+from firedamp_models.messages import FiredampError
+
 MIB = 2**20
 ROW_BODY_BYTES = MIB // 4
 BULK_BYTES = 64 * MIB  # a batch, an upload or a file on the command line
@@ -9,3 +11,13 @@ SHEET_ROWS = 1_048_576  # Excel's own
 COLUMNS = 256
 CELLS = 5_000_000
 TEXT_LENGTH = 200  # an id or a category in JSON
+
+
+def check_rows(count: int, most: int = REQUEST_ROWS) -> None:
+    if count > most:
+        raise FiredampError("too_many_rows", most=most)
+
+
+def check_columns(count: int) -> None:
+    if count > COLUMNS:
+        raise FiredampError("too_many_columns", most=COLUMNS)

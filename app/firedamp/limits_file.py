@@ -6,12 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from firedamp_models.fields import CONTENT, PRESSURE
+from firedamp_models.fields import CONTENT
 from firedamp_models.limits import Limits
 from firedamp_models.messages import FiredampError, Message
 
 STRUCTURAL = "structural_gas_content_m3_t"
-CEILINGS = {PRESSURE.name: PRESSURE.high, CONTENT.name: CONTENT.high, STRUCTURAL: CONTENT.high}
+# Approved limits lie near the statute's. One past twice that is a slip of a unit or a point.
+CEILINGS = {key: 2 * limit for key, limit in asdict(Limits()).items() if key != "source"}
 
 
 def read_limits(path: Path, names: Collection[str]) -> dict[str, Limits]:
@@ -46,4 +47,6 @@ def _fault(name: str, table: object, names: Collection[str]) -> Message | None:
     limits = _limits(table)
     if limits.structural_gas_content_m3_t > limits.gas_content_m3_t:
         return Message("limits_bad_value", name=name, key=STRUCTURAL, most=limits.gas_content_m3_t)
+    if limits.looser and not table.get("source", "").strip():
+        return Message("limits_need_source", name=name, keys=limits.looser)
     return None

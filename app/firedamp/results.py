@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firedamp_models.arrays import Indices, Mask
-from firedamp_models.assessment import Assessment, GasAssessment
+from firedamp_models.assessment import Assessment, Decision, GasAssessment
 from firedamp_models.explanation import explain
 from firedamp_models.messages import Language, Message
 from firedamp_models.verdict import OutburstAssessment
@@ -16,6 +16,8 @@ from firedamp_models.verdict import OutburstAssessment
 Columns: TypeAlias = dict[str, NDArray[Any] | list[Any]]
 
 IMPUTED = "imputed"
+FILLS = "fills"
+UNREAD_CELLS = "unread_cells"
 SEPARATOR = ";"
 GAS_COLUMNS = ("predicted_gas_content_m3_t", "lower", "upper", "limit_status")
 OUTBURST_COLUMNS = ("verdict", "probability")
@@ -29,7 +31,21 @@ VERDICTS = np.array(["undetermined", "no_danger_indicated", "danger"], dtype=obj
 
 
 def is_result_column(name: str) -> bool:
-    return name in (*GAS_COLUMNS, *OUTBURST_COLUMNS, *CLOSING_COLUMNS) or explains(name)
+    closing = (*CLOSING_COLUMNS, "reasons", FILLS, UNREAD_CELLS)
+    return name in (*GAS_COLUMNS, *OUTBURST_COLUMNS, *closing) or explains(name)
+
+
+def column_name(header: str) -> str:
+    return header.strip().lower()
+
+
+def is_outcome_column(name: str, cells: Sequence[Any]) -> bool:
+    outcomes = {*LIMIT_STATUSES, *VERDICTS}
+    return name in ("verdict", "limit_status") and not outcomes.isdisjoint(cells)
+
+
+def warns_of(code: str, warnings: str) -> bool:
+    return code in warnings
 
 
 def explains(name: str) -> bool:
@@ -40,7 +56,7 @@ def legend(assessment: Assessment) -> list[Message]:
     """What each code in the `warnings` column means."""
     return [Message(code) for code in assessment.model.caveats] + [
         Message(code, fields=list(compress(fields, where.sum(axis=0))))
-        for code, where, fields in assessment.cautions
+        for code, where, fields, _ in assessment.cautions
     ]
 
 
@@ -64,6 +80,8 @@ def prediction_columns(assessment: Assessment, language: Language, explained: bo
     elif isinstance(a, OutburstAssessment):
         columns.update(zip(OUTBURST_COLUMNS, (outcomes(a), a.probability), strict=True))
     columns |= _closing_columns(a, language)
+    assert isinstance(a, Decision)
+    columns["reasons"] = _listed(np.array(list(a.reasons.values())).T, list(a.reasons))
     return columns | _explanation_columns(a) if explained else columns
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from firedamp.limits_file import read_limits
 from firedamp.store import DEFAULT_NAME, Store
 from firedamp_models import artifact
@@ -14,7 +16,8 @@ from firedamp_models.fields import Task
 from firedamp_models.limits import Limits
 from firedamp_models.messages import FiredampError
 from firedamp_models.model import Model
-from firedamp_models.readings import Readings
+from firedamp_models.readings import Caution, Readings
+from firedamp_models.rules import RULE_FIELDS
 from firedamp_models.verdict import OutburstAssessment
 
 REFRESH_SECONDS = 1.0
@@ -25,19 +28,27 @@ class Served(NamedTuple):
     model: Model
     limits: Limits
     folder: Path
+    is_fallback: bool = False  # the active version cannot be loaded, and this is the last good one
 
     def predict(self, readings: Readings) -> Assessment:
         assess = OutburstAssessment if self.model.task is Task.OUTBURST else GasAssessment
-        return assess(self.model, readings, self.limits)
+        return assess(self.model, self._marked(readings), self.limits)
+
+    def _marked(self, readings: Readings) -> Readings:
+        if self.is_fallback:
+            readings.cautions.append(
+                Caution("fallback_model", np.ones((readings.rows, 1), bool), [""])
+            )
+        return readings
 
     def answerable(self, predicting: bool) -> set[str]:
         """The fields of which any one is enough for an answer."""
         ruled = predicting and self.model.task is Task.OUTBURST
-        rule_fields = [field.name for field in Task.OUTBURST.rule_fields] if ruled else []
+        rule_fields = [field.name for field in RULE_FIELDS] if ruled else []
         return {*self.model.predictor.factors.names, *rule_fields}
 
     def impute(self, readings: Readings) -> Assessment:
-        return Assessment(self.model, readings, self.limits)
+        return Assessment(self.model, self._marked(readings), self.limits)
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class Shelf:
             raise FiredampError("unknown_model", name=name, names=names or "-")
         if slot.model is None:
             raise FiredampError("model_unavailable", cause=slot.fault and slot.fault.message)
-        return Served(slot.model, self.limits(name), slot.folder)
+        return Served(slot.model, self.limits(name), slot.folder, slot.fault is not None)
 
     def limits(self, name: str) -> Limits:
         # Older limits may be laxer than the ones the mine meant to set, so none are kept.
@@ -99,11 +110,10 @@ class Shelf:
             self.store.require()
             self.slots = {key: slot for task in Task for key, slot in self._scan(task).items()}
             self.fault = None
+        except (FiredampError, OSError) as error:
+            self.fault = _as_fault(error)
+        if self.store.root.is_dir() or not self.fault:  # a store that has gone keeps its limits
             self._read_limits()
-        except FiredampError as error:
-            self.fault = error
-        except OSError as error:
-            self.fault = FiredampError("store_unreadable", cause=str(error))
         for fault in self.faults():
             if str(fault) not in known:
                 log.error(str(fault), extra={"details": {"code": fault.code}})
@@ -128,7 +138,11 @@ class Shelf:
         history, last = self.store.history(task, name), self.slots.get((task, name), Slot())
         if last.folder.is_relative_to(artifact.DEMOS):
             last = Slot()  # a demo never stands in for a model that fails to load
-        if (version := history.active()) is None:
+        try:
+            version = history.active()
+        except OSError as error:
+            return Slot(last.stamp or "unreadable", last.model, last.folder, _as_fault(error))
+        if version is None:
             fault = FiredampError("no_active_version", task=task.value, name=name)
             return Slot(None, last.model, last.folder, fault)
         folder = history.folder / version
@@ -137,10 +151,16 @@ class Shelf:
             return last
         try:
             model = history.load(version)
-        except FiredampError as fault:
-            return Slot(stamp, last.model, last.folder, fault)
+        except (FiredampError, OSError) as error:
+            return Slot(stamp, last.model, last.folder, _as_fault(error))
         log.info("model loaded", extra={"details": {"task": task, **model.identity}})
         return Slot(stamp, model, folder)
+
+
+def _as_fault(error: FiredampError | OSError) -> FiredampError:
+    if isinstance(error, FiredampError):
+        return error
+    return FiredampError("store_unreadable", cause=str(error))
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

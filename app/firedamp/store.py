@@ -13,6 +13,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from firedamp.activation import objections
 from firedamp.files import replace_file, write_durably
 from firedamp_models import artifact
 from firedamp_models.fields import Task
@@ -21,7 +22,7 @@ from firedamp_models.model import Model
 
 DEFAULT_STORE = Path("models/trained")
 DEFAULT_NAME = "default"
-NAME = re.compile(r"\w([\w.-]{0,62}\w)?")  # safe as a folder name, Chinese included
+NAME = re.compile(r"\w([\w.()（）·#-]{0,62}[\w)）#])?")  # safe as a folder name, Chinese included
 
 
 def new_version() -> str:
@@ -113,17 +114,12 @@ class History:
         return FileLock(self.folder / ".lock")
 
     def _objection(self, model: Model) -> Message | None:
-        if model.card["no_skill"]:
-            return Message("held_no_skill")
-        if (active := self.active()) is None:
-            return None
         try:
-            before = self.load(active).predictor.factors.names
+            active = self.load(version) if (version := self.active()) else None
         except FiredampError:
-            return None  # anything sound is better than a damaged model
-        if set(before) != set(model.predictor.factors.names):
-            return Message("held_other_factors", factors=before)
-        return None
+            active = None  # anything sound is better than a damaged model
+        found = objections(model, active)
+        return Message("held", causes=found) if found else None
 
 
 def _folders(parent: Path) -> list[str]:

@@ -33,6 +33,7 @@ class Field:
     kind: Literal["number", "grade", "flag"] = "number"
     headers: str = ""  # further spellings, separated by "|"
     symbols: str = ""  # letters that may follow a spelling, as in 瓦斯压力P
+    least_real: float = 0.0  # a reading under this, or of zero, is a failed measurement
 
     @property
     def spellings(self) -> list[str]:
@@ -41,6 +42,10 @@ class Field:
     def admits(self, values: Array) -> Mask:
         above = values > self.low if self.above_low else values >= self.low
         return above & (values <= self.high)
+
+    def is_real(self, values: Array) -> Mask:
+        """Ledgers write 0 where a measurement failed."""
+        return values >= self.least_real if self.least_real else values > 0
 
     @property
     def bounds(self) -> Message:
@@ -51,34 +56,34 @@ class Field:
 # fmt: off
 CONTENT = Field(
     "gas_content_m3_t", "Gas content", "瓦斯含量", "m³/t", 0, 60, side=Side.HIGH, symbols="W|Q|X",
-    headers="煤层瓦斯含量|原始瓦斯含量|原煤瓦斯含量|煤层原始瓦斯含量|含气量|methane content"
-    "|seam gas content|coal seam gas content",
+    headers="原煤瓦斯含量|含气量|methane content",
 )
 PRESSURE = Field(
     "gas_pressure_mpa", "Gas pressure", "瓦斯压力", "MPa", 0, 15, side=Side.HIGH, symbols="P",
-    headers="煤层瓦斯压力|原始瓦斯压力|煤层原始瓦斯压力|相对瓦斯压力|瓦斯相对压力|seam gas pressure"
-    "|gauge gas pressure",
+    headers="相对瓦斯压力|瓦斯相对压力|gauge gas pressure",
+    least_real=0.01,  # a gauge shows no less; MPa typed under a kPa header would be less
 )
 POROSITY = Field(
     "porosity_pct", "Porosity", "孔隙率", "%", 0, 40, symbols="φ|n",
-    headers="煤的孔隙率|孔隙度|porosity of coal|coal porosity",
+    headers="孔隙度|porosity of coal",
 )
 FIRMNESS = Field(
     "firmness", "Firmness coefficient", "坚固性系数", "", 0, 5, True, Side.LOW, symbols="f|f值",
-    headers="煤的坚固性系数|煤体坚固性系数|普氏系数|f|f值|coefficient of coal-bed solidity",
+    headers="普氏系数|f|coefficient of coal-bed solidity",
 )
 VELOCITY = Field(
     "initial_velocity_mmhg", "Initial velocity of gas diffusion", "瓦斯放散初速度", "mmHg", 0, 80,
     side=Side.HIGH, symbols="ΔP",
-    headers="煤的瓦斯放散初速度|放散初速度|ΔP|initial velocity|initial velocity of gas dissipation",
+    headers="放散初速度|ΔP|initial velocity|initial velocity of gas dissipation"
+    "|gas diffusion velocity|initial gas diffusion velocity",
 )
 DEPTH = Field(
     "depth_m", "Depth", "埋深", "m", 0, 2500, True, Side.HIGH, symbols="H",
-    headers="煤层埋深|埋藏深度|煤层埋藏深度|开采垂深|burial depth|depth of cover|coal seam depth",
+    headers="埋藏深度|开采垂深|burial depth|depth of cover",
 )
 THICKNESS = Field(
     "thickness_m", "Seam thickness", "煤厚", "m", 0, 100, True, Side.HIGH, symbols="M",
-    headers="煤层厚度|thickness|coal seam thickness|coal thickness",
+    headers="煤层厚度|thickness",
 )
 DIP = Field(
     "dip_coefficient", "Dip coefficient", "倾角系数", low=0, headers="dip angle coefficient",
@@ -101,11 +106,10 @@ FOLDS = Field(
 )
 ELEVATION = Field(
     "floor_elevation_m", "Floor elevation", "底板标高", "m", -2500, 5000, side=Side.LOW,
-    headers="标高|煤层底板标高",
+    headers="标高",
 )
 DESTRUCTION = Field(
     "destruction_type", "Destruction type", "破坏类型", "", 1, 5, side=Side.HIGH, kind="grade",
-    headers="煤的破坏类型|煤体破坏类型",
 )
 ZONE = Field(
     "structural_zone", "Structural zone", "构造带", "", 0, 1, side=Side.HIGH, kind="flag",
@@ -113,7 +117,7 @@ ZONE = Field(
 )
 PRECURSOR = Field(
     "precursor", "Precursor", "突出预兆", "", 0, 1, side=Side.HIGH, kind="flag",
-    headers="喷孔|顶钻|动力现象|是否喷孔|是否顶钻|blow-out|drill push-back",
+    headers="突出前兆|动力现象|喷孔|顶钻|卡钻|blow-out|drill push-back",
 )
 OUTBURST = Field(
     "outburst", "Outburst", "是否突出", "", 0, 1, kind="flag", headers="突出|突出危险性|突出规模",

@@ -1,6 +1,7 @@
 """The regional limits: the statutory ones, or those approved for a mine."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,12 @@ class Limits:
     gas_content_m3_t: float = 8.0
     structural_gas_content_m3_t: float = 6.0
     source: str | None = None  # None: article 58
+
+    @cached_property
+    def looser(self) -> list[str]:
+        """The limits that allow more than the statute's."""
+        statute = asdict(Limits())
+        return [key for key, limit in statute.items() if limit and getattr(self, key) > limit]
 
     def content_limits(self, zone: Array) -> tuple[Array, Array]:
         """The content that trips and the content that clears. They differ if `zone` is unstated."""

@@ -1,15 +1,26 @@
 """What a caller supplied: the one input of every answer."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from firedamp_models.arrays import Array
+from firedamp_models.arrays import Array, Mask
 from firedamp_models.factors import Column
-from firedamp_models.fields import Field
+from firedamp_models.fields import Field, Side
 from firedamp_models.messages import Fault
+
+
+class Caution(NamedTuple):
+    """A warning, and where it holds: a mask of rows by the `fields` that it names."""
+
+    code: str
+    where: Mask
+    fields: Sequence[str]
+    blocks: bool = False  # it stands in the way of a clearance
 
 
 @dataclass
@@ -24,6 +35,17 @@ class Readings:
     values: dict[str, Column] = field(default_factory=dict)
     worst: dict[str, Array] = field(default_factory=dict)
     faults: defaultdict[int, list[Fault]] = field(default_factory=lambda: defaultdict(list))
+    unread: dict[str, Mask] = field(default_factory=dict)  # by column: cells that may state danger
+    cautions: list[Caution] = field(default_factory=list)  # from the reading of a file
+
+    def add(self, of: Field, values: Array, worst: Array) -> None:
+        """Where a field is stated twice, the more dangerous value counts."""
+        worse = np.fmin if of.side is Side.LOW else np.fmax
+        self.worst[of.name] = worse(worst, self.at_worst(of))
+        self.values[of.name] = worse(values, self.measured(of))
+
+    def add_unread(self, column: str, rows: Mask) -> None:
+        self.unread[column] = rows | self.unread.get(column, False)
 
     @cached_property
     def _absent(self) -> Array:

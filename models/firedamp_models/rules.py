@@ -8,6 +8,7 @@ from firedamp_models.fields import (
     CONTENT,
     DESTRUCTION,
     FIRMNESS,
+    OUTBURST,
     PRECURSOR,
     PRESSURE,
     VELOCITY,
@@ -18,6 +19,7 @@ from firedamp_models.limits import Limits
 from firedamp_models.messages import Message
 from firedamp_models.readings import Readings
 
+RULE_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR, OUTBURST)
 FOUR_INDICES = {PRESSURE.name: 0.74, FIRMNESS.name: 0.5, DESTRUCTION.name: 3, VELOCITY.name: 10.0}
 # Coal no firmer than each f is outburst-prone from the pressure beside it; any coal from 2 MPa.
 FIRMNESS_BANDS = {0.3: 0.74, 0.5: 1.0, 0.8: 1.5}
@@ -36,13 +38,16 @@ class Finding(NamedTuple):
 
 
 def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
-    return [
+    findings = [
         _regional_pressure(readings, limits),
         _regional_content(readings, limits),
         _four_indices(readings),
         _firmness_pressure(readings),
-        _precursor(readings),
+        _stated(readings, PRECURSOR),
     ]
+    if OUTBURST.name in readings.values:
+        findings.append(_stated(readings, OUTBURST))
+    return findings
 
 
 def regional_source(limits: Limits) -> Message:
@@ -52,10 +57,9 @@ def regional_source(limits: Limits) -> Message:
 
 
 def _sound(readings: Readings, *fields: Field) -> Mask:
-    """Rows with all of `fields` above zero: ledgers write 0 where a measurement failed."""
-    sound = readings.measured(fields[0]) > 0
+    sound = fields[0].is_real(readings.measured(fields[0]))
     for field in fields[1:]:
-        sound &= readings.measured(field) > 0
+        sound &= field.is_real(readings.measured(field))
     return sound
 
 
@@ -105,7 +109,8 @@ def _firmness_pressure(readings: Readings) -> Finding:
     return Finding("firmness_pressure", source, fields, _BANDS_SHOWN, tripped, clear)
 
 
-def _precursor(readings: Readings) -> Finding:
-    tripped = readings.at_worst(PRECURSOR) == 1
-    clear = (readings.measured(PRECURSOR) == 0) & ~tripped
-    return Finding("precursor", Message("source_identification"), (PRECURSOR,), {}, tripped, clear)
+def _stated(readings: Readings, field: Field) -> Finding:
+    """A precursor or an outburst is enough alone."""
+    tripped = readings.at_worst(field) == 1
+    clear = (readings.measured(field) == 0) & ~tripped
+    return Finding(field.name, Message("source_identification"), (field,), {}, tripped, clear)

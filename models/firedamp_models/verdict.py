@@ -5,19 +5,19 @@ from functools import cached_property
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.assessment import Assessment
-from firedamp_models.fields import CONTENT, PRESSURE, ZONE, Task
+from firedamp_models.assessment import Decision
+from firedamp_models.fields import CONTENT, PRESSURE, ZONE
 from firedamp_models.limits import Limits
 from firedamp_models.model import Model
 from firedamp_models.predictor import PROBABILITY_DECIMALS, Classifier
 from firedamp_models.readings import Readings
-from firedamp_models.rules import apply_rules
+from firedamp_models.rules import RULE_FIELDS
 from firedamp_models.sensitivity import answer_ranges, highest_answer
 
 STATUTORY = (PRESSURE.name, CONTENT.name)
 
 
-class OutburstAssessment(Assessment):
+class OutburstAssessment(Decision):
     """Rows that are neither `danger` nor `cleared` are undetermined."""
 
     def __init__(self, model: Model, readings: Readings, limits: Limits) -> None:
@@ -30,19 +30,15 @@ class OutburstAssessment(Assessment):
         )
         self.alarm = classifier.alarms(self.probability)
 
-        self.findings = apply_rules(readings, limits)
-        self.danger: Mask = self.alarm.copy()
-        for finding in self.findings:
-            self.danger |= finding.tripped
+        self.danger = self.alarm | self.tripped
 
         pressure, content = self.findings[:2]
-        self.cleared: Mask = pressure.clear & content.clear & self.modelled & ~self.danger
-        if model.caveats:
-            self.cleared[:] = False
+        self.cleared = pressure.clear & content.clear & self.modelled & ~self.danger
+        self.cleared &= ~self._blocked(but="out_of_domain")
         if not self.in_domain.all():
             unsafe = (self.rows.excess != 0) & (self.rows.excess * self.factors.side >= 0)
             self.cleared &= ~(unsafe | self.rows.unseen).any(axis=1)
-            self.caution("rules_only", ~self.modelled)
+            self.caution("rules_only", ~self.modelled, blocks=True)
         self._hinges_on_gaps = self._alarm_within_ranges()
         self.cleared &= ~self._hinges_on_gaps
 
@@ -51,7 +47,7 @@ class OutburstAssessment(Assessment):
             self._give_reasons()
 
     def _answerable(self) -> Mask:
-        ruled = [~np.isnan(self.readings.measured(field)) for field in Task.OUTBURST.rule_fields]
+        ruled = [~np.isnan(self.readings.measured(field)) for field in RULE_FIELDS]
         return self.modelled | np.any(ruled, axis=0)
 
     def _alarm_within_ranges(self) -> Mask:
@@ -66,12 +62,14 @@ class OutburstAssessment(Assessment):
     def _give_reasons(self) -> None:
         measured = np.array([self.readings.measured(field) for field in (PRESSURE, CONTENT)]).T
         undetermined = self.undetermined[:, None]
-        self._unmeasured = ~(measured > 0)
+        self._unmeasured = ~np.array([PRESSURE.is_real(measured[:, 0]), measured[:, 1] > 0]).T
         self._zone_matters = (measured[:, 1] > 0) & ~self.findings[1].clear
-        self.caution("missing_measurement", undetermined & np.isnan(measured), STATUTORY)
-        self.caution("zero_measurement", undetermined & (measured == 0), STATUTORY)
-        self.caution("structural_zone_unknown", self.undetermined & self._zone_matters)
-        self.caution("alarm_within_ranges", self._hinges_on_gaps)
+        self.caution(
+            "missing_measurement", undetermined & np.isnan(measured), STATUTORY, blocks=True
+        )
+        self.caution("zero_measurement", undetermined & (measured == 0), STATUTORY, blocks=True)
+        self.caution("structural_zone_unknown", self.undetermined & self._zone_matters, blocks=True)
+        self.caution("alarm_within_ranges", self._hinges_on_gaps, blocks=True)
 
     @cached_property
     def measure_next(self) -> dict[int, list[str]]:

@@ -29,6 +29,7 @@ from firedamp_models.fields import FIELDS
 from firedamp_models.intervals import LEVEL
 from firedamp_models.messages import FiredampError
 from firedamp_models.predictor import Rows
+from firedamp_models.wording import outburst_label, plain
 from firedamp_training.imputation.fit import fit_imputer
 from firedamp_training.kelm.fitted import Effort
 from firedamp_training.pipeline import (
@@ -41,6 +42,7 @@ from firedamp_training.pipeline import (
 )
 from firedamp_training.sample import Sample, encode
 
+_FIRST_IS_OUTBURST = {(True, False), (True, None), (None, False)}
 Seed = int | np.random.RandomState | None
 
 
@@ -130,8 +132,9 @@ class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
 
 
 class PhhoKelmClassifier(ClassifierMixin, _KelmEstimator):
-    """The pipeline of `firedamp train outburst`. The greater of the two labels is the outburst.
+    """The pipeline of `firedamp train outburst`.
 
+    The outburst is the label that says so, such as "outburst" or 突出, or else the greater one.
     `predict` is the alarm: it says outburst from `threshold_` up, which may be under 0.5.
     """
 
@@ -147,18 +150,25 @@ class PhhoKelmClassifier(ClassifierMixin, _KelmEstimator):
         self.classes_, labels = np.unique(target, return_inverse=True)
         if len(self.classes_) > 2:
             raise ValueError("Only binary classification is supported. Map the labels to 0 and 1.")
-        self.predictor_ = fit_classifier(Sample.of(frame, labels, groups), self._recipe()).predictor
+        first, *_, last = (outburst_label(plain(label)) for label in [*self.classes_] * 2)
+        named = self.classes_.dtype.kind in "OSU" and (first, last) in _FIRST_IS_OUTBURST
+        self.outburst_index_ = 0 if named else 1
+        sample = Sample.of(frame, labels == self.outburst_index_, groups)
+        self.predictor_ = fit_classifier(sample, self._recipe()).predictor
         self.threshold_ = self.predictor_.threshold
         return self
 
     def predict_proba(self, X: Any) -> Array:
         rows = self._see(X)
         probability = self.predictor_.predict(rows)
-        return np.column_stack([1 - probability, probability])
+        return np.column_stack([1 - probability, probability])[
+            :, :: 1 if self.outburst_index_ else -1
+        ]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        probability = self.predict_proba(X)[:, 1]
-        return self.classes_[self.predictor_.alarms(probability).astype(int)]
+        probability = self.predict_proba(X)[:, self.outburst_index_]
+        alarms = self.predictor_.alarms(probability)
+        return self.classes_[np.where(alarms, self.outburst_index_, 1 - self.outburst_index_)]
 
 
 class MiceForestImputer(OneToOneFeatureMixin, TransformerMixin, _TableEstimator):

@@ -19,6 +19,7 @@ from firedamp_training.comparison.systems import fit
 from firedamp_training.imputation.draws import gaps_track_target
 from firedamp_training.pipeline import Fit, Recipe
 from firedamp_training.sample import Sample
+from firedamp_training.sides import contradicted_sides
 from firedamp_training.study import Study, validate
 from firedamp_training.validation import HeldOut, Progress, Protocol, Table
 
@@ -71,6 +72,7 @@ def _card(study: Study, fitted: Fit[Any]) -> Card:
         "approximation": _approximation(fitted, len(sample)),
         "validation": _validation(study),
         "no_skill": study.no_skill,
+        "contradicted_sides": contradicted_sides(sample),
         "warnings": [warning.as_json("en") for warning in warnings],
     }
     if table.task is Task.OUTBURST:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import orjson
 from starlette.responses import Response
 
-from firedamp import results
+from firedamp import ceilings, results
 from firedamp.api import inputs
 from firedamp.api.errors import json_response
 from firedamp.api.replies import Reply, replies
@@ -24,14 +24,14 @@ def open_batch(body: bytes) -> tuple[Batch, int]:
     """The rows or the columns, and how many rows that is."""
     match inputs.parse(body):
         case {"rows": list(rows), **rest} if not rest:
-            inputs.check_rows(len(rows))
+            ceilings.check_rows(len(rows))
             inputs.check_keys(set(chain.from_iterable(row for row in rows if type(row) is dict)))
             return rows, len(rows)
         case {"columns": dict(columns), **rest} if not rest:
             inputs.check_keys(columns)
             lengths = {len(column) if type(column) is list else -1 for column in columns.values()}
             if len(lengths) == 1 and (count := lengths.pop()) >= 0:
-                inputs.check_rows(count)
+                ceilings.check_rows(count)
                 return columns, count
     raise FiredampError("invalid_batch")
 
@@ -54,7 +54,7 @@ def answer_rows(
 ) -> tuple[dict[int, FiredampError], list[Reply]]:
     """The errors by row, and every row's reply."""
     served, predicting, language, explained = question
-    readings, ids = inputs.read_rows(served.model, rows)
+    readings, ids = inputs.read_rows(served.model, rows, served.limits)
     assessment = served.predict(readings) if predicting else served.impute(readings)
     answers = list(replies(assessment, ids, language, explained))
     if predicting:
@@ -76,8 +76,8 @@ def _column_form(
     service: Service, question: Question, given: dict[str, Any], request_id: str
 ) -> Response:
     served, predicting, language, explained = question
-    readings, ids = inputs.read_columns(served.model, given)
-    if not served.answerable(predicting) & given.keys():
+    readings, ids = inputs.read_columns(served.model, given, served.limits)
+    if not served.answerable(predicting) & readings.values.keys():
         raise FiredampError("no_factors", factors=served.model.predictor.factors.names)
     if predicting:
         assessment = served.predict(readings)

@@ -106,6 +106,7 @@ def _task_paths(task: Task, model: Model | None) -> Schema:
         _parameter("rename", _array(TEXT), "HEADER=FIELD"),
         _parameter("unit", _array(TEXT), "HEADER=UNIT"),
         _parameter("ignore", TEXT, "Columns not to read: A,B"),
+        _parameter("encoding", TEXT, "Of a text file that is not UTF-8, GBK or UTF-16."),
     ]
     language = _parameter("lang", {"enum": LANGUAGES}, "Default: by Accept-Language.")
     return paths | {

@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from firedamp.results import EXPLANATION_DECIMALS, as_list, completed_values, outcomes
-from firedamp_models.assessment import Assessment, GasAssessment
+from firedamp_models.assessment import Assessment, Decision, GasAssessment
 from firedamp_models.explanation import explain
 from firedamp_models.fields import Field
 from firedamp_models.intervals import LEVEL
 from firedamp_models.messages import Language, Message
+from firedamp_models.rules import RULE_FIELDS
 from firedamp_models.verdict import OutburstAssessment
 
 Reply: TypeAlias = dict[str, Any]
@@ -43,6 +44,8 @@ def replies(a: Assessment, ids: list[Any], language: Language, explained: bool) 
             "warnings": warnings[row],
             "model": a.model.identity,
         }
+        if isinstance(a, Decision):
+            reply["reasons"] = [reason for reason, where in a.reasons.items() if where[row]]
         yield reply | explanation(row) if explanation else reply
 
 
@@ -59,9 +62,7 @@ def _gas_content(a: GasAssessment) -> Part:
 def _outburst(a: OutburstAssessment, language: Language) -> Part:
     verdicts, probabilities, alarms = outcomes(a), as_list(a.probability), a.alarm.tolist()
     supplied = {
-        field.name: _typed(a, field)
-        for field in a.model.task.rule_fields
-        if field.name in a.readings.values
+        field.name: _typed(a, field) for field in RULE_FIELDS if field.name in a.readings.values
     }
     rules = [
         (
@@ -91,6 +92,7 @@ def _outburst(a: OutburstAssessment, language: Language) -> Part:
                     "limits": rule.limits,
                 }
                 for rule, source, statuses, read in rules
+                if statuses[row] or rule.id != "outburst"
             ],
             "measure_next": a.measure_next.get(row, []),
         }
@@ -112,7 +114,8 @@ def _imputation(a: Assessment) -> Part:
         factor = a.factors.each[j]
         ranges.setdefault(row, {})[factor.name] = factor.levels or list(map(factor.decode, ends))
     return lambda row: {
-        "values": {name: column[row] for name, column in values.items()},
+        "values": {name: column[row] for name, column in values.items()}
+        | ({"imputed": list(ranges[row])} if row in ranges else {}),
         "ranges": ranges.get(row, {}),
     }
 
@@ -132,7 +135,7 @@ def _imputed(a: Assessment) -> dict[int, Reply]:
 
 def _warnings(a: Assessment, language: Language) -> list[list[dict[str, str]]]:
     warnings = [[Message(code).as_json(language) for code in a.model.caveats]] * a.readings.rows
-    for code, where, fields in a.cautions:
+    for code, where, fields, _ in a.cautions:
         worded: dict[tuple[bool, ...], dict[str, str]] = {}
         for row, chosen in enumerate(map(tuple, where.tolist())):
             if any(chosen):

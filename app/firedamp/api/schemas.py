@@ -83,6 +83,7 @@ class GasContent(Answer):
     gas_content_m3_t: float
     interval: Interval
     limit: Limit
+    reasons: list[str]
     explanation: Explanation | None = None
 
 
@@ -107,13 +108,14 @@ class Outburst(Answer):
     prediction: Prediction | None
     rules: list[Rule]
     measure_next: list[str]
+    reasons: list[str]
     explanation: Explanation | None = None
 
 
 class Imputation(Answer):
     """A number's range is [low, high]; a category's lists its levels."""
 
-    values: dict[str, Value]
+    values: dict[str, Value | list[str]]
     ranges: dict[str, list[Value]]
 
 
@@ -131,6 +133,7 @@ class Upload(Columns):
     sheet_rows: list[int]
     unread_columns: list[str]
     missing_factors: list[str]
+    skipped_rows: list[dict[str, int | str]]
     reading: list[str]
 
 

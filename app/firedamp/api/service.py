@@ -17,7 +17,7 @@ from firedamp_models.fields import Task
 from firedamp_models.messages import Fault, FiredampError, Language, Message
 
 TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-QUERY_KEYS = ("model", "explain", "format", "sheet", "rename", "unit", "ignore", "lang")
+QUERY_KEYS = ("model", "explain", "format", "sheet", "rename", "unit", "ignore", "encoding", "lang")
 
 
 class Caller(NamedTuple):

@@ -12,7 +12,6 @@ from starlette.responses import Response
 from firedamp import ceilings
 from firedamp.api.batches import as_rows
 from firedamp.api.errors import json_response
-from firedamp.api.inputs import check_rows
 from firedamp.api.service import Question, Service
 from firedamp.results import legend
 from firedamp.tables.answering import Answered, predict_table
@@ -25,6 +24,7 @@ MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+READING_KEYS = ("sheet", "rename", "unit", "ignore", "encoding")
 LONGEST_HEADER = 1500
 
 
@@ -42,13 +42,13 @@ async def receive_upload(request: Request) -> tuple[bytes, str, Choices]:
         raise FiredampError("invalid_upload") from error
     if not isinstance(file := form.get("file"), UploadFile):
         raise FiredampError("invalid_upload")
-    if strange := [key for key in form if key not in ("file", "sheet", "rename", "unit", "ignore")]:
+    if strange := [key for key in form if key not in ("file", *READING_KEYS)]:
         raise FiredampError("invalid_input", [Fault(strange[0], Message("belongs_in_query"))])
-    sheets, rename, unit, ignore = (
-        [*request.query_params.getlist(key), *map(str, form.getlist(key))]
-        for key in ("sheet", "rename", "unit", "ignore")
+    sheets, rename, unit, ignore, encodings = (
+        [*request.query_params.getlist(key), *map(str, form.getlist(key))] for key in READING_KEYS
     )
-    choices = Choices.parse(next(filter(None, sheets), None), rename, unit, ",".join(ignore))
+    sheet, encoding = (next(filter(None, given), None) for given in (sheets, encodings))
+    choices = Choices.parse(sheet, rename, unit, ",".join(ignore), encoding=encoding)
     return await file.read(), quoted(PureWindowsPath(file.filename or "table").name), choices
 
 
@@ -60,14 +60,16 @@ def answer_upload(
     request_id: str,
 ) -> Response:
     served, _, language, explained = question
-    ledger = Ledger(*upload, served.model.predictor.factors.names)
-    check_rows(ledger.rows)
+    ledger = Ledger.read(*upload, served.model.predictor.factors.names)
+    ceilings.check_rows(ledger.rows)
     answered = predict_table(ledger, served, language, explained)
-    kind = wanted or ("xlsx" if ledger.is_workbook else "csv")
+    kind = wanted or ("xlsx" if ledger.source.is_workbook else "csv")
     response = (
         _as_json(answered, language) if kind == "json" else _as_file(answered, kind, language)
     )
-    ids = next((map(as_text, c.typed) for c in ledger.columns if c.name == ID), repeat(None))
+    ids = next(
+        (map(as_text, c.typed) for c in answered.ledger.columns if c.name == ID), repeat(None)
+    )
     service.account_for(answered.assessment, repeat(request_id), ids, as_rows(answered.results))
     return response
 
@@ -76,15 +78,23 @@ def _as_file(answered: Answered, kind: str, language: Language) -> Response:
     from firedamp.tables.write_xlsx import to_xlsx
 
     content = to_xlsx(answered, language) if kind == "xlsx" else to_csv(answered, for_excel=True)
-    name = quote(f"{PureWindowsPath(answered.ledger.source).stem[:60]}-firedamp.{kind}", safe="")
+    name = quote(
+        f"{PureWindowsPath(answered.ledger.source.name).stem[:60]}-firedamp.{kind}", safe=""
+    )
     headers = {
         "Content-Disposition": f"attachment; filename=firedamp.{kind}; filename*=UTF-8''{name}",
         "X-Firedamp-Model": _header(list(answered.assessment.model.identity.values())[:2]),
-        "X-Firedamp-Unread-Columns": _header(answered.unread),
-        "X-Firedamp-Missing-Factors": _header(answered.not_found),
+        "X-Firedamp-Unread-Columns": _header(answered.gathered.unread_columns),
+        "X-Firedamp-Missing-Factors": _header(answered.gathered.not_found),
+        "X-Firedamp-Skipped-Rows": _header([str(line) for line in _skipped_rows(answered)]),
+        "X-Firedamp-Unread-Sheets": _header(list(answered.ledger.source.other_sheets)),
         "X-Firedamp-Failed-Rows": str(len(answered.assessment.errors)),
     }
     return Response(content, media_type=MEDIA_TYPES[kind], headers=headers)
+
+
+def _skipped_rows(answered: Answered) -> dict[int, str]:
+    return {aside.line: aside.reason for aside in answered.ledger.layout.asides}
 
 
 def _header(names: list[str]) -> str:
@@ -96,15 +106,16 @@ def _header(names: list[str]) -> str:
 
 
 def _as_json(answered: Answered, language: Language) -> Response:
-    inputs = answered.columns[: -len(answered.results)]
+    inputs, asides = answered.columns[: answered.inputs], answered.ledger.layout.asides
     return json_response({
         "headers": answered.headers[: len(inputs)],
         "cells": [[c if type(c) is str else as_text(c) for c in column] for column in inputs],
         "sheet_rows": answered.ledger.layout.lines,
         "columns": answered.results,
-        "unread_columns": answered.unread,
-        "missing_factors": answered.not_found,
-        "reading": [message.text(language) for message in answered.account],
+        "unread_columns": answered.gathered.unread_columns,
+        "missing_factors": answered.gathered.not_found,
+        "skipped_rows": [{"row": line, "reason": reason} for line, reason, _ in asides],
+        "reading": [message.text(language) for message in answered.gathered.account],
         "warnings": [message.as_json(language) for message in legend(answered.assessment)],
         "model": answered.assessment.model.identity,
     })  # fmt: skip

@@ -54,13 +54,14 @@ def learn(
     rename: o.Rename = None,
     unit: o.Unit = None,
     positive: o.Positive = None,
+    encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
     check_output(output, table, ".html", ".htm")
     history, comparing = Store(models).history(task, name), context.info_name == "compare"
     if folds == 1 or (folds == 0 and comparing):
         raise FiredampError("one_fold")
-    choices = Choices.parse(sheet, rename, unit, ignore, positive)
+    choices = Choices.parse(sheet, rename, unit, ignore, positive, encoding)
     ledger = Ledger.from_path(table, choices)
 
     from firedamp.tables.training import prepare

@@ -16,7 +16,7 @@ def _speak(language: Language) -> Language:
 
 
 TaskName = Annotated[Task, Argument(metavar="TASK", help="gas-content or outburst.")]
-TablePath = Annotated[Path, Argument(metavar="TABLE", help="A csv, tsv, xls or xlsx file.")]
+TablePath = Annotated[Path, Argument(metavar="TABLE", help="A csv, tsv, xls, xlsx or ods file.")]
 Models = Annotated[
     Path | None,
     Option("--models", envvar="FIREDAMP_MODELS", help="The store. Default: models/trained."),
@@ -38,6 +38,9 @@ Unit = Annotated[
     ),
 ]
 Ignore = Annotated[str | None, Option("--ignore", metavar="A,B", help="Columns not to read.")]
+Encoding = Annotated[
+    str | None, Option("--encoding", help="Of a text file that is not UTF-8, GBK or UTF-16.")
+]
 Positive = Annotated[
     str | None, Option("--positive", metavar="A,B", help="The labels that mean an outburst.")
 ]

@@ -35,11 +35,14 @@ def predict(
     rename: o.Rename = None,
     unit: o.Unit = None,
     ignore: o.Ignore = None,
+    encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
     """Add a prediction to every row of a table."""
     check_output(output, table, ".csv", ".xlsx")
-    ledger, served = _open(table, Choices.parse(sheet, rename, unit, ignore), models, task, name)
+    ledger, served = _open(
+        table, Choices.parse(sheet, rename, unit, ignore, None, encoding), models, task, name
+    )
     _deliver(predict_table(ledger, served, lang, explain), output, SHOWN_ERRORS)
 
 
@@ -53,11 +56,14 @@ def impute(
     rename: o.Rename = None,
     unit: o.Unit = None,
     ignore: o.Ignore = None,
+    encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
     """Fill a table's gaps, and name what was filled."""
     check_output(output, table, ".csv", ".xlsx")
-    ledger, served = _open(table, Choices.parse(sheet, rename, unit, ignore), models, task, name)
+    ledger, served = _open(
+        table, Choices.parse(sheet, rename, unit, ignore, None, encoding), models, task, name
+    )
     _deliver(impute_table(ledger, served), output, shown_errors=None)  # it has no error column
 
 
@@ -68,10 +74,11 @@ def inspect(
     unit: o.Unit = None,
     ignore: o.Ignore = None,
     positive: o.Positive = None,
+    encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
     """Show how a table reads: its fields, units, gaps and bad cells."""
-    ledger = Ledger.from_path(table, Choices.parse(sheet, rename, unit, ignore, positive))
+    ledger = Ledger.from_path(table, Choices.parse(sheet, rename, unit, ignore, positive, encoding))
     console.emit_lines([message.text(lang) for message in survey.inspect(ledger)])
 
 
@@ -85,8 +92,10 @@ def _open(
 
 def _deliver(answered: Answered, output: Path | None, shown_errors: int | None) -> None:
     assessment, language = answered.assessment, console.language
-    console.say(*answered.account)
+    console.say(*answered.gathered.account)
     console.say(*(Message("warning", code=w.code, text=w) for w in legend(assessment)))
+    unread = sorted(answered.gathered.unread_cells.items())[:SHOWN_ERRORS]
+    console.say(*(Message("unread_cells", cells=cells) for _, cells in unread))
     if output and output.suffix.lower() == ".xlsx":
         from firedamp.tables.write_xlsx import to_xlsx
 

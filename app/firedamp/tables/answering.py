@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from firedamp import results
-from firedamp.results import CLOSING_COLUMNS, IMPUTED, SEPARATOR, Columns, as_list, legend
+from firedamp.results import FILLS, IMPUTED, SEPARATOR, UNREAD_CELLS, Columns, as_list, legend
 from firedamp.shelf import Served
 from firedamp.tables.cells import Decimal
 from firedamp.tables.column import Column
+from firedamp.tables.gathering import Gathered, Wanted, gather
 from firedamp.tables.ledger import Ledger
-from firedamp.tables.survey import how_read, overview
 from firedamp_models.assessment import Assessment
-from firedamp_models.fields import ID, Task, field_named
-from firedamp_models.messages import Fault, FiredampError, Language, Message
-from firedamp_models.readings import Readings
+from firedamp_models.fields import Task, field_named
+from firedamp_models.messages import FiredampError, Language, Message
 from firedamp_models.rules import regional_source
 
 
@@ -24,12 +23,10 @@ from firedamp_models.rules import regional_source
 class Answered:
     """A table to write: the input's columns, then the results."""
 
-    ledger: Ledger
+    gathered: Gathered
     assessment: Assessment
-    account: list[Message]  # how the file was read
-    unread: list[str]
-    not_found: list[str]
     results: Columns = field(default_factory=dict)
+    inputs: int = 0  # how many columns come before the results
     headers: list[str] = field(default_factory=list)
     columns: list[list[Any]] = field(default_factory=list)
     marks: dict[int, set[int]] = field(default_factory=dict)  # by column: rows that are imputed
@@ -39,14 +36,21 @@ class Answered:
         self.headers.append(header)
         self.columns.append(cells)
 
-    def add_results(self, added: Columns) -> None:
+    @property
+    def ledger(self) -> Ledger:
+        return self.gathered.ledger
+
+    def add_results(self, added: Columns, fills: dict[int, dict[str, str]]) -> None:
+        """`fills` stay named and recorded, even those of an earlier run and another model."""
         self.results = added
         cells = {name: as_list(column) for name, column in added.items()}
-        # Cells that an earlier run filled stay named, even if this model does not use them.
-        for row, earlier in enumerate(self.ledger.earlier_fills or ()):
-            if earlier:
-                names = f"{earlier}{SEPARATOR}{cells[IMPUTED][row]}".split(SEPARATOR)
-                cells[IMPUTED][row] = SEPARATOR.join(filter(None, dict.fromkeys(names)))
+        for row, filled in fills.items():
+            names = dict.fromkeys([*filled, *cells[IMPUTED][row].split(SEPARATOR)])
+            cells[IMPUTED][row] = SEPARATOR.join(filter(None, names))
+        if fills:
+            pairs = (fills.get(row, {}).items() for row in range(self.ledger.rows))
+            cells[FILLS] = [SEPARATOR.join(map("=".join, filled)) for filled in pairs]
+        self.inputs = len(self.headers)
         self.headers = [f"{name} (input)" if name in cells else name for name in self.headers]
         for name, column in cells.items():
             self.add(name, column)
@@ -72,7 +76,7 @@ class Answered:
             ("answered_at", datetime.now(UTC).isoformat(timespec="seconds")),
             *((key, value) for key, value in asdict(limits).items() if key != "source"),
             *(("rules", source.text(language)) for source in sources),
-            *(("reading", message.text(language)) for message in self.account),
+            *(("reading", message.text(language)) for message in self.gathered.account),
             *((message.code, message.text(language)) for message in legend(self.assessment)),
             (IMPUTED, Message("imputed_legend").text(language)),
             ("notice", Message("disclaimer").text(language)),
@@ -81,36 +85,45 @@ class Answered:
 
 def predict_table(ledger: Ledger, served: Served, language: Language, explained: bool) -> Answered:
     answered = _assess(ledger, served, predicting=True)
-    names = [column.name for column in ledger.columns]
-    # The results of an earlier run are replaced; a user's own column of the same name is not.
-    predicted_before = set(CLOSING_COLUMNS) <= set(names)
+    ledger, unread = answered.ledger, answered.gathered.unread_cells
     added = results.prediction_columns(answered.assessment, language, explained)
+    if unread:
+        texts = (
+            [cell.text(language) for cell in unread.get(row, ())] for row in range(ledger.rows)
+        )
+        added[UNREAD_CELLS] = list(map("; ".join, texts))
     for column in ledger.columns:
-        stale = predicted_before and (column.name in added or results.explains(column.name))
-        if column.name != IMPUTED and not stale:
-            answered.add(column.header, list(column.typed), set(column.imputed))
-    answered.add_results(added)
+        if column not in ledger.earlier.columns:
+            answered.add(column.header, list(column.typed), set(column.fills))
+    answered.add_results(added, ledger.earlier.fills)
     return answered
 
 
 def impute_table(ledger: Ledger, served: Served) -> Answered:
     answered = _assess(ledger, served, predicting=False)
-    assessment = answered.assessment
-    completed = results.completed_values(assessment)
+    ledger, assessment = answered.ledger, answered.assessment
+    completed, fills = results.completed_values(assessment), ledger.earlier.fills
     filled = {
         name: np.flatnonzero(rows).tolist()
         for name, rows in zip(assessment.factors.names, assessment.imputed.T, strict=True)
     }
     for column in ledger.columns:
-        if column.name != IMPUTED:
+        if column not in ledger.earlier.columns:
             cells, rows = list(column.typed), filled.get(column.name, [])
+            # A cell that may be a measurement is never written over.
+            rows[:] = [
+                row for row in rows if column not in ledger.in_use or column.fills.get(row, True)
+            ]
             rows = rows if column in ledger.in_use else []
             for row in rows:
                 cells[row] = _as_written(completed[column.name][row], column)
-            answered.add(column.header, cells, {*column.imputed, *rows})
-    for name in answered.not_found:
+            answered.add(column.header, cells, {*column.fills, *rows})
+    for name in answered.gathered.not_found:
         answered.add(name, completed[name], set(filled[name]))
-    answered.add_results({IMPUTED: results.imputed_names(assessment)})
+    for name, rows in filled.items():
+        for row in rows:
+            fills[row][name] = str(completed[name][row]).replace(SEPARATOR, ",")
+    answered.add_results({IMPUTED: results.imputed_names(assessment)}, fills)
     return answered
 
 
@@ -124,42 +137,12 @@ def _as_written(value: float | str, column: Column) -> float | str:
 
 
 def _assess(ledger: Ledger, served: Served, *, predicting: bool) -> Answered:
-    factors = {factor.name: factor for factor in served.model.predictor.factors.each}
-    ruled = [field.name for field in served.model.task.rule_fields] if predicting else []
-    found = [name for name in dict.fromkeys([*factors, *ruled]) if ledger.holding(name)]
-    if not served.answerable(predicting) & set(found):
+    factors, task = served.model.predictor.factors, served.model.task
+    wanted = Wanted(factors.each, task.rule_fields, served.limits if predicting else None)
+    gathered = gather(ledger, wanted)
+    if not served.answerable(predicting) & gathered.readings.values.keys():
         raise FiredampError(
-            "no_factor_columns", factors=list(factors), headers=ledger.layout.headers
+            "no_factor_columns", factors=factors.names, headers=ledger.layout.headers
         )
-
-    readings, account = Readings(ledger.rows), overview(ledger)
-    for name in found:
-        columns, field = ledger.holding(name), field_named(name)
-        if name in factors and factors[name].levels:
-            readings.values[name], kind = columns[0].levels(), Message("as_text")
-        else:
-            values, worst, bad = ledger.numbers(name, field, ranges_suffice=name not in factors)
-            readings.values[name], readings.worst[name] = values, worst
-            kind = how_read(columns[0], field)
-            for row, message in bad.items():
-                readings.faults[row].append(Fault(name, message))
-        account += [
-            Message("used_column", letter=c.letter, header=c.header, name=name, kind=kind)
-            for c in columns
-        ]
-    for row, message in ledger.overlong().items():
-        readings.faults[row].append(Fault("row", message))
-
-    unread = [
-        column.header or column.name
-        for column in ledger.columns
-        if column.name not in (ID, IMPUTED)
-        and (column.name not in found or column not in ledger.in_use)
-    ]
-    not_found = [name for name in factors if name not in found]
-    if unread:
-        account.append(Message("unread_columns", columns=unread))
-    if not_found:
-        account.append(Message("factors_not_found", factors=not_found))
-    assessment = served.predict(readings) if predicting else served.impute(readings)
-    return Answered(ledger, assessment, account, unread, not_found)
+    answer = served.predict if predicting else served.impute
+    return Answered(gathered, answer(gathered.readings))

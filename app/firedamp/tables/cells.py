@@ -2,41 +2,29 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from firedamp.tables.sheets import Cell
-from firedamp.tables.units import Conversion, conversion
-from firedamp_models.fields import OUTBURST, PRECURSOR, Field, Side
+import numpy as np
+from fastnumbers import try_array
 
-GAPS = {
-    "",
-    "未测",
-    "未测定",
-    "不详",
-    "未知",
-    "缺",
-    "缺失",
-    "无数据",
-    "n/a",
-    "n.a.",
-    "na",
-    "nan",
-    "null",
-}
-NOTHING = {"无", "none"}  # a gap among numbers, but an answer among labels and categories
-YES = {"1", "yes", "y", "true", "是", "有", "√", "✓"}
-NO = {"0", "no", "n", "false", "否", *NOTHING}
-WORDS = {
-    OUTBURST: (
-        {"突出", "有突出", "有突出危险", "突出危险", "outburst", "小", "中", "大", "特大",
-         "小型", "中型", "大型", "特大型", "small", "medium", "large"},
-        {"不突出", "非突出", "未突出", "无突出", "无突出危险", "no outburst", "non-outburst"},
-    ),
-    PRECURSOR: ({"喷孔", "顶钻", "有喷孔", "有顶钻"}, {"无喷孔", "无顶钻", "正常"}),
-}  # fmt: skip
+from firedamp.tables.sheets import Cell
+from firedamp_models.arrays import Array
+from firedamp_models.fields import OUTBURST, PRECURSOR, THICKNESS, Field, Side
+from firedamp_models.units import Conversion, conversion
+from firedamp_models.wording import (
+    NO,
+    NOTHING,
+    YES,
+    begins_with_yes,
+    is_gap,
+    is_plain_denial,
+    names_danger,
+    outburst_label,
+    plain,
+)
+
 GRADES = {
     name: grade
     for names in ("1 2 3 4 5", "i ii iii iv v", "一 二 三 四 五")
@@ -50,10 +38,14 @@ _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([. ]\d{3})+),\d+(e[-+]?\d+)?")
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+") for mark in ".,"}
 _GROUPED_WITH_POINT = re.compile(r"[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
-_RANGE = re.compile(rf"({_DIGITS}) ?(~|〜|-{{1,2}}|至|to) ?({_DIGITS})")
+_UNIT = r"[a-z%一-龥][^\s~〜]*?"
+_RANGE = re.compile(
+    rf"(?P<first>{_DIGITS}) ?(?P<first_unit>{_UNIT})?? ?(?P<dash>~|〜|-{{1,2}}|至|to) ?"
+    rf"(?P<second>{_DIGITS}) ?(?P<unit>{_UNIT})?"
+)
+_SPLIT_SEAM = re.compile(r"(\d+(\.\d+)? ?\(\d+(\.\d+)?\) ?)+\d+(\.\d+)?")  # coal (parting) coal
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d) ?([^\d\s.,(].*)")
 _NAMES = re.compile(r"[a-z]?\d+(-\d+)?[a-z]?[#号]?(煤|号|#|年|月|日)")  # the 5 of 5煤 is a seam
-_DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-") | {"。": "."})
 
 
 class Decimal(Enum):
@@ -70,15 +62,24 @@ class Reading(NamedTuple):
     fault: str = ""  # a message code
 
 
-def plain(cell: Cell) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    text = unicodedata.normalize("NFKC", str(cell)).translate(_DASHES)
-    return " ".join(text.casefold().removeprefix("'").split())
+def plain_numbers(cells: Sequence[Cell]) -> Array:
+    """The cells that hold a number and nothing else, at the speed of C. All others are NaN."""
+    values = try_array(cells, on_fail=math.nan, on_type_error=math.nan, inf=math.nan)
+    if not _is_ascii_text(cells):  # fastnumbers also takes True, ① and 三 for numbers
+        doubtful = [
+            row
+            for row, cell in enumerate(cells)
+            if type(cell) is bool or (type(cell) is str and not cell.isascii())
+        ]
+        values[doubtful] = np.nan
+    return values
 
 
-def is_gap(text: str) -> bool:
-    return text in GAPS or not text.strip("-/\\?")
+def _is_ascii_text(cells: Sequence[Cell]) -> bool:
+    try:
+        return "".join(cells).isascii()
+    except TypeError:
+        return False
 
 
 def looks_numeric(cell: Cell) -> bool:
@@ -96,18 +97,18 @@ def decimal_mark(cells: Iterable[Cell]) -> Decimal:
 
 
 def read_flag(cell: Cell, field: Field) -> Reading:
-    text, (yes, no) = plain(cell).removesuffix(".0"), WORDS.get(field, ((), ()))
-    if text in YES or text in yes:
-        return Reading(1.0, 1.0)
-    if text in NO or text in no:
-        return Reading(0.0, 0.0)
-    # "是(喷孔)" is a bad cell, but its first word still counts.
-    begins_yes = re.split(r"[ (,、;]", text)[0] in {*YES, *yes}
-    return (
-        Reading()
-        if is_gap(text)
-        else Reading(worst=1 if begins_yes else math.nan, fault="not_flag")
-    )
+    if is_gap(text := plain(cell).removesuffix(".0")):
+        return Reading()
+    if field is PRECURSOR and not text.startswith("#"):  # anything described is a precursor
+        stated: bool | None = not is_plain_denial(text)
+    elif field is OUTBURST:
+        stated = outburst_label(text)
+    else:
+        stated = text in YES if text in YES or text in NO else None
+    if stated is not None:
+        return Reading(float(stated), float(stated))
+    says_yes = begins_with_yes(text) or (field is OUTBURST and names_danger(text))
+    return Reading(worst=1 if says_yes else math.nan, fault="not_flag")
 
 
 def read_grade(cell: Cell) -> Reading:
@@ -134,14 +135,18 @@ def read_number(cell: Cell, field: Field, unit: Conversion, mark: Decimal) -> Re
     if (number := _number(text, mark)) is not None:
         return Reading(converted(number), converted(number))
     if (match := _WITH_UNIT.fullmatch(text)) and field.unit:
-        number, own = _number(match[1], mark), conversion(field, match[2])
+        number, own = _number(match[1], mark), _own_unit(match[2], field, unit)
         if number is not None and own and match[2].strip("-~*/"):
-            value = converted(number, own._replace(offset=own.offset or unit.offset))
-            return Reading(value, value)
+            return Reading(converted(number, own), converted(number, own))
+
+    if field is THICKNESS and _SPLIT_SEAM.fullmatch(text):
+        coal = converted(sum(map(float, re.split(r"\(.*?\)", text))))
+        return Reading(coal, coal)
 
     most_dangerous = min if field.side is Side.LOW else max
-    if (match := _RANGE.fullmatch(text)) and (ends := _ends(match, mark)):
-        low, high = sorted(map(converted, ends))
+    match = _RANGE.fullmatch(text)
+    if match and (ends := _ends(match, mark)) and (by := _range_unit(match, field, unit)):
+        low, high = sorted(converted(end, by) for end in ends)
         middle, worst = round((low + high) / 2, 10), most_dangerous(low, high)
         return Reading(middle, worst, "" if high - low <= NARROW * abs(middle) else "wide_range")
     heeded = [converted(float(digits.replace(",", "."))) for digits in _heeded(text, field)]
@@ -163,11 +168,24 @@ def _number(text: str, mark: Decimal) -> float | None:
     return float(re.sub("[, ']", "", text)) if _GROUPED_WITH_POINT.fullmatch(text) else None
 
 
+def _own_unit(written: str, field: Field, column: Conversion) -> Conversion | None:
+    """A unit in the cell replaces its column's, but an absolute pressure stays absolute."""
+    own = conversion(field, written)
+    return own and own._replace(offset=own.offset or column.offset)
+
+
+def _range_unit(match: re.Match[str], field: Field, column: Conversion) -> Conversion | None:
+    if not match["unit"]:
+        return None if match["first_unit"] else column
+    agree = field.unit and match["first_unit"] in (None, match["unit"])
+    return _own_unit(match["unit"], field, column) if agree else None
+
+
 def _ends(match: re.Match[str], mark: Decimal) -> tuple[float, float] | None:
-    first, second = _number(match[1], mark), _number(match[3], mark)
-    if match[2] == "--" and first is not None and first < 0 and second is not None:
+    first, second = _number(match["first"], mark), _number(match["second"], mark)
+    if match["dash"] == "--" and first is not None and first < 0 and second is not None:
         second = -second  # -500--510
-    if first is None or second is None or (match[2] == "-" and second < first):
+    if first is None or second is None or (match["dash"] == "-" and second < first):
         return None  # 13-1 is a seam
     return first, second
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from firedamp.tables.layout import EXTRA_CELLS
 from firedamp.tables.ledger import Choices, Ledger
 from firedamp.tables.survey import Survey, first_few
 
@@ -20,16 +21,18 @@ def read_table(
     units: Mapping[str, str] | None = None,
     ignore: Sequence[str] = (),
     positive: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A csv, tsv, xls or xlsx ledger under Firedamp's field names and in its units.
+    """A csv, tsv, xls, xlsx or ods ledger under Firedamp's field names and in its units.
 
     Bad cells become NaN; a warning names them, and `attrs["bad_cells"]` lists them all. An
     ambiguous file raises a `ValueError` that names the cause. The keywords are the options of
     `firedamp inspect`.
     """
-    choices = Choices(sheet, rename or {}, units or {}, ignore, positive)
+    choices = Choices(sheet, rename or {}, units or {}, ignore, positive, encoding)
     ledger = Ledger.from_path(Path(path), choices)
-    survey, names = Survey(ledger), list(dict.fromkeys(c.name for c in ledger.in_use))
+    columns = [c for c in (*ledger.in_use, *ledger.earlier.columns) if c.name != EXTRA_CELLS]
+    survey, names = Survey(ledger), list(dict.fromkeys(c.name for c in columns))
     for name in names:
         survey.read(name)
     overlong = ledger.overlong()

@@ -1,31 +1,56 @@
-"""Finding the table in a sheet: its headers, and the rows that are data."""
+"""Finding the table in a sheet. Every row with a cell in it is data or is set aside by name."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple, Self
 
-from firedamp.tables.cells import is_gap, looks_numeric, plain
-from firedamp.tables.headers import QUALIFIER, recognise, written_unit
+import numpy as np
+
+from firedamp import ceilings
+from firedamp.tables.cells import looks_numeric, plain_numbers
+from firedamp.tables.header_rows import find_header, header_text, is_wordy, names_number
 from firedamp.tables.sheets import Cell, Sheet
-from firedamp.tables.units import folded, is_unit
+from firedamp_models.headers import recognise, written_unit
+from firedamp_models.messages import FiredampError
+from firedamp_models.units import folded, is_unit
+from firedamp_models.wording import CALCULATED, plain
 
 HEAD_ROWS = 40
-_SQL_TYPE = re.compile(
-    r"(n?(var)?char|decimal|numeric|(big|small)?int(eger)?|float|double|real|text|string|number"
-    r"|bool(ean)?|date(time)?)(\(\d+(,\d+)?\))?"
-)
+EXTRA_CELLS = "extra_cells"  # the column that holds what a row has beyond its header
 _TOTAL = re.compile(
-    r"(合 ?计|总 ?计|小 ?计|共计|汇总|平 ?均值?|均值|最[大小]值|标准差"
-    r"|(grand |sub)?totals?|sum|average|avg|mean|max(imum)?|min(imum)?) ?(\(.*\))?:?"
+    r"\s*(合\s*计|总\s*计|小\s*计|共计|汇总|平\s*均值?|均值|最[大小]值|标准差"
+    r"|(grand |sub)?totals?|sum|average|avg|mean|max(imum)?|min(imum)?)\s*([(（].*[)）])?[:：]?\s*",
+    re.IGNORECASE,
 )
-_REMARK = re.compile(
-    r"(制表|填表|审核|审批|批准|复核|校核|负责|记录|测定|签字|签名|技术负责|总工(程师)?)人?(:| |$)"
-    r"|(备注|注|说明|日期|填表日期|数据来源|notes?|source|date|signature|signed)\d? ?:"
+_NOTE = re.compile(
+    r"\s*((制表|填表|审核|审批|批准|复核|校核|负责|记录|测定|签字|签名|技术负责|总工(程师)?)人?([:：\s]|$)"
+    r"|(备注|注|说明|日期|填表日期|数据来源|notes?|source|date|signature|signed)\d?\s*[:：]"
     r"|(prepared|checked|approved|reviewed|signed|exported|generated) (by|on|at)|# "
+    r"|以上|本表|上表|表中|[*※] ?[^\s*])",
+    re.IGNORECASE,
 )
-_RULE = re.compile(r"[-=_*+ ]{3,}")
+_RULE = re.compile(r"[-—=_*+\s]{3,}")
+_ASIDE_OR_BLANK = re.compile(
+    rf"{_TOTAL.pattern}$|{_NOTE.pattern}|{_RULE.pattern}$|\s*$", re.IGNORECASE
+)
+
+
+class Reason(StrEnum):
+    """Why a row is not data."""
+
+    TITLE = "title"
+    HEADER = "header"
+    TOTAL = "total"
+    NOTE = "note"
+
+
+class Aside(NamedTuple):
+    line: int
+    reason: Reason
+    cells: list[Cell]  # one for each of the table's columns
 
 
 @dataclass
@@ -33,198 +58,168 @@ class Layout:
     sheet: str
     headers: list[str]
     indices: list[int]  # of the columns in the sheet
-    columns: list[Sequence[Cell]]
+    columns: list[list[Cell]]
     lines: list[int]  # each data row's number in the sheet
-    skipped: list[int]  # numbers of the rows below the header that are not data
-    overlong: list[int]  # data rows with more cells than the header, so perhaps shifted
+    asides: list[Aside] = field(default_factory=list)
+
+    def including(self, asides: Sequence[Aside]) -> Self:
+        """With these rows as data, each in its place."""
+        lines = [*self.lines, *(aside.line for aside in asides)]
+        order, taken = np.argsort(lines).tolist(), {aside.line for aside in asides}
+        columns = [
+            [*column, *(aside.cells[j] for aside in asides)]
+            for j, column in enumerate(self.columns)
+        ]
+        return replace(
+            self,
+            columns=[[column[row] for row in order] for column in columns],
+            lines=sorted(lines),
+            asides=[aside for aside in self.asides if aside.line not in taken],
+        )
 
 
-def find_layout(sheet: Sheet, expected: set[str]) -> Layout | None:
+def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
     """`expected` holds folded headers that count as known beside the catalogue's."""
     _spread_merged(sheet)
-    filled = [(line, row) for line, row in enumerate(sheet.rows, 1) if _first_cell(row) != ""]
-    head = [[_text(cell) for cell in row] for _, row in filled[:HEAD_ROWS]]
-    wordy = [at for at, (_, row) in enumerate(filled[:HEAD_ROWS]) if _is_wordy(row)]
-
-    def promise(at: int) -> tuple[int, int]:
-        names = set(head[at]) - {""}
-        known = sum(bool(recognise(name)) or folded(name) in expected for name in names)
-        # A title, or a label and its value, is no header for a wide table.
-        wide = 2 * len(names) > max(len(set(row) - {""}) for row in head) or known > 1
-        return known * wide, len(names)
-
-    candidates = [at for at in wordy if not _is_types(head[at]) and not _is_units(head[at])]
-    if not candidates:
+    labels = _labels(sheet)
+    blank = {row for row, label in labels.items() if label == ""}
+    head = [row for row in range(min(sheet.height, HEAD_ROWS + len(blank))) if row not in blank]
+    header = find_header([sheet.row(row) for row in head[:HEAD_ROWS]], expected)
+    if header is None:
         return None
-    top = max(candidates, key=promise)
-    headers, first = _headers(head, top, wordy)
-    if not promise(top)[0] and _data_lies_above(filled, top):
-        return None
+    heading = [head[at] for at in header.rows]
+    reasons = {row: _above_header(sheet.row(row)) for row in head[: header.rows.start]}
+    reasons |= dict.fromkeys(heading, Reason.HEADER)
+    for row, label in labels.items():
+        if row not in blank and row not in heading and (reason := _aside(sheet, row, label)):
+            reasons[row] = reason
+    reasons |= dict.fromkeys(_repeated_headers(sheet, header.names, heading), Reason.HEADER)
 
-    data, skipped = [], []
-    repeated = [row for _, row in filled[top:first]]
-    for line, row in filled[first:]:
-        if row in repeated or _is_aside(row):
-            skipped.append(line)
-        else:
-            data.append((line, row))
-    return _as_columns(sheet.name, headers, data, skipped)
-
-
-def _as_columns(
-    sheet: str, headers: list[str], data: list[tuple[int, list[Cell]]], skipped: list[int]
-) -> Layout:
-    rows = [row for _, row in data]
-    usual = max([len(headers), *(size for size, _ in Counter(map(len, rows)).most_common(1))])
-    overlong = [
-        at
-        for at, row in enumerate(rows)
-        if len(row) > len(headers) and (len(row) > usual or any(map(_text, row[len(headers) :])))
-    ]
-    everything = zip_longest(headers, *rows, fillvalue="")
-    kept = [(at, cells) for at, cells in enumerate(everything) if _first_cell(cells) != ""]
+    is_data = np.ones(sheet.height, dtype=bool)
+    is_data[[*blank, *reasons]] = False
+    rows, headers = np.flatnonzero(is_data), header.names
+    if sheet.row_lengths:
+        headers = _gather_extra_cells(sheet, headers, heading, rows.tolist())
+    columns = [_take(column, is_data) for column in sheet.columns]
+    kept = [j for j, name in enumerate(headers) if name or not all(map(_is_blank, columns[j]))]
+    ceilings.check_columns(len(kept))
     return Layout(
-        sheet,
-        [cells[0] for _, cells in kept],
-        [at for at, _ in kept],
-        [cells[1:] for _, cells in kept],
-        [line for line, _ in data],
-        skipped,
-        overlong,
+        sheet.name,
+        [headers[j] for j in kept],
+        kept,
+        [columns[j] for j in kept],
+        (rows + 1).tolist(),
+        [Aside(row + 1, reasons[row], _cells(sheet, row, kept)) for row in sorted(reasons)],
     )
 
 
 def _spread_merged(sheet: Sheet) -> None:
-    """A merged cell speaks for each row it covers. Sideways it does so only as a heading."""
+    """A merged cell speaks for all that it covers. A number measures one quantity only, so in
+    the columns beside its own it stands as a bad cell, which may trip a rule and clears none."""
     for (top, left), (bottom, right) in sheet.merged:
-        if top < len(sheet.rows) and left < len(first := sheet.rows[top]):
-            last = right if top < HEAD_ROWS and _is_wordy(first) else left
-            for row in sheet.rows[top : bottom + 1]:
-                row[left : last + 1] = [first[left]] * len(row[left : last + 1])
+        if top < sheet.height and left < len(sheet.columns):
+            first = sheet.columns[left][top]
+            beside = f"{first} (merged)" if looks_numeric(first) else first
+            for at, column in enumerate(sheet.columns[left : right + 1]):
+                column[top : bottom + 1] = [beside if at else first] * len(column[top : bottom + 1])
 
 
-def _text(cell: Cell) -> str:
-    return cell.strip().removeprefix("\ufeff") if isinstance(cell, str) else plain(cell)
+def _is_blank(cell: Cell) -> bool:
+    return type(cell) is str and not cell.strip()
 
 
-def _first_cell(row: Sequence[Cell]) -> Cell:
-    for cell in row:
-        if not isinstance(cell, str) or cell.strip():
-            return cell
-    return ""
+def _labels(sheet: Sheet) -> dict[int, str]:
+    """The first cell of each row that may be set aside; "" for a row with no cell at all."""
+    labels: dict[int, str] = {}
+    for j, column in enumerate(sheet.columns):
+        rows = [row for row, label in labels.items() if not label] if j else _text_rows(column)
+        for row in rows:
+            if type(cell := column[row]) is str and _ASIDE_OR_BLANK.match(cell):
+                labels[row] = cell.strip()
+            elif j:
+                del labels[row]
+    return labels
 
 
-def _is_wordy(row: list[Cell]) -> bool:
-    """Headers hold no numbers, or one or two among names that are known."""
-    numbers = sum(map(looks_numeric, row))
-    return not numbers or numbers < sum(_names_number(_text(cell)) for cell in row)
+def _text_rows(column: list[Cell]) -> list[int]:
+    return np.flatnonzero(np.isnan(plain_numbers(column))).tolist()
 
 
-def _names_number(text: str) -> bool:
-    """Names of yes-or-no fields, such as 突出 and 喷孔, are also written as their values."""
-    heading = recognise(text)
-    return heading is not None and heading.field.kind == "number"
+def _above_header(cells: list[Cell]) -> Reason:
+    """A title such as 瓦斯含量反算表 says something of every row, as a note does."""
+    title = plain(" ".join(map(str, cells)))
+    calculated = CALCULATED.search(title) and re.search("压力|含量|pressure|content", title)
+    return Reason.NOTE if calculated else Reason.TITLE
 
 
-def _is_types(row: list[str]) -> bool:
-    types = sum(bool(_SQL_TYPE.fullmatch(folded(text))) for text in row)
-    return types >= max(2, sum(map(bool, row)) - 1) and len(set(row) - {""}) <= types + 1
-
-
-def _is_units(row: list[str]) -> bool:
-    stated = [text for text in row if not is_gap(plain(text))]
-    units = sum(is_unit(text) and not recognise(text) for text in stated)
-    return units > 0 and 2 * units >= len(stated)
-
-
-def _data_lies_above(filled: list[tuple[int, list[Cell]]], top: int) -> bool:
-    """Then the wordy row is a footer, and the table has no header."""
-    return any(sum(map(looks_numeric, row)) > 2 for _, row in filled[:top])
-
-
-def _headers(head: list[list[str]], top: int, wordy: list[int]) -> tuple[list[str], int]:
-    """The columns' names, and the index of the first row after all heading rows."""
-    headers, below = head[top], top + 1
-    if below in wordy and not _is_units(head[below]) and _is_subheader(headers, head[below]):
-        headers, below = _stacked(headers, head[below], upper_leads=True), below + 1
-    elif top - 1 in wordy and not _is_types(head[top - 1]):
-        headers = _stacked(head[top - 1], headers, upper_leads=False)
-    while below in wordy:
-        if _is_units(head[below]) or _has_field_unit(headers, head[below]):
-            pairs = zip_longest(headers, head[below], fillvalue="")
-            headers = [_with_unit(header, unit) for header, unit in pairs]
-        elif not _is_types(head[below]):
-            break
-        below += 1
-    return headers, below
-
-
-def _has_field_unit(headers: list[str], row: list[str]) -> bool:
-    return any(recognise(name) and is_unit(text) for name, text in zip(headers, row, strict=False))
-
-
-def _with_unit(header: str, unit: str) -> str:
-    if unit == header or is_gap(plain(unit)) or folded(unit) in ("单位", "unit", "units"):
-        return header
-    if folded(unit).strip("()[]/") == written_unit(header).strip("()[]/"):
-        return header  # said twice
-    return f"{header} {unit}" if folded(unit)[0] in "([/" else f"{header} ({unit})"
-
-
-def _spanned(upper: list[str], lower: list[str]) -> list[tuple[str, str]]:
-    """Each lower cell with the heading over it. In CSV, a merged heading is followed by blanks."""
-    pairs, heading = [], ""
-    for above, below in zip_longest(upper, lower, fillvalue=""):
-        heading = above or (heading if below else "")
-        pairs.append((heading, below))
-    return pairs
-
-
-def _is_subheader(upper: list[str], lower: list[str]) -> bool:
-    pairs = [(above, below) for above, below in _spanned(upper, lower) if not is_gap(plain(below))]
-    shared = Counter(above for above, _ in pairs)
-    return any(
-        _names_number(below) or recognise(above + below) or shared[above] > 1
-        for above, below in pairs
-    )
-
-
-def _stacked(upper: list[str], lower: list[str], upper_leads: bool) -> list[str]:
-    pairs = _spanned(upper, lower)
-    # A lone heading from the first column on is the table's title.
-    if len(set(upper) - {""}) < 2 and _first_cell(pairs[_first_index(lower)][:1]):
-        return lower
-    spans, twins = Counter(above for above, _ in pairs), Counter(lower)
-
-    def name(above: str, below: str) -> str:
-        if not above or not below or above == below:
-            return above or below
-        if is_unit(below) and not recognise(below):
-            return _with_unit(above, below)
-        both, high, low = f"{above} {below}", recognise(above), recognise(below)
-        if high and low and high.field is low.field:  # one name in two languages
-            return above if high.unit else below
-        if recognise(both) or QUALIFIER.search(folded(both)) or twins[below] > 1:
-            return both
-        if high and not low and upper_leads:
-            return above if spans[above] == 1 else both
-        return below
-
-    return [name(above, below) for above, below in pairs]
-
-
-def _first_index(row: list[str]) -> int:
-    return next(at for at, text in enumerate(row) if text)
-
-
-def _is_aside(row: list[Cell]) -> bool:
+def _aside(sheet: Sheet, row: int, label: str) -> Reason | None:
     """Totals, signatures and notes. Any other doubtful row stays data, where it is seen."""
-    first = _first_cell(row)
-    if not isinstance(first, str) or (first.isascii() and first[-1].isdigit() and " " not in first):
-        return False  # most rows start with a number or an id, and need no closer look
-    text = plain(first)
-    if _TOTAL.fullmatch(text):
-        return True
-    if _RULE.fullmatch(text):
-        return all(_RULE.fullmatch(_text(cell)) or not _text(cell) for cell in row)
-    return bool(_REMARK.match(text)) and not any(looks_numeric(str(cell)) for cell in row)
+    cells = [str(cell) for cell in sheet.row(row) if not _is_blank(cell)]
+    if _TOTAL.fullmatch(label):
+        return Reason.TOTAL
+    if all(map(_RULE.fullmatch, cells)):
+        return Reason.NOTE
+    return Reason.NOTE if _NOTE.match(label) and not any(map(looks_numeric, cells)) else None
+
+
+def _repeated_headers(sheet: Sheet, headers: list[str], heading: list[int]) -> Iterator[int]:
+    """Rows that say the header again. One that says anything else starts another table."""
+    said = [[folded(header_text(cell)) for cell in sheet.row(row)] for row in heading]
+    numeric = [j for j, header in enumerate(headers) if names_number(header)]
+    suspects = set[int]()
+    for j in {next(j for j, header in enumerate(headers) if header), *numeric}:
+        column, again = sheet.columns[j], {sheet.columns[j][row] for row in heading} - {""}
+        rows = _text_rows(column)
+        texts = {column[row] for row in rows} if j in numeric else set()
+        again |= {text for text in texts if type(text) is str and _looks_like_header(text)}
+        suspects.update(row for row in rows if row > heading[-1] and column[row] in again)
+    for row in sorted(suspects):
+        texts_of_row = list(map(header_text, sheet.row(row)))
+        if list(map(folded, texts_of_row)) in said:
+            yield row
+        elif is_wordy(sheet.row(row)) and any(_looks_like_header(texts_of_row[j]) for j in numeric):
+            raise FiredampError("several_tables", sheet=sheet.name, row=row + 1)
+
+
+def _looks_like_header(text: str) -> bool:
+    """Of a cell under a column of numbers. A bracket alone is a note: 未测(塌孔)."""
+    if len(text) > 60 or re.match(r"[^a-zA-Z一-龥△Δ(\[（]*\d", text):
+        return False
+    unit = written_unit(text).strip("()[]/")
+    return bool(recognise(text) and names_number(text)) or is_unit(unit or text.strip("()（）"))
+
+
+def _gather_extra_cells(
+    sheet: Sheet, headers: list[str], heading: list[int], rows: list[int]
+) -> list[str]:
+    """A row with more cells than its header may be shifted. They go in one column, in which
+    they mark the row in every file that is made from this one."""
+    lengths = sheet.row_lengths
+    width = max(lengths[row] for row in heading)
+    if width == len(sheet.columns):
+        return headers
+    usual = max([width, *(size for size, _ in Counter(lengths[r] for r in rows).most_common(1))])
+    extra = [""] * sheet.height
+    for row in (row for row, length in enumerate(lengths) if length > width):
+        cells = sheet.row(row)[width : lengths[row]]
+        if lengths[row] > usual or any(map(str.strip, cells)):
+            extra[row] = "".join(f",{cell}" for cell in cells)
+    sheet.columns[width:] = [extra]
+    return [*headers[:width], EXTRA_CELLS if any(extra[row] for row in rows) else ""]
+
+
+def _take(column: list[Cell], chosen: np.ndarray) -> list[Cell]:
+    """By runs, as data rows nearly always lie together."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
+    taken: list[Cell] = []
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        taken += column[start:stop]
+    return taken
+
+
+def _cells(sheet: Sheet, row: int, kept: list[int]) -> list[Cell]:
+    """A note may begin outside the table's columns; its text then joins the first of them."""
+    cells = sheet.row(row)
+    outside = [str(cell) for j, cell in enumerate(cells) if j not in kept and not _is_blank(cell)]
+    inside = [cells[j] for j in kept]
+    return [" ".join([*outside, str(inside[0])]).strip(), *inside[1:]] if outside else inside

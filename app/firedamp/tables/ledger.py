@@ -1,8 +1,8 @@
 """A ledger: the table in a file, with each column under its field's name."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -10,17 +10,18 @@ from typing import Self
 import numpy as np
 
 from firedamp import ceilings
-from firedamp.results import IMPUTED, SEPARATOR
+from firedamp.results import SEPARATOR
 from firedamp.tables.cells import decimal_mark
 from firedamp.tables.column import Column, Numbers, unescaped
-from firedamp.tables.headers import recognise
-from firedamp.tables.layout import Layout, find_layout
-from firedamp.tables.sheets import Sheet, column_letter, is_workbook, read_sheets
-from firedamp.tables.units import folded
-from firedamp_models.fields import FIELDS, ID, PRECURSOR, Field
+from firedamp.tables.earlier_results import EarlierResults
+from firedamp.tables.layout import EXTRA_CELLS, Aside, Layout
+from firedamp.tables.sheet_choice import choose_table
+from firedamp.tables.sheets import column_letter
+from firedamp.tables.workbooks import is_workbook
+from firedamp_models.fields import FIELDS, ID, PRECURSOR, Field, Side
+from firedamp_models.headers import recognise
 from firedamp_models.messages import FiredampError, Message
-
-RECORD_SHEET = "Firedamp"
+from firedamp_models.units import folded
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Choices:
     units: Mapping[str, str] = field(default_factory=dict)
     ignore: Sequence[str] = ()
     positive: Sequence[str] = ()
+    encoding: str | None = None
 
     @classmethod
     def parse(
@@ -41,9 +43,10 @@ class Choices:
         unit: Sequence[str] | None,
         ignore: str | None,
         positive: str | None = None,
+        encoding: str | None = None,
     ) -> Self:
         """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A,B."""
-        return cls(sheet, _pairs(rename), _pairs(unit), listed(ignore), listed(positive))
+        return cls(sheet, _pairs(rename), _pairs(unit), listed(ignore), listed(positive), encoding)
 
 
 def listed(text: str | None) -> list[str]:
@@ -60,41 +63,63 @@ def _pairs(options: Sequence[str] | None) -> dict[str, str]:
     return pairs
 
 
+@dataclass(frozen=True)
+class Source:
+    name: str
+    is_workbook: bool
+    other_sheets: Sequence[str] = ()  # not read, and not empty as far as is known
+
+
 class Ledger:
     def __init__(
-        self, content: bytes, source: str, choices: Choices, expected: Collection[str] = ()
+        self, layout: Layout, source: Source, choices: Choices, expected: Collection[str] = ()
     ) -> None:
         """`expected` names columns beyond the catalogue, such as a model's own factors."""
-        self.source, self.choices, self.is_workbook = source, choices, is_workbook(content)
-        own = {folded(name): name for name in (ID, *expected) if name not in FIELDS}
-        known = {*own, *map(folded, choices.rename)} - {ID}
-        self.layout = layout = _choose(read_sheets(content, source), choices.sheet, known)
-        self.rows = len(layout.lines)
+        self.layout, self.source, self.choices, self.expected = layout, source, choices, expected
+        self.rows, own = len(layout.lines), _own_names(expected)
         headers, letters = map(unescaped, layout.headers), map(column_letter, layout.indices)
         self.columns = [
             Column(header, letter, _name(header, own) or f"column_{letter}", cells)
             for header, letter, cells in zip(headers, letters, layout.columns, strict=True)
         ]
-
         renamed = [(self.named(header), name) for header, name in choices.rename.items()]
         for columns, name in renamed:
+            heading = recognise(name)
             for column in columns:
-                column.name = _name(name, own)
+                column.name = _new_name(name, own)
+                column.chosen_unit = (heading and heading.unit) or None
         for header, unit in choices.units.items():
             for column in self.named(header):
                 column.chosen_unit = unit
-        ignored = [column for header in choices.ignore for column in self.named(header)]
-        self.in_use = [column for column in self.columns if column not in ignored]
 
-        self.earlier_fills = self._mark_earlier_fills()
+        lines = {f"row{aside.line}": aside for aside in layout.asides}
+        self.ignored_asides = [lines[folded(t)] for t in choices.ignore if folded(t) in lines]
+        ignored = [
+            c for text in choices.ignore if folded(text) not in lines for c in self.named(text)
+        ]
+        self.earlier = EarlierResults(self.columns)
+        self.in_use = [c for c in self.columns if c not in (*ignored, *self.earlier.columns)]
         table_mark = cache(lambda: decimal_mark(c for col in self.in_use for c in col.sample[:100]))
         for column in self.columns:
             column.table_mark = table_mark
 
     @classmethod
+    def read(
+        cls, content: bytes, name: str, choices: Choices, expected: Collection[str] = ()
+    ) -> Self:
+        if len(content) > ceilings.BULK_BYTES:
+            raise FiredampError("too_large", most=ceilings.BULK_BYTES)
+        known = {*_own_names(expected), *map(folded, choices.rename)} - {ID}
+        layout, others = choose_table(content, name, choices.sheet, choices.encoding, known)
+        return cls(layout, Source(name, is_workbook(content), others), choices, expected)
+
+    @classmethod
     def from_path(cls, path: Path, choices: Choices, expected: Collection[str] = ()) -> Self:
         with path.open("rb") as file:
-            return cls(file.read(ceilings.BULK_BYTES + 1), path.name, choices, expected)
+            return cls.read(file.read(ceilings.BULK_BYTES + 1), path.name, choices, expected)
+
+    def including(self, asides: Sequence[Aside]) -> Self:
+        return type(self)(self.layout.including(asides), self.source, self.choices, self.expected)
 
     def named(self, text: str) -> list[Column]:
         """The columns that an option means: by header, by field name, or by letter as column_C."""
@@ -119,17 +144,24 @@ class Ledger:
             )
         return columns
 
-    def numbers(self, name: str, field: Field, *, ranges_suffice: bool = False) -> Numbers:
-        """A column's values, with each bad cell's message giving its place."""
-        columns = self.holding(name)
+    def stating(self, field: Field) -> list[Column]:
+        """The columns that the rules must read as a field, whatever a model calls them."""
+        own = [c for c in self.in_use if c.name != field.name and c.field is field]
+        return self.holding(field.name) + own
+
+    def numbers(
+        self, columns: Sequence[Column], field: Field, *, ranges_suffice: bool = False
+    ) -> Numbers:
+        """The columns' most dangerous value. Each bad cell's message gives its place."""
         parts = [column.numbers(field, ranges_suffice=ranges_suffice) for column in columns]
         bad = {
             row: self.place(row, column, message)
             for column, part in zip(columns, parts, strict=True)
             for row, message in part.bad.items()
         }
-        values, worst = np.fmax.reduce([(part.values, part.worst) for part in parts])  # any
-        return Numbers(values, worst, bad)
+        worse = np.fmin if field.side is Side.LOW else np.fmax
+        values, worst = worse.reduce([(part.values, part.worst) for part in parts])
+        return Numbers(values, worst, bad, [note for part in parts for note in part.notes])
 
     def place(self, row: int, column: Column, message: Message) -> Message:
         where = {"sheet": self.layout.sheet, "row": self.layout.lines[row], "column": column.letter}
@@ -137,25 +169,13 @@ class Ledger:
 
     def overlong(self) -> dict[int, Message]:
         lines, sheet = self.layout.lines, self.layout.sheet
-        return {r: Message("overlong", sheet=sheet, row=lines[r]) for r in self.layout.overlong}
+        extra = [column.typed for column in self.in_use if column.header == EXTRA_CELLS]
+        rows = [row for cells in extra for row, cell in enumerate(cells) if cell != ""]
+        return {row: Message("overlong", sheet=sheet, row=lines[row]) for row in rows}
 
-    def _mark_earlier_fills(self) -> list[str] | None:
-        """Cells named by an `imputed` column are gaps. Returns that column's cells."""
-        record = next((c for c in reversed(self.columns) if folded(c.header) == IMPUTED), None)
-        if record is None:
-            return None
-        fills = [str(unescaped(cell)).strip() for cell in record.typed]
-        rows_by_fill = defaultdict(list)
-        for row, fill in enumerate(fills):
-            rows_by_fill[fill].append(row)
-        rows_by_name = defaultdict[str, list[int]](list)
-        for fill, rows in rows_by_fill.items():
-            for name in filter(None, map(folded, fill.split(SEPARATOR))):
-                rows_by_name[name] += rows
-        for column in self.columns:
-            spellings = {folded(column.name), folded(column.header)}
-            column.imputed = [row for name in spellings for row in rows_by_name[name]]
-        return fills
+
+def _own_names(expected: Collection[str]) -> dict[str, str]:
+    return {folded(name): name for name in (ID, *expected) if name not in FIELDS}
 
 
 def _name(header: str, own: Mapping[str, str]) -> str:
@@ -164,23 +184,9 @@ def _name(header: str, own: Mapping[str, str]) -> str:
     return own.get(folded(plain)) or (heading.field.name if heading else plain)
 
 
-def _choose(sheets: list[Sheet], wanted: str | None, known: set[str]) -> Layout:
-    names = [sheet.name for sheet in sheets]
-    if wanted is not None:
-        sheets = [sheet for sheet in sheets if folded(sheet.name) == folded(wanted)]
-        if not sheets:
-            raise FiredampError("unknown_sheet", sheet=wanted, sheets=names)
-    elif len(sheets) > 1:
-        sheets = [sheet for sheet in sheets if not sheet.hidden and sheet.name != RECORD_SHEET]
-    layouts = [layout for sheet in sheets if (layout := find_layout(sheet, known)) and layout.lines]
-    if not layouts:
-        raise FiredampError("no_table")
-    with_fields = [
-        layout
-        for layout in layouts
-        if any(recognise(header) or folded(header) in known for header in layout.headers)
-    ]
-    layouts = with_fields or [layout for layout in layouts if len(layout.headers) > 1] or layouts
-    if len(layouts) > 1:
-        raise FiredampError("several_sheets", sheets=[layout.sheet for layout in layouts])
-    return layouts[0]
+def _new_name(text: str, own: Mapping[str, str]) -> str:
+    """A misspelt field would turn a measurement into a column that nothing reads."""
+    name, known = _name(text, own), [*FIELDS, *own.values()]
+    if name not in known and (close := get_close_matches(name.lower(), known, 1, cutoff=0.85)):
+        raise FiredampError("unknown_rename", name=text, nearest=close[0])
+    return name

@@ -7,12 +7,13 @@ import numpy as np
 
 from firedamp.results import is_result_column
 from firedamp.tables.column import Column
+from firedamp.tables.layout import EXTRA_CELLS, Reason
 from firedamp.tables.ledger import Ledger
-from firedamp.tables.units import Conversion
 from firedamp_models import factors
 from firedamp_models.arrays import Array
 from firedamp_models.fields import OUTBURST, Field, field_named
 from firedamp_models.messages import FiredampError, Message
+from firedamp_models.units import Conversion
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Survey:
     bad: list[Message] = field(default_factory=list)
 
     def read(self, name: str) -> None:
-        column = self.ledger.holding(name)[0]
+        column = self._columns(name)[0]
         if not column.is_category:
             self.numbers(name, field_named(name))
             return
@@ -33,22 +34,27 @@ class Survey:
         kind = Message("as_categories", count=len(set(levels) - {None}))
         self.account.append(_account(column, kind, levels.count(None), 0))
 
+    def _columns(self, name: str) -> list[Column]:
+        earlier = [column for column in self.ledger.earlier.columns if column.name == name]
+        return self.ledger.holding(name) or earlier
+
     def numbers(self, name: str, field: Field) -> Array:
-        columns = self.ledger.holding(name)
+        columns = self._columns(name)
         if field is OUTBURST:
-            values, _, bad = columns[0].labels(self.ledger.choices.positive)
+            values, _, bad, notes = columns[0].labels(self.ledger.choices.positive)
             bad = {row: self.ledger.place(row, columns[0], fault) for row, fault in bad.items()}
         else:
-            values, _, bad = self.ledger.numbers(name, field)
+            values, _, bad, notes = self.ledger.numbers(columns, field)
         self.values[name] = values
         self.bad += bad.values()
         gaps = int(np.isnan(values).sum()) - len(bad)
         self.account += [_account(c, how_read(c, field), gaps, len(bad)) for c in columns]
+        self.account += notes
         return values
 
 
 def data_names(ledger: Ledger) -> list[str]:
-    names = (column.name for column in ledger.in_use)
+    names = (column.name for column in ledger.in_use if column.name != EXTRA_CELLS)
     return list(dict.fromkeys(name for name in names if not is_result_column(name)))
 
 
@@ -65,9 +71,13 @@ def inspect(ledger: Ledger) -> list[Message]:
 
 def overview(ledger: Ledger) -> list[Message]:
     found = [Message("read_sheet", sheet=ledger.layout.sheet, rows=ledger.rows)]
-    if skipped := ledger.layout.skipped:
-        found.append(Message("skipped_rows", rows=first_few(skipped)))
-    if filled := sum(c.typed[row] != "" for c in ledger.columns for row in c.imputed):
+    for reason in Reason:
+        if lines := [aside.line for aside in ledger.layout.asides if aside.reason is reason]:
+            found.append(Message(f"rows_of_{reason}", rows=lines))
+    if ledger.source.other_sheets:
+        code = "sheets_not_chosen" if ledger.choices.sheet else "sheets_without_table"
+        found.append(Message(code, sheets=ledger.source.other_sheets))
+    if filled := sum(len(column.fills) for column in ledger.columns):
         found.append(Message("earlier_fills", count=filled))
     return found
 

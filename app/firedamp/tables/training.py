@@ -11,7 +11,9 @@ from firedamp.tables.ledger import Ledger
 from firedamp.tables.survey import Survey, data_names, first_few, overview
 from firedamp_models.arrays import Array, Indices
 from firedamp_models.fields import CONTENT, FIELDS, ID, LARGEST, OUTBURST, Task
+from firedamp_models.headers import Quantity, names_another_quantity, quantity_of
 from firedamp_models.messages import FiredampError, Message, quoted
+from firedamp_models.roles import Role
 from firedamp_training.validation import Table
 
 ALL = "all"
@@ -30,18 +32,22 @@ class Lesson:
         return [*overview(self.survey.ledger), *self.survey.account, *self.survey.bad, *self.notes]
 
     @property
-    def provenance(self) -> dict[str, str | None]:
+    def provenance(self) -> dict[str, object]:
+        mines = [column for column in self.survey.ledger.columns if column.role is Role.MINE]
         return {
-            "source": quoted(self.survey.ledger.source),
+            "source": quoted(self.survey.ledger.source.name),
             "target": self.target,
             "group": self.group,
+            "mines": sorted({name for column in mines for name in column.levels() if name}),
         }
 
     def rule_measurements(self) -> pd.DataFrame:
         """The fields that the statutory rules read, for the table's rows."""
         ledger, rows = self.survey.ledger, _row_names(self.survey.ledger)
         stated = [field for field in self.table.task.rule_fields if ledger.holding(field.name)]
-        values = {field.name: ledger.numbers(field.name, field).worst for field in stated}
+        values = {
+            field.name: ledger.numbers(ledger.holding(field.name), field).worst for field in stated
+        }
         return pd.DataFrame(values, index=rows)
 
 
@@ -63,7 +69,7 @@ def prepare(
     ]:
         notes.append(Message("left_out", columns=left_out))
     if not group and (
-        boreholes := [column.header for column in ledger.columns if column.is_borehole]
+        boreholes := [column.header for column in ledger.columns if column.role is Role.SITE]
     ):
         notes.append(Message("maybe_group", header=boreholes[0]))
     if survey.bad:
@@ -89,11 +95,13 @@ def prepare(
 def _target(survey: Survey, task: Task, name: str, notes: list[Message]) -> Array:
     if task is Task.OUTBURST:
         return survey.numbers(name, OUTBURST)
+    if names_another_quantity(name, CONTENT) and quantity_of(name) is not Quantity.OTHER:
+        raise FiredampError("wrong_target", column=name, task=task.value)
     if name in FIELDS:
         return survey.numbers(name, FIELDS[name])
     # A mine's own column is held to a gas content's bounds, unless it plainly is something else.
     unbounded = replace(CONTENT, low=-LARGEST, high=LARGEST)
-    values = survey.ledger.numbers(name, unbounded).values
+    values = survey.ledger.numbers(survey.ledger.holding(name), unbounded).values
     stated = values[~np.isnan(values)]
     if 20 * (~CONTENT.admits(stated)).sum() <= len(stated):
         return survey.numbers(name, CONTENT)

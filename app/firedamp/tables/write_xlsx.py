@@ -9,7 +9,7 @@ from xlsxwriter import Workbook
 
 from firedamp.tables.answering import Answered
 from firedamp.tables.column import unescaped
-from firedamp.tables.ledger import RECORD_SHEET
+from firedamp.tables.sheet_choice import RECORD_SHEET
 from firedamp.tables.sheets import Cell
 from firedamp_models.messages import Language
 
@@ -47,7 +47,7 @@ def to_xlsx(answered: Answered, language: Language) -> bytes:
 
 
 def _write_table(workbook: Any, answered: Answered) -> None:
-    from_text = not answered.ledger.is_workbook
+    from_text = not answered.ledger.source.is_workbook
     sheet = workbook.add_worksheet("结果 Results")
     bold, imputed = workbook.add_format({"bold": True}), workbook.add_format(IMPUTED_STYLE)
     outcomes = {name: workbook.add_format(style) for name, style in OUTCOME_STYLES.items()}
@@ -67,7 +67,7 @@ def _write_table(workbook: Any, answered: Answered) -> None:
         _write_text(sheet, 0, at, header, bold)
         widest = max(len(str(cell).encode("gb18030", "replace")) for cell in [header, *cells[:100]])
         sheet.set_column(at, at, min(45, widest + 4))
-        styles = outcomes if header in ("verdict", "limit_status") else {}
+        styles = outcomes if at >= answered.inputs else {}
         marked, numeric = answered.marks[at], from_text and _holds_numbers(answered, header)
         for row, cell in enumerate(cells):
             if cell is not None and cell != "":

@@ -76,6 +76,7 @@ const instead = (action) => (event) => {
 
 function take(files) {
   [file] = files;
+  $("#choices-form").reset(); // a leftover kPa would turn the next file's pressures a thousand times lower
   $("#file").value = ""; // so that choosing the same file again, once mended, reads it again
   readLedger();
 }

@@ -61,7 +61,7 @@ def test_imputation_keeps_what_was_supplied(client):
     row = {"depth_m": 2000, "roof": "granite"}
     reply = schemas.Imputation(**client.post("/impute/gas-content", json=row).json())
     low, high = reply.ranges["thickness_m"]
-    assert reply.values == row | reply.imputed
+    assert reply.values == row | reply.imputed | {"imputed": ["thickness_m"]}
     assert 1 <= low < reply.imputed["thickness_m"] < high <= 6
     assert [warning.code for warning in reply.warnings] == ["out_of_domain", "unseen_category"]
 
@@ -141,7 +141,7 @@ def test_a_malformed_batch_is_refused(client, body):
     assert error_of(client.post("/predict/outburst/batch", json=body)).code == "invalid_batch"
 
 
-@pytest.mark.parametrize(("key", "nearest"), [("dept", "depth_m"), ("煤厚", "thickness_m")])
+@pytest.mark.parametrize(("key", "nearest"), [("dept", "depth_m"), ("煤厚度", "thickness_m")])
 def test_an_unknown_key_gets_the_nearest_name(client, key, nearest):
     [fault] = error_of(client.post("/predict/gas-content", json=LEAN | {key: None})).fields
     assert fault.field == key

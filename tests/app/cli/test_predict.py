@@ -32,7 +32,7 @@ def test_the_input_is_kept_as_typed_and_the_results_follow(run):
             "upper",
             "limit_status",
         ],
-        *["in_domain", "imputed", "warnings", "error"],
+        *["in_domain", "imputed", "warnings", "error", "reasons"],
     ]
     assert (first["孔号"], first["埋深(m)"], first["imputed"]) == (
         "007",
@@ -158,7 +158,7 @@ def test_a_refusal_is_one_message_and_changes_nothing(run, options, cause):
 
 
 def test_inspect_shows_the_reading(firedamp):
-    Path("in.csv").write_text("埋深(ft),孔隙率,岩性\n1000,0.05,砂岩\n-3,0.06,\n", encoding="utf-8")
+    Path("in.csv").write_text("埋深(ft),孔隙率,岩性\n1000,0.05,砂岩\n0,0.06,\n", encoding="utf-8")
     code, out, _ = firedamp("inspect", "in.csv")
     assert code == 0
     for said in ("depth_m: converted to m", "fraction", "1 categories; gaps 1", "row 3, column A"):

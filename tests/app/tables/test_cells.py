@@ -4,14 +4,14 @@ from datetime import date
 import pytest
 
 from firedamp.tables.column import Column
-from firedamp.tables.headers import recognise
 from firedamp_models import fields as f
+from firedamp_models.headers import recognise
 from firedamp_models.messages import FiredampError
 
 
 def read(header, *cells):
     field = recognise(header).field
-    values, worst, bad = Column(header, "A", field.name, cells).numbers(field)
+    values, worst, bad, _ = Column(header, "A", field.name, cells).numbers(field)
     return *(None if math.isnan(column[0]) else column[0] for column in (values, worst)), 0 in bad
 
 
@@ -80,10 +80,19 @@ def test_gaps(cell):
         ("瓦斯压力", True, (None, None, True)),
         ("瓦斯压力", date(2026, 1, 2), (None, None, True)),
         ("瓦斯压力", 40, (None, 40, True)),
-        ("煤厚", "3.62(0.68) 0.78", (None, 3.62, True)),
-        ("埋深", -855.5, (None, None, True)),
+        ("煤厚", "3.62(0.68) 0.78", (4.4, 4.4, False)),
+        ("煤厚", "1.08(0.29) 4.92(0.39)  0.39", (6.39, 6.39, False)),
+        ("煤厚", "3.62(0.68)", (None, 3.62, True)),
+        ("埋深", -855.5, (855.5, 855.5, False)),
+        ("埋深", "530m~550m", (540, 550, False)),
+        ("瓦斯压力", "700~760kPa", (0.73, 0.76, False)),
+        ("瓦斯压力", "0.8~0.9psf", (None, 0.9, True)),
+        ("瓦斯含量", "四", (None, None, True)),
         ("f", 0, (None, None, True)),
-        ("喷孔", "是(轻微)", (None, 1, True)),
+        ("喷孔", "是(轻微)", (1, 1, False)),
+        ("喷孔", "#N/A", (None, None, True)),
+        ("构造带", "是(断层)", (None, 1, True)),
+        ("是否突出", "压出", (None, 1, True)),
         ("破坏类型", "Ⅵ", (None, None, True)),
     ],
 )

@@ -56,8 +56,13 @@ def test_a_few_signs_among_numbers_do_not_mislead_the_decoder(saved, text, encod
     assert read_table(saved(text, encoding)).floor_elevation_m.tolist() == [-474.5]
 
 
-def test_windows_1252(saved):
-    frame = read_table(saved("Flöz;Gas content (m³/t)\nGrün;8,5\nSüd;3\n", "cp1252"))
+def test_another_encoding_must_be_named(saved):
+    path = saved("Flöz;Gas content (m³/t)\nGrün;8,5\nSüd;3\n", "cp1252")
+    with pytest.raises(FiredampError, match=r"does not decode.*--encoding"):
+        read_table(path)
+    with pytest.raises(FiredampError, match="not the name of a text encoding"):
+        read_table(path, encoding="hex")
+    frame = read_table(path, encoding="cp1252")
     assert frame.to_dict("list") == {"Flöz": ["Grün", "Süd"], "gas_content_m3_t": [8.5, 3]}
 
 
@@ -71,6 +76,7 @@ SAVED_FORMS = {
     "type row above": "t_1,decimal(8),varchar(255)\n" + PLAIN,
     "type row below": "孔号,埋深,瓦斯压力\ntext,float,float\n" + BODY,
     "unit row": "孔号,埋深,瓦斯压力\n,m,kPa\n" + IN_KPA,
+    "unit row of dashes": "孔号,埋深,瓦斯压力\n,-,-\n" + BODY,
     "unit said twice": "孔号,埋深(m),瓦斯压力(kPa)\n,m,kPa\n" + IN_KPA,
     "unit row after a bracket": "孔号,埋深,瓦斯压力(表压)\n-,(m),(kPa)\n" + IN_KPA,
     "two header rows": "孔号,实测参数,\n,埋深,瓦斯压力\n" + BODY,

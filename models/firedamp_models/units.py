@@ -18,7 +18,7 @@ SCALES: dict[str, dict[str, float]] = {
     "%": {"%": 1, "pct": 1, "percent": 1, "fraction": 100, "小数": 100},
     "mmHg": {"mmhg": 1, "毫米汞柱": 1},
     "": dict.fromkeys(["无量纲", "dimensionless", "1", "是否", "有无", "yesno", "yn", "01", "10",
-                       "15", "iv", "类"], 1),
+                       "15", "iv", "类", "次"], 1),
 }  # fmt: skip
 _ABSOLUTE = re.compile(r"绝对压力|绝对|绝压|absolute|abs|(?<=pa)a$|(?<=psi)a$|(?<=bar)a$")
 _GAUGE = re.compile(r"表压|相对压力|相对|gauge|(?<=pa)g$|(?<=psi)g$|(?<=bar)g$")
@@ -43,15 +43,22 @@ def _unit_key(unit: str) -> str:
 
 def conversion(field: Field, unit: str) -> Conversion | None:
     """None for a unit that is unknown, or not one of this field's."""
-    key, offset = _unit_key(unit), 0.0
-    if field is PRESSURE:
-        key, absolute = _ABSOLUTE.subn("", key)
-        key, offset = _GAUGE.sub("", key), -ATMOSPHERE_MPA if absolute else 0.0
+    key = _scale_key(unit) if field is PRESSURE else _unit_key(unit)
     scale = SCALES[field.unit].get(key) if key else 1.0
-    return None if scale is None else Conversion(scale, offset)
+    absolute = field is PRESSURE and _ABSOLUTE.search(_unit_key(unit))
+    return None if scale is None else Conversion(scale, -ATMOSPHERE_MPA if absolute else 0.0)
+
+
+def states_scale(field: Field, unit: str) -> bool:
+    """kPa does; 表压 alone, or nothing, leaves it open."""
+    return bool(field.unit) and _scale_key(unit) in SCALES[field.unit]
+
+
+def _scale_key(unit: str) -> str:
+    return _GAUGE.sub("", _ABSOLUTE.sub("", _unit_key(unit)))
 
 
 def is_unit(text: str) -> bool:
-    key = _GAUGE.sub("", _ABSOLUTE.sub("", _unit_key(text)))
+    key = _scale_key(text)
     known = any(key in scales for scales in SCALES.values()) and not key.isdigit() and key != "iv"
     return known or re.fullmatch(r"[(\[].*[)\]]|°|单位|units?", folded(text)) is not None
