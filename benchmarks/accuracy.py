@@ -22,9 +22,9 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from firedamp_models.predictor import Rows
+from firedamp_models.inference.predictor import Rows
 from firedamp_training import GasaKelmRegressor, MiceForestImputer, PhhoKelmClassifier
-from firedamp_training.comparison.baselines import prepared
+from firedamp_training.evaluation.baselines import prepared
 
 GAS = ["jiulishan", "huainan_boreholes", "huainan_pressure", "well_logs"]
 REGRESSION = [*GAS, "concrete", "yacht"]
@@ -104,8 +104,8 @@ def split_conformal(peer):
         calibrating = order <= np.sort(order)[max(9, len(y) // 4) - 1]
         model = prepared(peer).fit(X[~calibrating], y[~calibrating])
         errors = np.sort(np.abs(model.predict(X[calibrating]) - y[calibrating]))
-        reach = errors[int(np.ceil(0.9 * (len(errors) + 1))) - 1]
-        bounds = model.predict(new)[:, None] + [-reach, reach]
+        half_width = errors[int(np.ceil(0.9 * (len(errors) + 1))) - 1]
+        bounds = model.predict(new)[:, None] + [-half_width, half_width]
         return bounds.clip(0) if y.name == "gas_content_m3_t" else bounds
 
     return work

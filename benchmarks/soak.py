@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.servers import running
 from benchmarks.synthetic import firedamp, gas_table, outburst_table, train
-from firedamp.store import Store
-from firedamp_models.fields import Task
+from firedamp.store.versions import Store
+from firedamp_models.domain.fields import Task
 
 REQUESTS, MOST_SECONDS, STRETCH_SECONDS = 1_000_000, 1800, 20
 GAS = '{"id":%d,"depth_m":450,"thickness_m":5'

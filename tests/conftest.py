@@ -6,11 +6,11 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings
 
-from firedamp import shelf
 from firedamp.api import create_app
 from firedamp.cli import main
 from firedamp.settings import Settings
-from firedamp.store import Store
+from firedamp.store import registry
+from firedamp.store.versions import Store
 from firedamp_training.report import render_reports
 from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, trained
 
@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     """No test sees the developer's own store or settings."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(shelf, "REFRESH_SECONDS", 0)
+    monkeypatch.setattr(registry, "REFRESH_SECONDS", 0)
     for name in [name for name in os.environ if name.startswith("FIREDAMP_")]:
         monkeypatch.delenv(name)
 
@@ -46,8 +46,8 @@ def outburst_model(trainings):
 def shared_store(trainings, tmp_path_factory):
     """For tests that only read."""
     root = tmp_path_factory.mktemp("store")
-    for task, (model, study) in trainings.items():
-        reports = render_reports(study, model.card, [])
+    for task, (model, evaluation) in trainings.items():
+        reports = render_reports(evaluation, model, [])
         Store(root).history(task, "default").add(model, reports, force=False)
     return root
 

@@ -16,11 +16,13 @@ import pandas as pd
 import psutil
 import pytest
 
-from firedamp_models.fields import Task
-from firedamp_models.readings import Readings
-from firedamp_training.pipeline import Recipe
-from firedamp_training.training import train
-from firedamp_training.validation import Protocol, Table
+from firedamp.results.columns import result_columns
+from firedamp_models.artifact.card import Provenance
+from firedamp_models.domain.fields import Task
+from firedamp_models.domain.readings import Readings
+from firedamp_training.config import CrossValidationConfig, TrainingConfig
+from firedamp_training.table import Table
+from firedamp_training.train import train
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -61,10 +63,12 @@ def table_of(task, frame, groups=None):
     return Table(task, frame.drop(columns=target), frame[target].to_numpy(float), groups)
 
 
-def trained(task, frame, folds=0, **recipe):
-    """A model and its study."""
-    names = {"name": "default", "version": "v1", "source": "synthetic", "group": None}
-    return train(table_of(task, frame), Recipe(**recipe), Protocol(folds), silent, **names)
+def trained(task, frame, folds=0, **config):
+    """A model and its evaluation."""
+    names = Provenance(version="v1", source="synthetic", target=task.target.name)
+    return train(
+        table_of(task, frame), TrainingConfig(**config), CrossValidationConfig(folds), names
+    )
 
 
 def silent(done, total):
@@ -78,6 +82,10 @@ def readings(*rows):
         for name in frame
     }
     return Readings(len(rows), values)
+
+
+def column(assessment, name):
+    return list(result_columns(assessment, "en")[name])
 
 
 def parse_csv(text):

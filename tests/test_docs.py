@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from firedamp.api.errors import STATUSES
-from firedamp_models.fields import FIELDS
+from firedamp_models.domain.fields import FIELDS
 from firedamp_models.messages import phrasebook
 from tests.support import ROOT, server
 
@@ -60,8 +60,8 @@ def test_the_python_example_works():
 
 
 def test_every_code_that_a_caller_can_meet_is_documented():
-    sources = [*ROOT.glob("app/firedamp/api/*.py"), *ROOT.glob("app/firedamp/tables/*.py")]
-    text = "".join(path.read_text("utf-8") for path in sources if path.name != "training.py")
+    sources = [*ROOT.glob("app/firedamp/api/**/*.py"), *ROOT.glob("app/firedamp/tables/**/*.py")]
+    text = "".join(path.read_text("utf-8") for path in sources if path.name != "training_data.py")
     errors = {*re.findall(r'FiredampError\(\s*"(\w+)"', text), *STATUSES} - {"unknown_labels"}
     answers = list(phrasebook(ROOT / "models/firedamp_models/text/answers.toml"))
     warnings = answers[: answers.index("gaps_track_target")]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from firedamp.tables.frame import read_table
+    from firedamp.tables.read.frame import read_table
 
 __all__ = ["read_table"]
 
@@ -11,7 +11,7 @@ __all__ = ["read_table"]
 def __getattr__(name: str) -> Any:
     # Lazy, so that a server starts without pandas.
     if name == "read_table":
-        from firedamp.tables.frame import read_table
+        from firedamp.tables.read.frame import read_table
 
         return read_table
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -13,3 +13,4 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     no_auth: bool = False
     audit_log: Path | None = None
+    root_path: str = ""

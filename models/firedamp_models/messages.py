@@ -28,6 +28,8 @@ class Message:
         self.details = details
 
     def text(self, language: Language = "en") -> str:
+        if not self.details:
+            return _phrases()[self.code][language].format()
         details = {name: _worded(detail, language) for name, detail in self.details.items()}
         return _phrases()[self.code][language].format_map(details)
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from firedamp.store import Store, new_version
+from firedamp.store.versions import Store, new_version
 from tests.support import GAS, LEAN, QUIET, command, gas_frame, server, wait_until
 
 
 def add_version(store, model):
     version = new_version()
     Store(store).history(GAS, "default").add(
-        replace(model, card=model.card | {"version": version}), {"en": "report"}, force=False
+        replace(model, card=replace(model.card, version=version)), {"en": "report"}, force=False
     )
     return version
 
@@ -30,7 +30,7 @@ def assert_whole(store, active):
     history = Store(store).history(GAS, "default")
     assert history.active() in active
     for version in history.versions():
-        assert history.load(version).card["rows"]
+        assert history.load(version).card.rows
 
 
 @pytest.mark.parametrize("step", [1, 2, 3, 4])
@@ -111,7 +111,7 @@ def test_demos_serve_only_a_default_store_that_has_no_model(store, connect):
     shutil.copytree(store / GAS, Path("models/trained") / GAS)
     assert demos.post("/predict/gas-content", json={"depth_m": 400}).status_code == 503
     shutil.rmtree(store / "outburst")
-    assert connect().post("/predict/outburst", json=QUIET).json()["error"]["code"] == "no_model"
+    assert connect().post("/predict/outburst", json=QUIET).json()["reasons"] == ["no_model"]
 
 
 def test_limits_apply_to_their_name_alone(store, connect):

@@ -1,7 +1,7 @@
 import json
 import pickle
 import pickletools
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import joblib
@@ -9,14 +9,16 @@ import numpy as np
 import pytest
 
 from firedamp.api.inputs import read_rows
-from firedamp.api.replies import replies
-from firedamp.shelf import Served
-from firedamp.store import version_files
+from firedamp.results.replies import replies
+from firedamp.store.registry import Served
+from firedamp.store.versions import version_files
+from firedamp.workflows.question import Question
 from firedamp_models import artifact
-from firedamp_models.fields import Task
-from firedamp_models.limits import Limits
+from firedamp_models.artifact.layout import LAYOUT
+from firedamp_models.artifact.plain_data import to_plain
+from firedamp_models.assessments import ASSESSMENTS
 from firedamp_models.messages import FiredampError
-from firedamp_training.demos import build_demo
+from firedamp_training.demos import DEMO_TABLES, build_demo
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -32,7 +34,7 @@ def answers(model):
     factors = model.predictor.factors
     x = np.random.default_rng(0).uniform(factors.low, factors.high, (50, len(factors)))
     x[:, factors.categories], x[::3, 0] = 0, np.nan
-    return model.predictor.predict(model.predictor.see(x))
+    return model.predictor.predict(model.predictor.transform(x))
 
 
 def test_a_saved_model_answers_exactly_as_before(gas_model, path):
@@ -86,12 +88,12 @@ def test_a_later_format_asks_for_a_later_release(path):
         artifact.load(path)
 
 
-@pytest.mark.parametrize("task", Task)
+@pytest.mark.parametrize("task", DEMO_TABLES)
 def test_the_demos_are_not_stale(task):
     """If this fails, run `firedamp rebuild-demos`."""
     shipped, fresh = artifact.load(artifact.DEMOS / task / artifact.MODEL_FILE), build_demo(task)[0]
-    assert shipped.card.keys() == fresh.card.keys()
-    assert shipped.card["data_digest"] == fresh.card["data_digest"]
+    assert shipped.card.firedamp == fresh.card.firedamp
+    assert shipped.card.data_digest == fresh.card.data_digest
     assert answers(shipped) == pytest.approx(answers(fresh), rel=2e-3, abs=1e-4)
 
 
@@ -99,7 +101,27 @@ def test_the_demos_are_not_stale(task):
 def test_released_artifacts_give_their_recorded_answers(file):
     """These models of synthetic rows stand for those in users' stores. Never regenerate them."""
     model, cases = artifact.load(file), json.loads(file.with_suffix(".json").read_text("utf-8"))
-    rows, ids = read_rows(model, [case["row"] for case in cases])
-    assessment = Served(model, Limits(), file.parent).predict(rows)
-    for case, reply in zip(cases, replies(assessment, ids, "en", False), strict=True):
+    rows, ids = read_rows(Served(model), [case["row"] for case in cases])
+    assessment = Question(ASSESSMENTS[model.card.task], Served(model)).ask(rows)
+    for case, reply in zip(
+        cases, map(json.loads, replies(assessment, ids, "en", False)), strict=True
+    ):
         assert {key: reply[key] for key in case["reply"]} == case["reply"]
+
+
+def test_the_layout_stores_every_attribute():
+    """If this fails, add the key to the layout, with a new format and its migration."""
+    for kind, keys in LAYOUT.items():
+        assert set(keys.values()) == {field.name for field in fields(kind)}
+
+
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.joblib")), ids=lambda file: file.name)
+def test_a_released_card_opens_whole(file):
+    stored, opened = joblib.load(file)["card"], to_plain(artifact.load(file).card)
+
+    def within(old, new):
+        if isinstance(old, dict):
+            return all(key in new and within(value, new[key]) for key, value in old.items())
+        return all(map(within, old, new)) if isinstance(old, list) else old == new
+
+    assert within(stored, opened)

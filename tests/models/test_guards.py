@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from firedamp_models.explanation import explain
+from firedamp_models.inference.explanation import explain
 from firedamp_models.messages import FiredampError
-from firedamp_training.pipeline import Method
+from firedamp_training.config import Method
 from tests.support import GAS, OUTBURST, gas_frame, outburst_frame, trained
 
 
@@ -20,7 +20,7 @@ def classifier(request):
 def along(predictor, name, values):
     x = np.tile(predictor.factors.typical, (len(values), 1))
     x[:, predictor.factors.names.index(name)] = values
-    return predictor.see(x)
+    return predictor.transform(x)
 
 
 def test_going_deeper_raises_the_estimate_and_widens_the_interval(regressor):
@@ -55,7 +55,7 @@ def test_a_factor_with_no_known_side_is_held(classifier):
 def test_an_imputed_factor_widens_the_interval_as_much_as_it_matters(regressor):
     x = np.tile(regressor.factors.typical, (3, 1))
     x[1, 1] = x[2, 0] = np.nan
-    _, lower, upper = regressor.estimate(regressor.see(x))
+    _, lower, upper = regressor.estimate(regressor.transform(x))
     whole, without_thickness, without_depth = upper - lower
     assert whole < without_thickness < without_depth
 
@@ -69,11 +69,11 @@ def test_contributions_add_up_to_the_answer(regressor, classifier):
     for predictor in (regressor, classifier):
         x = np.array([predictor.factors.low, predictor.factors.high, predictor.factors.low])
         x[1, 0], x[2, 1] = 1.5 * x[1, 0], np.nan
-        why = explain(predictor, rows := predictor.see(x))
+        why = explain(predictor, rows := predictor.transform(x))
         total = why.baseline + why.contributions.sum(axis=1)
         assert total == pytest.approx(predictor.predict(rows))
 
 
 def test_a_training_row_is_its_own_most_similar_case(regressor):
-    why = explain(regressor, regressor.see(regressor.cases.x[[3, 17]]))
+    why = explain(regressor, regressor.transform(regressor.cases.x[[3, 17]]))
     assert why.similar[:, 0].tolist() == [3, 17]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from firedamp_models.limits import Limits
-from firedamp_models.rules import apply_rules
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.rules import apply_rules
 from tests.support import readings
 
 

@@ -5,16 +5,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firedamp.results import outcomes
-from firedamp_models.assessment import GasAssessment
-from firedamp_models.limits import Limits
-from firedamp_models.sensitivity import highest_answer
-from firedamp_models.verdict import OutburstAssessment
-from tests.support import LEAN, QUIET, readings
+from firedamp_models.assessments.estimate import GasContent
+from firedamp_models.assessments.outburst import Outburst
+from firedamp_models.domain.limits import Limits
+from firedamp_models.inference.sensitivity import highest_answer
+from tests.support import LEAN, QUIET, column, readings
 
 
 def assess(model, **row):
-    return OutburstAssessment(model, readings(row), Limits())
+    return Outburst(readings(row), Limits(), model)
+
+
+def outcomes(assessment):
+    return [assessment.outcomes[code] for code in assessment.outcome_codes]
+
+
+def measure_next(assessment):
+    return assessment.measure_next.options[assessment.measure_next.codes[0]]
 
 
 def verdict(model, **row):
@@ -65,8 +72,8 @@ def test_a_missing_pressure_or_content_never_clears(outburst_model, row, unmeasu
 def test_a_gap_that_could_raise_the_alarm_leaves_the_site_undetermined(outburst_model):
     unsure = assess(patient(outburst_model), **QUIET | {"firmness": None})
     assert outcomes(unsure) == ["undetermined"]
-    assert unsure.warning_codes == ["alarm_within_ranges"]
-    assert unsure.measure_next == {0: ["firmness"]}
+    assert column(unsure, "warnings") == ["alarm_within_ranges"]
+    assert measure_next(unsure) == ["firmness"]
 
 
 def test_a_gap_that_cannot_matter_does_not_block(outburst_model):
@@ -77,7 +84,7 @@ def test_the_worst_case_search_is_not_beaten_by_a_dense_scan(outburst_model):
     predictor, rng = outburst_model.predictor, np.random.default_rng(0)
     x = rng.uniform(predictor.factors.low, predictor.factors.high, (30, 4))
     x[:, 2:][rng.random((30, 2)) < 0.7] = np.nan
-    rows = predictor.see(x)
+    rows = predictor.transform(x)
     low, high = rows.ranges
     scans = [
         predictor.answer(rng.uniform(a, b, (2000, 4)), np.zeros((2000, 4))).max()
@@ -87,8 +94,8 @@ def test_the_worst_case_search_is_not_beaten_by_a_dense_scan(outburst_model):
 
 
 def test_measure_next_puts_the_more_telling_field_first(outburst_model):
-    advice = assess(patient(outburst_model), firmness=0.9, porosity_pct=5).measure_next
-    assert advice == {0: ["gas_pressure_mpa", "gas_content_m3_t"]}
+    advice = measure_next(assess(patient(outburst_model), firmness=0.9, porosity_pct=5))
+    assert advice == ["gas_pressure_mpa", "gas_content_m3_t"]
 
 
 def test_only_the_known_safe_side_of_the_range_may_clear(outburst_model):
@@ -99,7 +106,7 @@ def test_only_the_known_safe_side_of_the_range_may_clear(outburst_model):
 
 def test_an_unstated_zone_is_asked_for(outburst_model):
     row = QUIET | {"gas_content_m3_t": 7}
-    assert assess(outburst_model, **row).measure_next == {0: ["structural_zone"]}
+    assert measure_next(assess(outburst_model, **row)) == ["structural_zone"]
     assert verdict(outburst_model, **row, structural_zone=False) == "no_danger_indicated"
     assert verdict(outburst_model, **row, structural_zone=True) == "danger"
 
@@ -107,7 +114,7 @@ def test_an_unstated_zone_is_asked_for(outburst_model):
 @pytest.mark.parametrize("flaw", ["demo", "no_skill"])
 def test_a_doubtful_model_never_clears(outburst_model, gas_model, flaw):
     def flawed(model):
-        return replace(model, card=model.card | {flaw: True})
+        return replace(model, card=replace(model.card, **{flaw: True}))
 
     assert verdict(flawed(outburst_model), **QUIET) == "undetermined"
     assert limit_status(gas_model, LEAN) == "below"
@@ -115,11 +122,11 @@ def test_a_doubtful_model_never_clears(outburst_model, gas_model, flaw):
 
 
 def limit_status(model, row, *limits):
-    return outcomes(GasAssessment(model, readings(row), Limits(0.74, *limits)))[0]
+    return outcomes(GasContent(readings(row), Limits(0.74, *limits), model))[0]
 
 
 def test_the_limit_status_at_its_edges(gas_model):
-    lean = GasAssessment(gas_model, readings(LEAN), Limits())
+    lean = GasContent(readings(LEAN), Limits(), gas_model)
     estimate, upper, ordinary = lean.estimate[0], lean.upper[0], LEAN | {"structural_zone": False}
     assert limit_status(gas_model, ordinary, estimate, 1) == "above"
     assert limit_status(gas_model, ordinary, estimate + 0.001, 1) == "uncertain"

@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.accuracy import blanking_shift
 from firedamp_training import MiceForestImputer
+from firedamp_training.dataset import Dataset
 from firedamp_training.imputation.fit import SMALL_TREES, fit_paper_imputer, least_moved
 from firedamp_training.imputation.forests import Chain
-from firedamp_training.sample import Sample
 from tests.support import OUTBURST, outburst_frame, trained
 
 
@@ -39,7 +39,7 @@ def test_the_far_end_of_a_long_sorted_table_is_learned(early_gap):
     filled = MiceForestImputer().fit(frame).transform(holed)
     assert filled.y.tolist() == pytest.approx([20, 100, 180], abs=2)
     # The paper's imputer is forests alone, so nothing else could hide their fault.
-    paper, _ = fit_paper_imputer(Sample.of(frame, x), np.random.default_rng(0))
+    paper, _ = fit_paper_imputer(Dataset.of(frame, x), np.random.default_rng(0))
     assert paper.fill(holed.to_numpy())[0][:, 1] == pytest.approx([20, 100, 180], abs=4)
 
 
@@ -84,7 +84,7 @@ def test_awkward_frames_are_filled():
 def test_ranges_hold_most_hidden_values_and_stay_possible():
     train, truth = related(300), related(600, seed=1)
     imputer, holed = MiceForestImputer().fit(train).imputer_, hide(truth)
-    low, high = imputer.ranges(*imputer.fill(imputer.factors.hold(holed)))
+    low, high = imputer.ranges(*imputer.fill(imputer.factors.clip(holed)))
     assert ((low <= truth) & (truth <= high))[np.isnan(holed)].mean() > 0.88
     assert (low >= train.min(axis=0)).all()
     assert (high <= train.max(axis=0)).all()
@@ -104,7 +104,7 @@ def test_gaps_do_not_stand_in_for_the_label(seed):
 def test_the_card_warns_when_gaps_track_the_label(outburst_model):
     frame = outburst_frame(80)
     frame.loc[frame.outburst == 1, "porosity_pct"] = np.nan
-    warning = trained(OUTBURST, frame)[0].card["warnings"][0]
-    assert warning["code"] == "gaps_track_target"
-    assert "porosity_pct" in warning["message"]
-    assert not outburst_model.card["warnings"]
+    warning = trained(OUTBURST, frame)[0].card.warnings[0]
+    assert warning.code == "gaps_track_target"
+    assert "porosity_pct" in warning.message
+    assert not outburst_model.card.warnings

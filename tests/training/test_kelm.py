@@ -7,13 +7,13 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import euclidean_distances, laplacian_kernel, rbf_kernel
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
-from firedamp_models.kernel import Kernel
+from firedamp_models.inference.kernel import Kernel
 from firedamp_training import GasaKelmRegressor, PhhoKelmClassifier
+from firedamp_training.config import SearchBudget
 from firedamp_training.grey import grey_grades
 from firedamp_training.kelm import solvers
 from firedamp_training.kelm.curves import Curves
 from firedamp_training.kelm.evidence import Evidence
-from firedamp_training.kelm.fitted import Effort
 from firedamp_training.kelm.paper import LeaveOneOut, fit_paper
 from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION
 from tests.support import GAS, OUTBURST, gas_frame, outburst_frame, table_of
@@ -25,12 +25,12 @@ def rng():
 
 
 @pytest.fixture
-def sample():
-    return table_of(GAS, gas_frame(40)).sample()
+def dataset():
+    return table_of(GAS, gas_frame(40)).dataset
 
 
-def paper_inputs(sample, x):
-    scaled = (x - sample.factors.low) / sample.factors.span
+def paper_inputs(dataset, x):
+    scaled = (x - dataset.factors.low) / dataset.factors.span
     return np.column_stack([scaled[:, :2], x[:, 2] == 0, x[:, 2] == 1])
 
 
@@ -51,21 +51,21 @@ def test_kernels_equal_their_definitions(rng, shape, reference):
     assert Kernel(shape, centres, np.zeros(3))(rows) == pytest.approx(reference(rows, centres))
 
 
-def test_the_kelm_equals_kernel_ridge(sample, rng):
-    fitted = fit_paper(sample, np.ones(3, bool), "gasa", Effort(10, 5), rng)
-    reference = kernel_ridge(fitted.tuning["sigma"], fitted.tuning["C"])
-    reference.fit(paper_inputs(sample, sample.x), sample.y)
-    new = sample.factors.hold(sample.x * [0.97, 1.05, 1])
-    scores, _ = fitted.kelm.score(sample.factors.along_axis(new))
-    assert scores == pytest.approx(reference.predict(paper_inputs(sample, new)), abs=1e-6)
+def test_the_kelm_equals_kernel_ridge(dataset, rng):
+    fitted = fit_paper(dataset, np.ones(3, bool), "gasa", SearchBudget(10, 5), rng)
+    reference = kernel_ridge(fitted.tuning.sigma, fitted.tuning.C)
+    reference.fit(paper_inputs(dataset, dataset.x), dataset.y)
+    new = dataset.factors.clip(dataset.x * [0.97, 1.05, 1])
+    scores, _ = fitted.kelm.score(dataset.factors.along_axis(new))
+    assert scores == pytest.approx(reference.predict(paper_inputs(dataset, new)), abs=1e-6)
 
 
 @pytest.mark.parametrize(("log_sigma", "log_c"), [(-0.5, 1), (0.3, 3)])
-def test_closed_form_leave_one_out_equals_brute_force(sample, rng, log_sigma, log_c):
+def test_closed_form_leave_one_out_equals_brute_force(dataset, rng, log_sigma, log_c):
     reference = kernel_ridge(10**log_sigma, 10**log_c)
-    refitted = cross_val_predict(reference, paper_inputs(sample, sample.x), sample.y, cv=40)
-    fitness = LeaveOneOut(sample, np.ones(3, bool), rng)(np.array([[log_sigma, log_c]]))
-    assert fitness[0] == pytest.approx(np.mean((refitted - sample.y) ** 2))
+    refitted = cross_val_predict(reference, paper_inputs(dataset, dataset.x), dataset.y, cv=40)
+    fitness = LeaveOneOut(dataset, np.ones(3, bool), rng)(np.array([[log_sigma, log_c]]))
+    assert fitness[0] == pytest.approx(np.mean((refitted - dataset.y) ** 2))
 
 
 @pytest.mark.parametrize("group_size", [1, 4])
@@ -85,10 +85,10 @@ def test_held_out_scores_equal_refitting_without_the_group(rng, group_size, land
 
 def evidence_for(prior):
     task, frame = (OUTBURST, outburst_frame(30)) if prior.logistic else (GAS, gas_frame(30))
-    sample = table_of(task, frame).sample()
-    y = sample.y if prior.logistic else (sample.y - sample.y.mean()) / sample.y.std()
-    curves, offset = Curves.of(sample.factors, sample.x), np.linspace(-0.2, 0.2, 30)
-    return Evidence(prior, curves, sample.x, y, offset, np.arange(30) // 2), len(sample.factors)
+    dataset = table_of(task, frame).dataset
+    y = dataset.y if prior.logistic else (dataset.y - dataset.y.mean()) / dataset.y.std()
+    curves, offset = Curves.of(dataset.factors, dataset.x), np.linspace(-0.2, 0.2, 30)
+    return Evidence(prior, curves, dataset.x, y, offset, np.arange(30) // 2), len(dataset.factors)
 
 
 def test_the_evidence_is_the_normal_density():
@@ -108,7 +108,7 @@ def test_the_evidences_slopes_equal_finite_differences(prior, rng):
 
     expected = approx_fprime(point, value, 1e-6)
     value(point)
-    assert prior.pull_back(evidence.slopes()) == pytest.approx(expected, abs=1e-3)
+    assert prior.pull_back(evidence.gradient()) == pytest.approx(expected, abs=1e-3)
 
 
 def test_landmarks_bound_the_model_and_keep_it_accurate(monkeypatch):

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 from firedamp_models.arrays import Array, chunks
-from firedamp_models.intervals import Intervals
-from firedamp_models.predictor import PROBABILITY_DECIMALS
-from firedamp_training.kelm.fitted import Fitted
+from firedamp_models.inference.intervals import Intervals
+from firedamp_models.inference.predictor import PROBABILITY_DECIMALS
+from firedamp_training.dataset import Dataset
+from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.logistic import log_loss
-from firedamp_training.sample import Sample
 
 CATCH = 0.95
 HIGHEST_THRESHOLD = 0.5
@@ -21,40 +21,42 @@ TUNED_ROWS = 3.0
 SHAPE_SPREADS = np.array([3.0, 0.5, 0.2, 1.0])  # priors of level, slope, curve and novelty
 
 
-def fit_intervals(sample: Sample, fitted: Fitted, doubt: Array, sway: Array) -> Intervals:
+def fit_intervals(
+    dataset: Dataset, fitted: FittedKelm, imputation_std: Array, sensitivity: Array
+) -> Intervals:
     """Learn how errors grow with the estimate and with novelty, then rank what is left."""
-    errors = np.abs(sample.y - fitted.held_out)
-    unit = errors.mean() + 1e-12 * (1 + np.abs(sample.y).max())
+    errors = np.abs(dataset.y - fitted.held_out)
+    unit = errors.mean() + 1e-12 * (1 + np.abs(dataset.y).max())
     lowest, highest = np.quantile(fitted.held_out, [0.01, 0.99])
     grid = np.linspace(lowest, highest, 17)
-    powers = np.vander((grid - fitted.held_out.mean()) / (sample.y.std() + unit), 3, True)
-    nearness = _held_out_nearness(sample, fitted)
+    powers = np.vander((grid - fitted.held_out.mean()) / (dataset.y.std() + unit), 3, True)
+    similarity = _held_out_similarity(dataset, fitted)
 
     def shaped(shape: Array) -> tuple[Intervals, Array]:
         variances = unit**2 * np.exp(powers @ shape[:3])
-        intervals = Intervals(grid, variances, math.exp(shape[3]), sway, errors)
-        return intervals, intervals.difficulty(fitted.held_out, nearness, doubt)
+        intervals = Intervals(grid, variances, math.exp(shape[3]), sensitivity, errors)
+        return intervals, intervals.scale(fitted.held_out, similarity, imputation_std)
 
     def misfit(shape: Array) -> float:
-        difficulty = shaped(shape)[1]
-        laplace = (errors / difficulty + np.log(difficulty / unit)).sum()
+        scale = shaped(shape)[1]
+        laplace = (errors / scale + np.log(scale / unit)).sum()
         return laplace + ((shape / SHAPE_SPREADS) ** 2).sum() / 2
 
-    intervals, difficulty = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
-    scores = np.sort(errors / difficulty) * (1 + TUNED_ROWS / len(sample))
+    intervals, scale = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
+    scores = np.sort(errors / scale) * (1 + TUNED_ROWS / len(dataset))
     return replace(intervals, scores=scores[:: -math.ceil(len(scores) / MOST_SCORES)][::-1].copy())
 
 
-def _held_out_nearness(sample: Sample, fitted: Fitted) -> Array:
-    kelm, nearness = fitted.kelm, np.empty(len(sample))
-    places = np.interp(sample.factors.along_axis(sample.x), kelm.knots, kelm.places)
-    for rows in chunks(len(sample), kelm.kernel.cells_per_row):
-        others = sample.groups[rows, None] != sample.groups[fitted.centres]
-        nearness[rows] = (kelm.kernel(places[rows]) * others).max(axis=1)
-    return nearness
+def _held_out_similarity(dataset: Dataset, fitted: FittedKelm) -> Array:
+    kelm, similarity = fitted.kelm, np.empty(len(dataset))
+    places = np.interp(dataset.factors.along_axis(dataset.x), kelm.knots, kelm.places)
+    for rows in chunks(len(dataset), kelm.kernel.cells_per_row):
+        others = dataset.groups[rows, None] != dataset.groups[fitted.centres]
+        similarity[rows] = (kelm.kernel(places[rows]) * others).max(axis=1)
+    return similarity
 
 
-def calibrate_odds(fitted: Fitted, labels: Array) -> Fitted:
+def calibrate_odds(fitted: FittedKelm, labels: Array) -> FittedKelm:
     """Platt's scaling on held-out scores. Its slope stays positive, so no ranking is reversed."""
     base = math.log(labels.mean() / (1 - labels.mean()))
 

@@ -1,17 +1,19 @@
 """The two demo models."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from firedamp_models.fields import CONTENT, FIRMNESS, POROSITY, PRESSURE, VELOCITY, Task
+from firedamp_models.artifact.card import Alarm, Provenance
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import CONTENT, FIRMNESS, POROSITY, PRESSURE, VELOCITY, Task
 from firedamp_models.messages import Message
-from firedamp_models.model import Model
-from firedamp_training.pipeline import Recipe
-from firedamp_training.study import Study
-from firedamp_training.training import train
-from firedamp_training.validation import Protocol, Table
+from firedamp_training.config import CrossValidationConfig, TrainingConfig
+from firedamp_training.evaluation.validation import Evaluation
+from firedamp_training.table import Table
+from firedamp_training.train import notices, train
 
 DATA = Path(__file__).parent / "data"
 # The outburst paper's table 1, on its 62 outbursts: mean, deviation, minimum, maximum and gaps.
@@ -31,10 +33,6 @@ QUIET_SITES = {
     VELOCITY: (7.0, 3.0, 2.0, 18.0, 0),
 }
 CONTENT_PRESSURE_CORRELATION = 0.6  # assumed; the other factors are independent
-ORIGINS = {
-    Task.GAS_CONTENT: "The 25 Jiulishan rows in tables 3 and 6 of the gas-content paper",
-    Task.OUTBURST: "Synthetic rows drawn from table 1 of the outburst paper and from assumptions",
-}
 
 
 def jiulishan() -> Table:
@@ -64,23 +62,28 @@ def synthetic_outbursts() -> Table:
     return Table(Task.OUTBURST, frame, np.repeat([1.0, 0.0], [62, 71]))
 
 
-def build_demo(task: Task) -> tuple[Model, Study]:
-    synthetic = task is Task.OUTBURST
-    model, study = train(
-        synthetic_outbursts() if synthetic else jiulishan(),
-        Recipe(),
-        Protocol(folds=0 if synthetic else None),
-        lambda done, total: None,
-        name="default",
-        version="demo",
-        target=task.target.name,
-        group=None,
-        source=ORIGINS[task],
-        demo=True,
-        synthetic=synthetic,
+DEMO_TABLES = {
+    Task.GAS_CONTENT: (
+        jiulishan,
+        "The 25 Jiulishan rows in tables 3 and 6 of the gas-content paper",
+    ),
+    Task.OUTBURST: (
+        synthetic_outbursts,
+        "Synthetic rows drawn from table 1 of the outburst paper and from assumptions",
+    ),
+}
+
+
+def build_demo(task: Task) -> tuple[Model, Evaluation]:
+    table, source = DEMO_TABLES[task]
+    synthetic = table is synthetic_outbursts
+    provenance = Provenance(
+        version="demo", source=source, target=task.target.name, demo=True, synthetic=synthetic
     )
-    if synthetic:  # scores on invented rows would pass for evidence
-        alarm = {"threshold": model.card["alarm"]["threshold"]}
-        model.card.update(validation=None, alarm=alarm, warnings=[])
-    model.card["warnings"] += [Message(code).as_json("en") for code in model.caveats]
-    return model, study
+    folds = CrossValidationConfig(folds=0 if synthetic else None)
+    model, evaluation = train(table(), TrainingConfig(), folds, provenance)
+    card = model.card
+    if synthetic and card.alarm:  # scores on invented rows would pass for evidence
+        card = replace(card, validation=None, alarm=Alarm(card.alarm.threshold), warnings=())
+    card = replace(card, warnings=card.warnings + notices(map(Message, model.caveats)))
+    return replace(model, card=card), evaluation

@@ -24,23 +24,16 @@ from sklearn.utils.validation import (
 from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array
-from firedamp_models.factors import Factors
-from firedamp_models.fields import FIELDS
-from firedamp_models.intervals import LEVEL
+from firedamp_models.domain.fields import FIELDS
+from firedamp_models.domain.wording import outburst_label, plain
+from firedamp_models.inference.factors import Factors
+from firedamp_models.inference.intervals import LEVEL
+from firedamp_models.inference.predictor import Rows
 from firedamp_models.messages import FiredampError
-from firedamp_models.predictor import Rows
-from firedamp_models.wording import outburst_label, plain
+from firedamp_training.config import Method, SearchBudget, TrainingConfig
+from firedamp_training.dataset import FEWEST_ROWS, Dataset, encode, require_rows
+from firedamp_training.fit import fit_classifier, fit_regressor
 from firedamp_training.imputation.fit import fit_imputer
-from firedamp_training.kelm.fitted import Effort
-from firedamp_training.pipeline import (
-    FEWEST_ROWS,
-    Method,
-    Recipe,
-    fit_classifier,
-    fit_regressor,
-    require_rows,
-)
-from firedamp_training.sample import Sample, encode
 
 _FIRST_IS_OUTBURST = {(True, False), (True, None), (None, False)}
 Seed = int | np.random.RandomState | None
@@ -92,8 +85,10 @@ class _KelmEstimator(_TableEstimator):
         self.iterations = iterations
         self.random_state = random_state
 
-    def _recipe(self) -> Recipe:
-        return Recipe(Method(self.method), Effort(self.population, self.iterations), self._seed())
+    def _config(self) -> TrainingConfig:
+        return TrainingConfig(
+            Method(self.method), SearchBudget(self.population, self.iterations), self._seed()
+        )
 
     def _target(self, frame: pd.DataFrame, y: Any, dtype: type | None) -> NDArray[Any]:
         if y is None:
@@ -102,9 +97,9 @@ class _KelmEstimator(_TableEstimator):
         check_consistent_length(frame, target)
         return column_or_1d(target, warn=True)
 
-    def _see(self, X: Any) -> Rows:
+    def _transform(self, X: Any) -> Rows:
         frame = self._frame(X, fitting=False)
-        return self.predictor_.see(encode(self.predictor_.factors, frame))
+        return self.predictor_.transform(encode(self.predictor_.factors, frame))
 
 
 class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
@@ -116,18 +111,18 @@ class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         frame = self._frame(X, fitting=True)
         field = FIELDS.get(getattr(y, "name", ""))
-        sample = Sample.of(frame, self._target(frame, y, float), groups)
-        floor = field.low if field and sample.y.min() >= field.low else -np.inf
-        self.predictor_ = fit_regressor(sample, self._recipe(), floor).predictor
+        dataset = Dataset.of(frame, self._target(frame, y, float), groups)
+        floor = field.low if field and dataset.y.min() >= field.low else -np.inf
+        self.predictor_ = fit_regressor(dataset, self._config(), floor).predictor
         return self
 
     def predict(self, X: Any) -> Array:
-        rows = self._see(X)
+        rows = self._transform(X)
         return self.predictor_.predict(rows)
 
     def predict_interval(self, X: Any, level: float = LEVEL) -> Array:
         """Lower and upper bounds, shape (n, 2). A level that the rows cannot support is refused."""
-        rows = self._see(X)
+        rows = self._transform(X)
         return self.predictor_.estimate(rows, level)[1:].T
 
 
@@ -153,13 +148,13 @@ class PhhoKelmClassifier(ClassifierMixin, _KelmEstimator):
         first, *_, last = (outburst_label(plain(label)) for label in [*self.classes_] * 2)
         named = self.classes_.dtype.kind in "OSU" and (first, last) in _FIRST_IS_OUTBURST
         self.outburst_index_ = 0 if named else 1
-        sample = Sample.of(frame, labels == self.outburst_index_, groups)
-        self.predictor_ = fit_classifier(sample, self._recipe()).predictor
+        dataset = Dataset.of(frame, labels == self.outburst_index_, groups)
+        self.predictor_ = fit_classifier(dataset, self._config()).predictor
         self.threshold_ = self.predictor_.threshold
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        rows = self._see(X)
+        rows = self._transform(X)
         probability = self.predictor_.predict(rows)
         return np.column_stack([1 - probability, probability])[
             :, :: 1 if self.outburst_index_ else -1
@@ -183,8 +178,8 @@ class MiceForestImputer(OneToOneFeatureMixin, TransformerMixin, _TableEstimator)
         if empty := [name for name in frame if frame[name].isna().all()]:
             raise FiredampError("empty_column", column=empty)
         with threadpool_limits(1):
-            sample = Sample.of(frame, np.zeros(len(frame)), groups)
-            self.imputer_ = fit_imputer(sample, np.random.default_rng(self._seed()))
+            dataset = Dataset.of(frame, np.zeros(len(frame)), groups)
+            self.imputer_ = fit_imputer(dataset, np.random.default_rng(self._seed()))
         return self
 
     def transform(self, X: Any) -> Any:

@@ -3,19 +3,19 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from firedamp_models.fields import THICKNESS
-from firedamp_models.rules import RULE_FIELDS
-from firedamp_training.sample import Sample
+from firedamp_models.domain.fields import THICKNESS
+from firedamp_models.domain.rules import RULE_FIELDS
+from firedamp_training.dataset import Dataset
 
 SIGNIFICANCE = 0.01
 WEAKEST = 0.3  # mines pooled in one ledger can show a faint opposite trend, and rightly
 
 
-def contradicted_sides(sample: Sample) -> list[str]:
+def contradicted_sides(dataset: Dataset) -> list[str]:
     """The factors with which the target clearly falls as they grow more dangerous."""
     trends, opposed = [], []
-    for factor, column in zip(sample.factors.each, sample.x.T, strict=True):
-        x, y = column[~np.isnan(column)], sample.y[~np.isnan(column)]
+    for factor, column in zip(dataset.factors.each, dataset.x.T, strict=True):
+        x, y = column[~np.isnan(column)], dataset.y[~np.isnan(column)]
         if factor.side and factor.name != THICKNESS.name and np.ptp(x) and np.ptp(y):
             trend, chance = spearmanr(factor.side * x, y, alternative="less")
             trends.append(trend)

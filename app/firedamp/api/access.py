@@ -11,7 +11,7 @@ from starlette.types import Scope
 from firedamp.settings import Settings
 from firedamp_models.messages import FiredampError
 
-OPEN_PATHS = {"/", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready"}
+OPEN_PATHS = {"", "/", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready"}
 OPEN_FOLDERS = ("/static/", "/static-offline-docs/")
 FORWARDING = (b"forwarded", b"x-forwarded", b"x-real-ip", b"via", b"x-original-", b"x-envoy-")
 CLIENT_IP = (b"client-ip", b"connecting-ip")
@@ -24,7 +24,7 @@ class Access:
         self._key = _digest(key.get_secret_value().encode()) if key else None
         self._open_to_all = settings.no_auth
 
-    def trusts(self, scope: Scope, headers: dict[bytes, bytes]) -> bool:
+    def trusts(self, scope: Scope, path: str, headers: dict[bytes, bytes]) -> bool:
         """Whether trained models may be shown. Raises if the request needs a key it lacks."""
         if self._key is None:
             return self._open_to_all or _is_local(scope, headers)
@@ -33,7 +33,6 @@ class Access:
         # Digests are of one length, so the time taken does not even tell the key's length.
         if any(key and hmac.compare_digest(_digest(key), self._key) for key in offered):
             return True
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
         if path in OPEN_PATHS or path.startswith(OPEN_FOLDERS):
             return False
         raise FiredampError("unauthorized")

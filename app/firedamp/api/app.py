@@ -3,13 +3,15 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
-from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
 
-from firedamp.api import answer_routes, info_routes, openapi
-from firedamp.api.errors import on_http_error
-from firedamp.api.gate import Gate
+from firedamp.api import openapi
+from firedamp.api.errors import on_bad_parameters, on_http_error
+from firedamp.api.middleware import RequestMiddleware
+from firedamp.api.routes import answers, files, health, models, page
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
 from firedamp.runtime import tune_process
@@ -24,21 +26,34 @@ DESCRIPTION = (
 def create_app(settings: Settings | None = None) -> FastAPI:
     """`uvicorn --factory firedamp.api:create_app`"""
     ensure_logging()
-    tune_process()
-    service = Service(settings or Settings())
+    settings = settings or Settings()
     app = FastAPIOffline(
         title="Firedamp",
         version=version("firedamp"),
         description=DESCRIPTION,
+        root_path=settings.root_path.rstrip("/"),
         redoc_url=None,
         redirect_slashes=False,
+        generate_unique_id_function=openapi.operation_id,
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={HTTPException: on_http_error},
+        exception_handlers={
+            HTTPException: on_http_error,
+            RequestValidationError: on_bad_parameters,
+        },
     )
-    shortcuts = answer_routes.add_to(app, service)
-    info_routes.add_to(app, service)
+    app.state.service = service = Service(settings)
+    hot_routes = answers.add_to(app.router, service)
+    files.add_to(app.router)
+    for module in (models, health, page):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=page.WEB))
     openapi.add_to(app, service)
-    routes = {route.path for route in app.routes if isinstance(route, Route)}
-    app.add_middleware(Gate, service=service, routes=routes, shortcuts=shortcuts)
+    app.add_middleware(RequestMiddleware, service=service, hot_routes=hot_routes)
     return app
+
+
+def create_worker() -> FastAPI:
+    """For `firedamp serve`, which owns its processes."""
+    tune_process()
+    return create_app()

@@ -2,17 +2,21 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 
-from firedamp.results import as_list
-from firedamp_models.assessment import Assessment
+from firedamp.results.replies import json_rows
+from firedamp_models.assessments import Assessment
+from firedamp_models.assessments.outputs import Each, Sparse
+from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import FiredampError
 
 FORMAT_VERSION = 1
@@ -31,28 +35,28 @@ class AuditLog:
             self._lock = FileLock(f"{path}.lock")
 
     def append(
-        self,
-        assessment: Assessment,
-        request_ids: Iterable[str],
-        ids: Iterable[object],
-        results: Iterable[dict[str, Any]],
+        self, assessment: Assessment, request_ids: Any, ids: Any, results: Sequence[bytes | None]
     ) -> None:
-        model, readings = assessment.model, assessment.readings
-        shared = {"format": FORMAT_VERSION, "time": datetime.now(UTC), "task": model.task}
-        shared |= {"model": model.identity, "limits": assessment.limits}
-        values = {name: as_list(column) for name, column in readings.values.items()}
-        worst = {name: as_list(column) for name, column in readings.worst.items()}
-
-        def line(row: int, request_id: str, row_id: object, result: dict[str, Any]) -> bytes:
-            inputs = {name: cells[row] for name, cells in values.items() if cells[row] is not None}
-            record = shared | {"request_id": request_id, "id": row_id, "inputs": inputs}
-            # What the rules read of a range or a bad cell.
-            if heeded := {n: c[row] for n, c in worst.items() if c[row] != values[n][row]}:
-                record["heeded"] = heeded
-            return orjson.dumps(record | {"result": result}, option=orjson.OPT_APPEND_NEWLINE)
-
-        rows = enumerate(zip(request_ids, ids, results, strict=False))
-        lines = (line(row, *parts) for row, parts in rows if list(parts[2]) != ["error"])
+        readings = assessment.readings
+        inputs = {
+            n: c if isinstance(c, np.ndarray) else Each(c) for n, c in readings.values.items()
+        }
+        line = {
+            "format": FORMAT_VERSION,
+            "time": datetime.now(UTC),
+            "task": assessment.name,
+            "model": assessment.identity,
+            "limits": asdict(assessment.limits),
+            "request_id": request_ids,
+            "id": ids,
+            "inputs": Sparse(inputs, [readings.stated(name) for name in inputs]),
+            "result": Each([orjson.Fragment(result or b"null") for result in results]),
+            "heeded": (worst := _worst_cases(readings)),
+        }
+        masks = [readings.every_row] * (len(line) - 1)
+        masks.append(np.any([readings.no_row, *worst.masks], axis=0))
+        every = json_rows(Sparse(line, masks), readings.rows, "en")
+        lines = (line + b"\n" for line in compress(every, results))
         try:
             while block := b"".join(islice(lines, LINES_PER_WRITE)):
                 self._write(block)
@@ -70,3 +74,11 @@ class AuditLog:
             if file.write(block) != len(block):
                 raise OSError("the disk is full")
             self._maybe_torn = False
+
+
+def _worst_cases(readings: Readings) -> Sparse:
+    """What the rules read of a range or a bad cell."""
+    differ = [
+        ~np.isnan(worst) & (worst != readings.values[n]) for n, worst in readings.worst.items()
+    ]
+    return Sparse(dict(readings.worst), differ)

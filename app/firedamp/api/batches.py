@@ -1,37 +1,39 @@
 """A batch, in its row form or its column form."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, TypeAlias
 
+import numpy as np
 import orjson
-from starlette.responses import Response
 
-from firedamp import ceilings, results
+from firedamp import input_limits
 from firedamp.api import inputs
-from firedamp.api.errors import json_response
-from firedamp.api.replies import Reply, replies
-from firedamp.api.service import Question, Service
-from firedamp_models.fields import ID, Task
+from firedamp.api.service import Service
+from firedamp.results.columns import Columns, result_columns
+from firedamp.results.replies import json_rows, replies
+from firedamp.workflows.question import Question
+from firedamp_models.assessments.outputs import Each
+from firedamp_models.domain.fields import ID
 from firedamp_models.messages import FiredampError
 
 Batch: TypeAlias = list[Any] | dict[str, list[Any]]
 QUICK_CELLS = 500_000
-ROWS_AT_A_TIME = 2000  # replies are large objects; made in slices, they never pile up
+ROWS_AT_A_TIME = 2000  # replies are large; made in slices, their pieces never pile up
 
 
 def open_batch(body: bytes) -> tuple[Batch, int]:
     """The rows or the columns, and how many rows that is."""
     match inputs.parse(body):
         case {"rows": list(rows), **rest} if not rest:
-            ceilings.check_rows(len(rows))
-            inputs.check_keys(set(chain.from_iterable(row for row in rows if type(row) is dict)))
+            input_limits.check_rows(len(rows))
+            keys = set(chain.from_iterable(row for row in rows if type(row) is dict))
+            input_limits.check_columns(len(keys))
             return rows, len(rows)
         case {"columns": dict(columns), **rest} if not rest:
-            inputs.check_keys(columns)
+            input_limits.check_columns(len(columns))
             lengths = {len(column) if type(column) is list else -1 for column in columns.values()}
             if len(lengths) == 1 and (count := lengths.pop()) >= 0:
-                ceilings.check_rows(count)
+                input_limits.check_rows(count)
                 return columns, count
     raise FiredampError("invalid_batch")
 
@@ -39,60 +41,58 @@ def open_batch(body: bytes) -> tuple[Batch, int]:
 def is_quick(question: Question, rows: int) -> bool:
     """Is this a few milliseconds' work? Explanations and verdicts may score a row many times."""
     model = question.served.model
-    passes = 50 if question.explained or model.task is Task.OUTBURST else 1
-    return rows * passes * max(200, len(model.predictor.kelm.weights)) <= QUICK_CELLS
+    passes = 50 if question.explained or (model and model.card.task.is_classification) else 1
+    return (
+        rows * passes * max(200, len(model.predictor.kelm.weights) if model else 0) <= QUICK_CELLS
+    )
 
 
-def answer_batch(service: Service, question: Question, batch: Batch, request_id: str) -> Response:
-    if isinstance(batch, list):
-        return _row_form(service, question, batch, request_id)
-    return _column_form(service, question, batch, request_id)
+def answer_batch(service: Service, question: Question, batch: Batch, request_id: str) -> bytes:
+    if isinstance(batch, dict):
+        return _column_form(service, question, batch, request_id)
+    parts = []
+    for start in range(0, len(batch), ROWS_AT_A_TIME):
+        parts += answer_rows(service, question, batch[start : start + ROWS_AT_A_TIME], request_id)[
+            1
+        ]
+    return b'{"results":[%b]}' % b",".join(parts)
 
 
 def answer_rows(
-    service: Service, question: Question, rows: list[Any], request_ids: Iterable[str]
-) -> tuple[dict[int, FiredampError], list[Reply]]:
+    service: Service, question: Question, rows: list[Any], request_ids: str | Each
+) -> tuple[dict[int, FiredampError], list[bytes]]:
     """The errors by row, and every row's reply."""
-    served, predicting, language, explained = question
-    readings, ids = inputs.read_rows(served.model, rows, served.limits)
-    assessment = served.predict(readings) if predicting else served.impute(readings)
-    answers = list(replies(assessment, ids, language, explained))
-    if predicting:
-        service.account_for(assessment, request_ids, ids, answers)
-    return assessment.errors, answers
+    readings, ids = inputs.read_rows(question.served, rows)
+    assessment = question.ask(readings)
+    answers, errors = (
+        replies(assessment, ids, question.language, question.explained),
+        assessment.errors,
+    )
 
+    def answered() -> list[bytes | None]:
+        return [None if row in errors else answer for row, answer in enumerate(answers)]
 
-def _row_form(service: Service, question: Question, rows: list[Any], request_id: str) -> Response:
-    parts = []
-    for start in range(0, len(rows), ROWS_AT_A_TIME):
-        some = rows[start : start + ROWS_AT_A_TIME]
-        parts.append(
-            orjson.dumps(answer_rows(service, question, some, repeat(request_id))[1])[1:-1]
-        )
-    return Response(b'{"results":[%b]}' % b",".join(parts), media_type="application/json")
+    service.record(question, assessment, request_ids, ids, answered)
+    return errors, answers
 
 
 def _column_form(
     service: Service, question: Question, given: dict[str, Any], request_id: str
-) -> Response:
-    served, predicting, language, explained = question
-    readings, ids = inputs.read_columns(served.model, given, served.limits)
-    if not served.answerable(predicting) & readings.values.keys():
-        raise FiredampError("no_factors", factors=served.model.predictor.factors.names)
-    if predicting:
-        assessment = served.predict(readings)
-        columns = results.prediction_columns(assessment, language, explained)
-        service.account_for(assessment, repeat(request_id), ids, as_rows(columns))
-    else:
-        assessment = served.impute(readings)
-        columns = results.imputation_columns(assessment, language)
-    return json_response({
-        "columns": {ID: ids} | columns if ID in given else columns,
-        "warnings": [message.as_json(language) for message in results.legend(assessment)],
-        "model": served.model.identity,
-    })  # fmt: skip
+) -> bytes:
+    readings, ids = inputs.read_columns(question.served, given)
+    if not question.can_answer(readings):
+        raise question.assessment.too_little(question.served.model)
+    assessment, language = question.ask(readings), question.language
+    columns = result_columns(assessment, language, question.explained)
+    service.record(question, assessment, request_id, ids, lambda: as_rows(columns))
+    reply = {
+        "columns": {ID: ids.values} | columns if ids else columns,
+        "warnings": [message.as_json(language) for message in assessment.legend],
+        "model": assessment.identity,
+    }
+    return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def as_rows(columns: results.Columns) -> Iterator[dict[str, Any]]:
-    for cells in zip(*map(results.as_list, columns.values()), strict=True):
-        yield dict(zip(columns, cells, strict=True))
+def as_rows(columns: Columns) -> list[bytes]:
+    tree = {name: c if isinstance(c, np.ndarray) else Each(c) for name, c in columns.items()}
+    return json_rows(tree, len(next(iter(columns.values()))), "en")

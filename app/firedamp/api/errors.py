@@ -3,12 +3,13 @@
 from typing import Any
 
 import orjson
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from firedamp.api.service import caller_of
-from firedamp_models.messages import FiredampError, Language
+from firedamp.api.service import CALLER
+from firedamp_models.messages import Fault, FiredampError, Language, Message
 
 CODES = {
     401: ["unauthorized"],
@@ -40,6 +41,22 @@ def error_response(error: FiredampError, language: Language) -> Response:
 async def on_http_error(request: Request, error: HTTPException) -> Response:
     """Starlette's own refusals: an unknown path or method, or a malformed form."""
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_upload")
-    response = error_response(FiredampError(code), caller_of(request).language)
+    response = error_response(FiredampError(code), request.scope[CALLER].language)
     response.headers.update(error.headers or {})
     return response
+
+
+async def on_bad_parameters(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own reply would echo the input."""
+    faults = [
+        Fault(
+            str(each["loc"][1]),
+            Message("unknown_parameter")
+            if each["type"] == "extra_forbidden"
+            else Message("bad_parameter", cause=each["msg"]),
+        )
+        for each in error.errors()[:10]
+    ]
+    in_path = any(each["loc"][0] == "path" for each in error.errors())
+    refusal = FiredampError("not_found") if in_path else FiredampError("invalid_input", faults)
+    return error_response(refusal, request.scope[CALLER].language)

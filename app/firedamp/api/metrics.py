@@ -7,8 +7,7 @@ import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from firedamp.results import outcome_codes
-from firedamp_models.assessment import Assessment
+from firedamp_models.assessments import Decision
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
 
@@ -44,15 +43,15 @@ class Metrics:
     def time(self, route: str, status: int, seconds: float) -> None:
         self._latency(route, status).observe(seconds)
 
-    def count(self, assessment: Assessment) -> None:
-        a, labels = assessment, (assessment.model.task.value, assessment.model.card["name"])
-        names, codes = outcome_codes(a)
-        answered = np.delete(codes, list(a.errors)) if a.errors else codes
-        for name, rows in zip(names, np.bincount(answered).tolist(), strict=False):
-            self._outcomes(*labels, name).inc(rows)
-        imputed = np.count_nonzero(a.imputed.any(axis=1)) if a.rows.has_gaps else 0
+    def count(self, decision: Decision, name: str) -> None:
+        labels, codes = (decision.name, name), decision.outcome_codes
+        answered = np.delete(codes, list(decision.errors)) if decision.errors else codes
+        for outcome, rows in zip(decision.outcomes, np.bincount(answered).tolist(), strict=False):
+            self._outcomes(*labels, outcome).inc(rows)
+        imputed = np.any(list(decision.imputed.values()), axis=0).sum() if decision.imputed else 0
         self._imputed(*labels).inc(int(imputed))
-        self._outside(*labels).inc(int(np.count_nonzero(a.modelled & ~a.in_domain)))
+        outside = np.count_nonzero(decision.modelled) - np.count_nonzero(decision.in_domain)
+        self._outside(*labels).inc(int(outside))
 
     def exposition(self, faults: int) -> bytes:
         self._faults.set(faults)

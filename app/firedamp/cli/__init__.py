@@ -4,7 +4,7 @@ import logging
 
 import typer
 
-from firedamp.cli import learn, models, serve, tables
+from firedamp.cli import models, serve, tables, training
 from firedamp.cli.console import console
 from firedamp_models.messages import FiredampError, Message
 
@@ -16,13 +16,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(serve.serve)
-app.command("train", help="Fit, validate and store a model.")(learn.learn)
-app.command("compare", help="Score every method on the same folds; store nothing.")(learn.learn)
+app.command("train", help="Fit, validate and store a model.")(training.train_or_compare)
+app.command("compare", help="Score every method on the same folds; store nothing.")(
+    training.train_or_compare
+)
 app.command()(tables.predict)
 app.command()(tables.impute)
 app.command()(tables.inspect)
 app.add_typer(models.app, name="models")
-app.command(hidden=True)(learn.rebuild_demos)
+app.command(hidden=True)(training.rebuild_demos)
 
 
 def main(arguments: list[str] | None = None) -> None:

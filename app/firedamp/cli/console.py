@@ -19,6 +19,9 @@ class Console:
         for message in messages:
             print(message.text(self.language), file=sys.stderr)
 
+    def warn(self, *messages: Message) -> None:
+        self.say(*(Message("warning", code=message.code, text=message) for message in messages))
+
     def refuse(self, message: Message) -> NoReturn:
         self.say(Message("refused", cause=message))
         sys.exit(2)

@@ -6,9 +6,10 @@ from typer import Typer
 
 from firedamp.cli import options as o
 from firedamp.cli.console import console
-from firedamp.shelf import Shelf
-from firedamp.store import DEFAULT_NAME, History, Store
-from firedamp_models.fields import Task
+from firedamp.store.registry import ModelRegistry
+from firedamp.store.versions import DEFAULT_NAME, History, Store
+from firedamp_models.artifact.plain_data import to_plain
+from firedamp_models.domain.fields import Task
 from firedamp_models.messages import FiredampError, Message, quoted
 
 app = Typer(help="The stored models: history and rollback.", no_args_is_help=True)
@@ -40,7 +41,7 @@ def show(
     lang: o.Lang = "en",
 ) -> None:
     """Show the active model's card."""
-    card = Shelf(Store(models)).get(task, name).model.card
+    card = to_plain(ModelRegistry(Store(models)).get(task, name).require_model().card)
     if as_json:
         console.emit_json(card)
     else:
@@ -64,7 +65,7 @@ def _summary(history: History, version: str) -> dict[str, Any]:
     active = version == history.active()
     row = {"task": history.task.value, "name": history.name, "version": version, "active": active}
     try:
-        card = history.load(version).card
+        card = to_plain(history.load(version).card)
     except FiredampError as error:
         return row | {"error": error.text(console.language)}
     scores = (card["validation"] or {}).get("scores", {})

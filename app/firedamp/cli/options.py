@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from firedamp.cli.console import console
-from firedamp_models.fields import Task
+from firedamp_models.domain.fields import Task
 from firedamp_models.messages import Language
 
 

@@ -1,17 +1,15 @@
 """A comparison as plain text."""
 
+from typing import Any
+
 import pandas as pd
 
-from firedamp_training.scores import Scores
-from firedamp_training.study import Study
 
-
-def score_tables(study: Study) -> list[str]:
-    tables = {"model": study.scores, "imputer": study.imputers}
+def score_tables(tables: dict[str, dict[str, dict[str, Any]]]) -> list[str]:
     return [f"{_table(title, scores)}\n" for title, scores in tables.items() if scores]
 
 
-def _table(title: str, scores: dict[str, Scores]) -> str:
+def _table(title: str, scores: dict[str, dict[str, Any]]) -> str:
     rows = {
         name: {key: _shown(value) for key, value in row.items() if not isinstance(value, dict)}
         for name, row in scores.items()

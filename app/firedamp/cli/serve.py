@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Option
 
 from firedamp.cli import options as o
-from firedamp.shelf import Shelf
-from firedamp.store import DEFAULT_NAME, Store
+from firedamp.store.registry import ModelRegistry
+from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models.messages import FiredampError
 
 GRACE_SECONDS = 30
@@ -27,6 +27,9 @@ def serve(
         Path | None,
         Option(envvar="FIREDAMP_AUDIT_LOG", help="Append every answered prediction to this file."),
     ] = None,
+    root_path: Annotated[
+        str, Option(envvar="FIREDAMP_ROOT_PATH", help="The path under which a proxy publishes it.")
+    ] = "",
     models: o.Models = None,
     lang: o.Lang = "en",
 ) -> None:
@@ -42,14 +45,15 @@ def serve(
         Settings()
     except ValidationError as error:
         raise FiredampError("bad_setting", name=str(error.errors()[0]["loc"][0]).upper()) from error
-    shelf = Shelf(Store(models))
-    shelf.store.require()
-    shelf.limits(DEFAULT_NAME)
+    registry = ModelRegistry(Store(models))
+    registry.store.require()
+    registry.limits(DEFAULT_NAME)
     if audit_log:
         audit_log.open("ab").close()
 
     # Workers are new processes, so settings reach them through the environment.
-    settings = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}
+    settings: dict[str, object] = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}
+    settings["ROOT_PATH"] = root_path.strip("/") and f"/{root_path.strip('/')}"
     os.environ.update({f"FIREDAMP_{key}": str(value) for key, value in settings.items() if value})
     with ExitStack() as stack:
         if workers > 1:
@@ -57,7 +61,7 @@ def serve(
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(metrics)
         try:
             uvicorn.run(
-                "firedamp.api:create_app",
+                "firedamp.api.app:create_worker",
                 factory=True,
                 host=host,
                 port=port,

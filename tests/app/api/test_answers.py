@@ -1,13 +1,16 @@
 import asyncio
 import io
+import json
 from urllib.parse import unquote
 
 import httpx
 import openpyxl
 import pytest
+from pydantic import TypeAdapter
 
-from firedamp import ceilings
-from firedamp.api import schemas
+from firedamp import input_limits
+from firedamp.api import shapes
+from firedamp_models.assessments import ASSESSMENTS, Imputation
 from tests.support import GAS, LEAN, OUTBURST, QUIET, gas_frame, outburst_frame, parse_csv
 
 ROWS = {
@@ -20,14 +23,28 @@ for rows in ROWS.values():
         row |= {"id": at, list(row)[at % 3]: None} if at % 2 else {"id": f"B-{at}"}
 
 
+def shaped(shape, response):
+    """The reply, held to the shape that OpenAPI gives it."""
+    TypeAdapter(shape).validate_json(response.content, strict=True)
+    return json.loads(response.content, object_hook=Keys)
+
+
+class Keys(dict):
+    def __getattribute__(self, key):
+        return self[key] if key in self else super().__getattribute__(key)
+
+
 def error_of(response, status=422):
     assert response.status_code == status
-    return schemas.Error(**response.json()).error
+    return shaped(shapes.Error, response).error
 
 
 def test_a_gas_content_reply(client):
     row = {"id": "B-17", "depth_m": 800, "roof": " Mudstone"}
-    reply = schemas.GasContent(**client.post("/predict/gas-content?explain=true", json=row).json())
+    reply = shaped(
+        shapes.reply_shape(ASSESSMENTS[GAS]),
+        client.post("/predict/gas-content?explain=true", json=row),
+    )
     assert reply.interval.lower < reply.gas_content_m3_t < reply.interval.upper
     assert reply.gas_content_m3_t == pytest.approx(14.75, abs=1)
     assert (reply.id, reply.limit.status, reply.in_domain) == ("B-17", "above", True)
@@ -37,8 +54,9 @@ def test_a_gas_content_reply(client):
 
 
 def test_rules_are_reported_alone_and_never_see_imputed_values(client):
-    reply = schemas.Outburst(
-        **client.post("/predict/outburst", json={"gas_content_m3_t": 8}).json()
+    reply = shaped(
+        shapes.reply_shape(ASSESSMENTS[OUTBURST]),
+        client.post("/predict/outburst", json={"gas_content_m3_t": 8}),
     )
     assert {rule.id: rule.status for rule in reply.rules} == {
         "regional_pressure": "not_evaluated",
@@ -59,7 +77,7 @@ def test_a_rules_only_answer(client, seen, verdict):
 
 def test_imputation_keeps_what_was_supplied(client):
     row = {"depth_m": 2000, "roof": "granite"}
-    reply = schemas.Imputation(**client.post("/impute/gas-content", json=row).json())
+    reply = shaped(shapes.reply_shape(Imputation), client.post("/impute/gas-content", json=row))
     low, high = reply.ranges["thickness_m"]
     assert reply.values == row | reply.imputed | {"imputed": ["thickness_m"]}
     assert 1 <= low < reply.imputed["thickness_m"] < high <= 6
@@ -106,7 +124,7 @@ def test_the_column_form_agrees_with_the_row_form(client):
 def test_empty_batches_are_answered(client, route):
     assert client.post(f"/{route}/batch", json={"rows": []}).json() == {"results": []}
     empty = {"columns": {"depth_m": [], "firmness": []}}
-    assert client.post(f"/{route}/batch?explain=1", json=empty).json()["columns"]["error"] == []
+    assert client.post(f"/{route}/batch", json=empty).json()["columns"]["error"] == []
 
 
 @pytest.mark.parametrize(
@@ -160,10 +178,14 @@ def test_other_errors_share_the_shape_and_speak_chinese(client):
 @pytest.mark.parametrize(
     ("route", "body", "code"),
     [
-        ("", b" " * (ceilings.ROW_BODY_BYTES + 1), "too_large"),
+        ("", b" " * (input_limits.ROW_BODY_BYTES + 1), "too_large"),
         ("", iter([b" " * 100_000] * 3), "too_large"),
-        ("/batch", b'{"rows":[%b{}]}' % (b"{}," * ceilings.REQUEST_ROWS), "too_many_rows"),
-        ("/batch", b'{"columns":{"id":[%b1]}}' % (b"1," * ceilings.REQUEST_ROWS), "too_many_rows"),
+        ("/batch", b'{"rows":[%b{}]}' % (b"{}," * input_limits.REQUEST_ROWS), "too_many_rows"),
+        (
+            "/batch",
+            b'{"columns":{"id":[%b1]}}' % (b"1," * input_limits.REQUEST_ROWS),
+            "too_many_rows",
+        ),
         ("/batch", b"[" * 400_000, "too_nested"),
         ("", b'{%b"a":1}' % b"".join(b'"%d":1,' % n for n in range(300)), "too_many_columns"),
     ],
@@ -185,8 +207,8 @@ def test_an_upload_comes_back_with_results_and_says_what_it_did_not_read(client)
     again = client.post(url, files={"file": ("a.xlsx", workbook)}).content
     first, second = (openpyxl.load_workbook(io.BytesIO(book)).active for book in (workbook, again))
     assert list(first.values) == list(second.values)
-    view = client.post(f"{url}&format=json", files={"file": ("a.csv", ledger)}).json()
-    assert schemas.Upload(**view).cells[0] == ["A1"]
+    view = client.post(f"{url}&format=json", files={"file": ("a.csv", ledger)})
+    assert shaped(shapes.Upload, view).cells[0] == ["A1"]
 
 
 def test_a_bad_upload_names_its_cause(client):

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from firedamp.logs import JsonLines
-from firedamp.shelf import Served
+from firedamp.workflows.question import Question
 from tests.support import LEAN, QUIET, server, wait_until
 
 PRIVATE = ["/models", "/models/outburst", "/models/outburst/report", "/metrics"]
@@ -80,7 +80,7 @@ def test_metrics_count_rows(client):
 
 
 def test_a_failure_is_logged_as_json_under_the_requests_id(client, monkeypatch, caplog):
-    monkeypatch.setattr(Served, "predict", lambda *_: 1 / 0)
+    monkeypatch.setattr(Question, "ask", lambda *_: 1 / 0)
     with caplog.at_level(logging.INFO, "firedamp"):
         response = client.post("/predict/outburst", json=QUIET, headers={"X-Request-ID": "r-1"})
     failure, request = (json.loads(JsonLines().format(record)) for record in caplog.records)

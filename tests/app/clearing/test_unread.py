@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from firedamp_models.wording import is_plain_denial, plain
+from firedamp_models.domain.wording import is_plain_denial, plain
 from tests.support import parse_csv
 
 QUIET = {"地点": "A", "瓦斯压力": 0.38, "瓦斯含量": 4.6, "f": 0.92, "△P": 6}

@@ -168,7 +168,7 @@ def test_inspect_shows_the_reading(firedamp):
 def test_answering_loads_no_training_library():
     script = """
 import sys
-from firedamp.api import create_app, uploads
+from firedamp.api import create_app
 from firedamp.cli import main
 create_app()
 print({"pandas", "sklearn", "scipy", "lightgbm", "joblib"} & set(sys.modules))

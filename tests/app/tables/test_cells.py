@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from firedamp.tables.column import Column
-from firedamp_models import fields as f
-from firedamp_models.headers import recognise
+from firedamp.tables.read.column import Column
+from firedamp_models.domain import fields as f
+from firedamp_models.domain.headers import recognise
 from firedamp_models.messages import FiredampError
 
 

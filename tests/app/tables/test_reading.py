@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from firedamp import ceilings, read_table
+from firedamp import input_limits, read_table
 from firedamp_models.messages import FiredampError
 
 PLAIN = "孔号,埋深,瓦斯压力\nA1,450.5,0.6\nA2,1020,\nA3,610,1.25\n"
@@ -156,7 +156,7 @@ def test_several_precursor_columns_combine_by_any(saved):
 
 
 @pytest.mark.parametrize(
-    ("text", "option", "choices", "expected"),
+    ("text", "option", "options", "expected"),
     [
         ("埋深,depth\n1,2\n", "--ignore", {"ignore": ["埋深"]}, {"depth_m": [2]}),
         ("f,f\n1,2\n", "column_B", {"ignore": ["column_B"]}, {"firmness": [1]}),
@@ -170,10 +170,10 @@ def test_several_precursor_columns_combine_by_any(saved):
         ("突出\n1\n2\n4\n", "--positive", {"positive": ["1", "4"]}, {"outburst": [1, 0, 1]}),
     ],
 )
-def test_an_ambiguity_is_refused_until_an_option_settles_it(saved, text, option, choices, expected):
+def test_an_ambiguity_is_refused_until_an_option_settles_it(saved, text, option, options, expected):
     with pytest.raises(FiredampError, match=option):
         read_table(saved(text))
-    assert read_table(saved(text), **choices).to_dict("list") == expected
+    assert read_table(saved(text), **options).to_dict("list") == expected
 
 
 def test_several_data_sheets_need_a_choice(workbook):
@@ -217,7 +217,7 @@ def test_a_workbook_is_measured_before_it_is_unpacked(workbook, monkeypatch):
     book.save(path)
     with pytest.raises(FiredampError, match="more cells"):
         read_table(path)
-    monkeypatch.setattr(ceilings, "UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr(input_limits, "UNPACKED_BYTES", 10**6)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 10**6)
     with pytest.raises(FiredampError, match="unpacks"):

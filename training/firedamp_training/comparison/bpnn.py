@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from firedamp_models.arrays import Array, sigmoid
-from firedamp_training.kelm.fitted import Effort
+from firedamp_training.config import SearchBudget
 from firedamp_training.search import gasa
 
 HIDDEN = 12
@@ -16,14 +16,14 @@ POPULATION, ITERATIONS = 50, 20
 RATE, SPEED_UP, SLOW_DOWN = 0.1, 1.05, 0.7
 
 
-def fit_bpnn(x: Array, y: Array, effort: Effort, rng: Generator) -> Callable[[Array], Array]:
+def fit_bpnn(x: Array, y: Array, budget: SearchBudget, rng: Generator) -> Callable[[Array], Array]:
     """Factors and target are min-max scaled."""
     bounds = [(-1, 1)] * (HIDDEN * (x.shape[1] + 2) + 1)  # 97 weights for six factors
     found = gasa(
         lambda members: [_error_and_slope(weights, x, y)[0] for weights in members],
         bounds,
         rng=rng,
-        **effort.limits(POPULATION, ITERATIONS),
+        **budget.limits(POPULATION, ITERATIONS),
     )
     weights, rate = found.x, RATE
     error, slope = _error_and_slope(weights, x, y)

@@ -11,16 +11,18 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 
 from firedamp_models.arrays import Array
+from firedamp_training.config import Progress
 from firedamp_training.estimators import MiceForestImputer
-from firedamp_training.scores import Scores
-from firedamp_training.validation import Progress, Split, Table, run_jobs
+from firedamp_training.evaluation.held_out import run_jobs, timed
+from firedamp_training.evaluation.splits import Split
+from firedamp_training.table import Table
 
 HIDDEN_SHARE = 0.2
 
 
 def compare_imputers(
     table: Table, splits: list[Split], seed: int, progress: Progress
-) -> dict[str, Scores]:
+) -> dict[str, dict[str, Any]]:
     """Hide a fifth of the held-out numbers. Errors are in each column's standard deviations."""
     numbers = table.frame.select_dtypes("number")
     numbers = numbers.loc[:, numbers.std() > 0]
@@ -39,7 +41,7 @@ def compare_imputers(
     }
     holed = np.where(hidden, np.nan, truth)
     jobs = [
-        partial(_fill, imputer, truth[train], holed[test])
+        partial(timed, partial(_fill, imputer, truth[train], holed[test]))
         for imputer in imputers.values()
         for train, test in splits
     ]

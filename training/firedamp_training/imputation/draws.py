@@ -9,33 +9,33 @@ from numpy.random import Generator
 from scipy import stats
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.imputer import Imputer
-from firedamp_training.sample import Sample
+from firedamp_models.inference.imputer import Imputer
+from firedamp_training.dataset import Dataset
 
 SIGNIFICANCE = 0.05
 MATCHES = 10
 
 
-def gaps_track_target(sample: Sample) -> Mask:
+def gaps_track_target(dataset: Dataset) -> Mask:
     """For each factor: do its rows with a gap have other targets than its rows without?"""
     return np.array([
-        gaps.any() and stats.mannwhitneyu(sample.y[gaps], sample.y[~gaps]).pvalue < SIGNIFICANCE
-        for gaps in sample.gaps.T
+        gaps.any() and stats.mannwhitneyu(dataset.y[gaps], dataset.y[~gaps]).pvalue < SIGNIFICANCE
+        for gaps in dataset.gaps.T
     ])  # fmt: skip
 
 
-def fill_with_draws(sample: Sample, imputer: Imputer, rng: Generator) -> Array:
+def fill_with_draws(dataset: Dataset, imputer: Imputer, rng: Generator) -> Array:
     """Fill the training rows; by predictive mean matching where gaps track the target."""
-    filled = imputer.fill(sample.x)[0]
-    for j in np.flatnonzero(gaps_track_target(sample)):
-        gaps = sample.gaps[:, j]
-        measured = sample.x[~gaps, j]
-        if sample.factors.is_category[j]:
+    filled = imputer.fill(dataset.x)[0]
+    for j in np.flatnonzero(gaps_track_target(dataset)):
+        gaps = dataset.gaps[:, j]
+        measured = dataset.x[~gaps, j]
+        if dataset.factors.is_category[j]:
             filled[gaps, j] = rng.choice(measured, gaps.sum())
             continue
-        z = ((sample.x - imputer.mean) / imputer.scale)[:, sample.factors.numbers]
-        column = sample.factors.numbers == j
-        centre = imputer.gaussian.centre(sample.factors.codes(sample.x))
+        z = ((dataset.x - imputer.mean) / imputer.scale)[:, dataset.factors.numbers]
+        column = dataset.factors.numbers == j
+        centre = imputer.gaussian.centre(dataset.factors.codes(dataset.x))
         expected = centre + imputer.gaussian.expect(z - centre, np.isnan(z) | column)[0]
         guess = expected[:, column].ravel() + 1e-9 * rng.random(len(z))  # breaks ties at random
         order = np.argsort(guess[~gaps])

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from firedamp_models.arrays import Array, Indices
-from firedamp_models.imputer import Imputer
+from firedamp_models.inference.imputer import Imputer
+from firedamp_training.dataset import Dataset, at_most
 from firedamp_training.imputation.forests import Chain, forest_targets
 from firedamp_training.imputation.guesses import fit_guesses
-from firedamp_training.sample import Sample, at_most
 
 MOST_ROWS = 5000
 SMALL_TREES = {
@@ -21,35 +21,35 @@ FOREST_SHARE = 0.25
 PAPER_FILLS, PAPER_ITERATIONS, PAPER_MATCHES = 4, 2, 5
 
 
-def fit_imputer(sample: Sample, rng: Generator) -> Imputer:
-    imputer, rows, z = _begin(sample, rng)
-    if not (targets := forest_targets(z, sample.factors.numbers)):
+def fit_imputer(dataset: Dataset, rng: Generator) -> Imputer:
+    imputer, rows, z = _begin(dataset, rng)
+    if not (targets := forest_targets(z, dataset.factors.numbers)):
         return imputer
-    start = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))
-    categories = sample.factors.categories
+    start = imputer.start(dataset.x[rows], imputer.guess(dataset.x[rows]))
+    categories = dataset.factors.categories
     z[:, categories] = start[:, categories]
     chain = Chain(z, targets, fills=1, matches=0, seed=int(rng.integers(2**31)))
     chain.start_from(start)
     chain.run(1, **SMALL_TREES)  # the start is close, so one pass is enough
     # Steps cannot improve on a number that the others fix almost exactly, as depth fixes elevation.
-    unexplained = np.ones(len(sample.factors))
-    unexplained[sample.factors.numbers] = 1 / imputer.gaussian.precision.diagonal()
+    unexplained = np.ones(len(dataset.factors))
+    unexplained[dataset.factors.numbers] = 1 / imputer.gaussian.precision.diagonal()
     share = FOREST_SHARE * unexplained[targets] / (unexplained[targets] + 0.1)
     return replace(imputer, forests=tuple(map(chain.forest, targets)), forest_share=share, sweeps=1)
 
 
-def fit_paper_imputer(sample: Sample, rng: Generator) -> tuple[Imputer, Array]:
+def fit_paper_imputer(dataset: Dataset, rng: Generator) -> tuple[Imputer, Array]:
     """Section 2.2: fill four times, and keep for each column the fill that moves it least.
 
     Returns the filled training rows too. The paper never fills a new row; here the kept forests
     do, without mean matching, so that a row always gets the same answer.
     """
-    imputer, rows, z = _begin(sample, rng)
-    if not (targets := forest_targets(z, sample.factors.numbers)):
-        return imputer, imputer.fill(sample.x)[0]
+    imputer, rows, z = _begin(dataset, rng)
+    if not (targets := forest_targets(z, dataset.factors.numbers)):
+        return imputer, imputer.fill(dataset.x)[0]
     gaps = np.isnan(z)
     holed = [j for j in targets if gaps[:, j].any()]
-    z = imputer.start(sample.x[rows], imputer.guess(sample.x[rows]))
+    z = imputer.start(dataset.x[rows], imputer.guess(dataset.x[rows]))
     forests, seed = [], int(rng.integers(2**31))
     if holed:
         z[:, holed] = np.where(gaps, np.nan, z)[:, holed]
@@ -65,9 +65,9 @@ def fit_paper_imputer(sample: Sample, rng: Generator) -> tuple[Imputer, Array]:
         forests += map(chain.forest, whole)
     share = np.ones(len(forests))
     imputer = replace(imputer, forests=tuple(forests), forest_share=share, sweeps=PAPER_ITERATIONS)
-    filled = imputer.fill(sample.x)[0]
+    filled = imputer.fill(dataset.x)[0]
     filled[rows] = np.where(
-        gaps, sample.factors.hold(z * imputer.scale + imputer.mean), filled[rows]
+        gaps, dataset.factors.clip(z * imputer.scale + imputer.mean), filled[rows]
     )
     return imputer, filled
 
@@ -78,7 +78,7 @@ def least_moved(fills: Array, z: Array) -> Indices:
     return (moved + np.abs(fills.std(axis=1) - np.nanstd(z, axis=0))).argmin(axis=0)
 
 
-def _begin(sample: Sample, rng: Generator) -> tuple[Imputer, Indices, Array]:
-    rows = at_most(MOST_ROWS, len(sample), rng)
-    imputer = fit_guesses(sample, rows, rng)
-    return imputer, rows, (sample.x[rows] - imputer.mean) / imputer.scale
+def _begin(dataset: Dataset, rng: Generator) -> tuple[Imputer, Indices, Array]:
+    rows = at_most(MOST_ROWS, len(dataset), rng)
+    imputer = fit_guesses(dataset, rows, rng)
+    return imputer, rows, (dataset.x[rows] - imputer.mean) / imputer.scale

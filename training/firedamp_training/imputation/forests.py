@@ -12,7 +12,7 @@ from lightgbm import Booster
 from miceforest import ImputationKernel
 
 from firedamp_models.arrays import Array, Indices
-from firedamp_models.forest import Forest
+from firedamp_models.inference.forest import Forest
 
 FEWEST_VALUES = 8  # miceforest needs more than its five mean-matching candidates
 

@@ -7,9 +7,9 @@ from numpy.random import Generator
 from scipy.optimize import nnls
 
 from firedamp_models.arrays import Array, Indices
-from firedamp_models.factors import Factors
-from firedamp_models.imputer import Donors, Gaussian, Imputer
-from firedamp_training.sample import Sample, at_most, deal
+from firedamp_models.inference.factors import Factors
+from firedamp_models.inference.imputer import Donors, Gaussian, Imputer
+from firedamp_training.dataset import Dataset, at_most, deal
 
 MOST_DONORS = 1500
 EM_ROUNDS = 12
@@ -21,13 +21,13 @@ FOLDS = 5
 HIDDEN_SHARE = 0.2
 
 
-def fit_guesses(sample: Sample, rows: Indices, rng: Generator) -> Imputer:
+def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
     """An imputer with no forests yet, blended and ranged on cells hidden from it."""
-    factors = sample.factors
-    mean = np.where(factors.is_category, 0.0, np.nanmean(sample.x, axis=0))
-    spread = np.nanstd(sample.x, axis=0)
+    factors = dataset.factors
+    mean = np.where(factors.is_category, 0.0, np.nanmean(dataset.x, axis=0))
+    spread = np.nanstd(dataset.x, axis=0)
     scale = np.where(factors.is_category | (factors.high == factors.low), 1.0, spread)
-    x, groups = sample.x[rows], sample.groups[rows]
+    x, groups = dataset.x[rows], dataset.groups[rows]
     imputer = _unblended(factors, mean, scale, x, rng)
     if not len(factors.numbers):
         return imputer
@@ -44,8 +44,8 @@ def fit_guesses(sample: Sample, rows: Indices, rng: Generator) -> Imputer:
         spreads.append(guess.spread)
         truths.append(np.where(hidden, (truth - mean) / scale, np.nan)[:, factors.numbers])
     tried = np.concatenate(guesses, axis=1), np.vstack(spreads), np.vstack(truths)
-    blend, reach = _calibrate(*tried, weight=1 / (repeats * HIDDEN_SHARE))
-    return replace(imputer, blend=blend, reach=reach)
+    blend, range_ends = _calibrate(*tried, weight=1 / (repeats * HIDDEN_SHARE))
+    return replace(imputer, blend=blend, range_ends=range_ends)
 
 
 def _calibrate(guesses: Array, spread: Array, truth: Array, weight: float) -> tuple[Array, Array]:
@@ -53,14 +53,14 @@ def _calibrate(guesses: Array, spread: Array, truth: Array, weight: float) -> tu
     weight, scored = min(weight, 1.0), ~np.isnan(truth)
     misses = guesses - truth
     shared = _convex_weights(misses[:, scored], PRIOR_BLEND, weight)
-    blends, reaches = [], []
+    blends, ends = [], []
     for j, cells in enumerate(scored.T):
         blends.append(_convex_weights(misses[:, cells, j], shared, weight))
         errors = -(blends[-1] @ misses[:, cells, j]) / spread[cells, j]
         # A normal's own tails keep the range sane where few cells could be hidden.
         low, high = np.quantile(np.append(errors, [-2.0, 2.0]), [0.025, 0.975])
-        reaches.append([min(low, -0.5), max(high, 0.5)])
-    return np.array(blends).T, np.array(reaches).T
+        ends.append([min(low, -0.5), max(high, 0.5)])
+    return np.array(blends).T, np.array(ends).T
 
 
 def _convex_weights(misses: Array, prior: Array, weight: float) -> Array:
@@ -81,8 +81,11 @@ def _unblended(factors: Factors, mean: Array, scale: Array, x: Array, rng: Gener
     lenders = at_most(MOST_DONORS, len(x), rng)
     lent_codes = np.where(codes == unseen, 0, codes)  # 0 is the commonest level
     donors = Donors(completed[lenders], lent_codes[lenders])
-    blend, reach = np.outer(PRIOR_BLEND, np.ones(z.shape[1])), np.outer([-2.0, 2.0], [1] * len(z.T))
-    return Imputer(factors, mean, scale, gaussian, donors, blend, (), np.empty(0), 0, reach)
+    blend, range_ends = (
+        np.outer(PRIOR_BLEND, np.ones(z.shape[1])),
+        np.outer([-2.0, 2.0], [1] * len(z.T)),
+    )
+    return Imputer(factors, mean, scale, gaussian, donors, blend, (), np.empty(0), 0, range_ends)
 
 
 def _fit_gaussian(z: Array, codes: Indices, levels: Indices) -> tuple[Gaussian, Array]:

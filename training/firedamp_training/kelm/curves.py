@@ -9,10 +9,10 @@ from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.factors import Factors
+from firedamp_models.inference.factors import Factors
 
 KNOTS = 33
-BENDS = 10
+SPLINE_BASIS_SIZE = 10
 POWERS = np.linspace(-2, 3, 21)
 STIFFNESS = 1.0  # log-likelihood that a unit of power must earn: chance skew would bend a true line
 
@@ -25,22 +25,22 @@ class Curves:
     places: Array  # at each knot: a standardised number, or a category's code
     basis: Array  # (knots, features)
     feature_owner: Indices
-    is_bend: Mask  # of features; the others are a straight line or a category's levels
+    is_spline: Mask  # of features; the others are a straight line or a category's levels
 
     @classmethod
     def of(cls, factors: Factors, x: Array) -> Self:
-        knots, places, bases, bends = [], [], [], []
+        knots, places, bases, splines = [], [], [], []
         for j, factor in enumerate(factors.each):
             if factor.levels:
                 values = place = np.arange(factor.high + 1)
                 basis = np.eye(len(values), len(factor.levels))
             else:
                 values, place = _unskewed(x[:, j], factor.low, factor.high)
-                basis = _line_and_bends(values, place, x[:, j])
+                basis = _line_and_spline_basis(values, place, x[:, j])
             knots.append(factors.along_axis(values[:, None])[:, j])
             places.append(place)
             bases.append(basis)
-            bends.append((np.arange(basis.shape[1]) > 0) & (not factor.levels))
+            splines.append((np.arange(basis.shape[1]) > 0) & (not factor.levels))
         owners = np.arange(len(factors))
         return cls(
             factors,
@@ -48,8 +48,8 @@ class Curves:
             np.repeat(owners, [len(k) for k in knots]),
             np.concatenate(places),
             block_diag(*bases),
-            np.repeat(owners, [len(b) for b in bends]),
-            np.concatenate(bends),
+            np.repeat(owners, [len(b) for b in splines]),
+            np.concatenate(splines),
         )
 
     def place(self, x: Array) -> Array:
@@ -82,10 +82,10 @@ def _unskewed(column: Array, low: float, high: float) -> tuple[Array, Array]:
     return values, (place - placed.mean()) / placed.std()
 
 
-def _line_and_bends(values: Array, place: Array, column: Array) -> Array:
+def _line_and_spline_basis(values: Array, place: Array, column: Array) -> Array:
     """The place itself, then the leading eigenfunctions of a Matérn 3/2 kernel over it."""
     apart = np.sqrt(3) * np.abs(place[:, None] - place)
     variances, shapes = np.linalg.eigh((1 + apart) * np.exp(-apart))
-    bends = (shapes * np.sqrt(variances.clip(0)))[:, -BENDS:]
-    means = [np.interp(column, values, bend).mean() for bend in bends.T]
-    return np.column_stack([place, bends - means])
+    splines = (shapes * np.sqrt(variances.clip(0)))[:, -SPLINE_BASIS_SIZE:]
+    means = [np.interp(column, values, bend).mean() for bend in splines.T]
+    return np.column_stack([place, splines - means])

@@ -1,4 +1,4 @@
-"""The default KELM: a line and bends for each factor, plus a kernel with a width for each."""
+"""The default KELM: a line and splines for each factor, plus a kernel with a width for each."""
 
 from dataclasses import replace
 
@@ -9,15 +9,17 @@ from scipy.optimize import minimize
 from scipy.sparse import hstack
 
 from firedamp_models.arrays import Array, Indices
-from firedamp_models.kelm import Kelm
-from firedamp_models.kernel import Kernel
+from firedamp_models.artifact.card import Tuning
+from firedamp_models.inference.kelm import Kelm
+from firedamp_models.inference.kernel import Kernel
+from firedamp_training.config import SearchBudget
+from firedamp_training.dataset import Dataset
 from firedamp_training.kelm.curves import Curves
 from firedamp_training.kelm.evidence import MISMATCH, Evidence, feature_variances
-from firedamp_training.kelm.fitted import Effort, Fitted
+from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.logistic import find_mode
 from firedamp_training.kelm.priors import LEAST_NOISE, SHARED, Parameters, Prior
 from firedamp_training.kelm.solvers import Covariance, Solution, solver_for
-from firedamp_training.sample import Sample
 from firedamp_training.search import SEARCHES
 
 POPULATION, ITERATIONS = 10, 12
@@ -28,29 +30,33 @@ TAIL = 3.0  # degrees of freedom of the errors' Student t
 
 
 def fit_default(
-    sample: Sample, prior: Prior, search: str, effort: Effort, rng: Generator
-) -> Fitted:
-    """`sample` is complete, and its target is standardised or 0 and 1."""
-    factors, curves = sample.factors, Curves.of(sample.factors, sample.x)
+    dataset: Dataset, prior: Prior, search: str, budget: SearchBudget, rng: Generator
+) -> FittedKelm:
+    """`dataset` is complete, and its target is standardised or 0 and 1."""
+    factors, curves = dataset.factors, Curves.of(dataset.factors, dataset.x)
     lean = prior.lean / np.sqrt(len(factors)) * factors.side[curves.knot_owner] * curves.places
-    hats = curves.hats(sample.x)
+    hats = curves.hats(dataset.x)
     offset = hats @ lean
-    parameters, tuning = _tune(sample, prior, curves, offset, search, effort, rng)
+    parameters, tuning = _tune(dataset, prior, curves, offset, search, budget, rng)
 
-    stretch = parameters.widths if prior.shape == "laplace" else np.sqrt(parameters.widths)
+    stretch = (
+        parameters.inverse_length_scales
+        if prior.shape == "laplace"
+        else np.sqrt(parameters.inverse_length_scales)
+    )
     stretch = np.where(factors.is_category, 1.0, stretch)
-    mismatch = factors.is_category * MISMATCH * parameters.widths
-    kernel = Kernel(prior.shape, curves.place(sample.x) * stretch, mismatch)
+    mismatch = factors.is_category * MISMATCH * parameters.inverse_length_scales
+    kernel = Kernel(prior.shape, curves.place(dataset.x) * stretch, mismatch)
     basis = curves.basis * np.sqrt(feature_variances(curves, parameters))
     covariance = Covariance(
-        hats=hstack([hats, np.ones((len(sample), 1))], format="csr"),  # the last is the intercept
+        hats=hstack([hats, np.ones((len(dataset), 1))], format="csr"),  # the last is the intercept
         basis=block_diag(basis, np.sqrt(prior.intercept_variance)),
         kernel=kernel,
         strength=parameters.strength,
-        groups=sample.groups,
-        group_variance=parameters.group * (sample.groups.max() + 1 < len(sample)),
+        groups=dataset.groups,
+        group_variance=parameters.group * (dataset.groups.max() + 1 < len(dataset)),
     )
-    solution = _solve(covariance, sample.y, offset, prior, parameters, rng)
+    solution = _solve(covariance, dataset.y, offset, prior, parameters, rng)
     kelm = Kelm(
         curves.knots,
         curves.places * stretch[curves.knot_owner],
@@ -59,25 +65,25 @@ def fit_default(
         solution.weights,
         float(solution.effects[-1]),
     )
-    return Fitted(kelm, solution.held_out + offset, solution.centres, tuning)
+    return FittedKelm(kelm, solution.held_out + offset, solution.centres, tuning)
 
 
 def _tune(
-    sample: Sample,
+    dataset: Dataset,
     prior: Prior,
     curves: Curves,
     offset: Array,
     search: str,
-    effort: Effort,
+    budget: SearchBudget,
     rng: Generator,
-) -> tuple[Parameters, dict[str, object]]:
+) -> tuple[Parameters, Tuning]:
     """The search finds the basin of the shared parameters, and gradients polish them all."""
 
     def evidence_on(rows: Indices) -> Evidence:
-        x, y, groups = sample.x[rows], sample.y[rows], sample.groups[rows]
+        x, y, groups = dataset.x[rows], dataset.y[rows], dataset.groups[rows]
         return Evidence(prior, curves, x, y, offset[rows], groups)
 
-    order, size = sample.shuffled(rng), prior.size(len(sample.factors))
+    order, size = dataset.shuffled(rng), prior.size(len(dataset.factors))
     scout = evidence_on(order[:SEARCH_ROWS])
 
     def fitness(points: Array) -> list[float]:
@@ -85,27 +91,26 @@ def _tune(
         return [scout.value(prior.parameters(point)) + point @ point / 2 for point in padded]
 
     box = [(-2.5, 2.5)] * SHARED
-    found = SEARCHES[search](fitness, box, rng=rng, **effort.limits(POPULATION, ITERATIONS))
+    found = SEARCHES[search](fitness, box, rng=rng, **budget.limits(POPULATION, ITERATIONS))
 
     # Blocks taken as independent keep the cost linear. A block holds a distance for each factor.
-    order = order[: BLOCK_ROWS * int(np.clip(120 // len(sample.factors), 2, MOST_BLOCKS))]
+    order = order[: BLOCK_ROWS * int(np.clip(120 // len(dataset.factors), 2, MOST_BLOCKS))]
     blocks = [evidence_on(rows) for rows in np.array_split(order, -(-len(order) // BLOCK_ROWS))]
 
-    def fitness_and_slopes(point: Array) -> tuple[float, Array]:
+    def fitness_and_gradient(point: Array) -> tuple[float, Array]:
         parameters = prior.parameters(point)
         value = sum(block.value(parameters) for block in blocks) + float(point @ point) / 2
-        return value, sum(prior.pull_back(block.slopes()) for block in blocks) + point
+        return value, sum(prior.pull_back(block.gradient()) for block in blocks) + point
 
     polished = minimize(
-        fitness_and_slopes,
+        fitness_and_gradient,
         np.pad(found.x, (0, size - SHARED)),
         jac=True,
         method="L-BFGS-B",
         bounds=[(-4, 4)] * size,
         options={"maxfun": 50, "ftol": 1e-5},
     )
-    tuning = {"search": search, "fitness": "evidence", "evaluations": found.evaluations}
-    return prior.parameters(polished.x), tuning | {"rows": len(order)}
+    return prior.parameters(polished.x), Tuning(search, "evidence", found.evaluations, len(order))
 
 
 def _solve(

@@ -19,7 +19,7 @@ MISMATCH = 2.0  # two levels lie as far apart as two standardised numbers do on 
 
 def feature_variances(curves: Curves, parameters: Parameters) -> Array:
     owner = curves.feature_owner
-    return np.where(curves.is_bend, parameters.bends[owner], parameters.lines[owner])
+    return np.where(curves.is_spline, parameters.splines[owner], parameters.lines[owner])
 
 
 class Evidence:
@@ -41,13 +41,13 @@ class Evidence:
         self.mode = np.zeros(len(x))  # kept, as the next parameters' mode lies near it
 
     def value(self, parameters: Parameters) -> float:
-        """The fitness. `slopes` then describes these parameters."""
+        """The fitness. It keeps its factorisation, so that `gradient` must follow it."""
         self.parameters = p = parameters
-        distance = (p.widths @ self.distances).reshape(len(self.y), -1)
-        self.likeness = np.exp(-distance) if self.prior.shape == "laplace" else 1 / (1 + distance)
+        distance = (p.inverse_length_scales @ self.distances).reshape(len(self.y), -1)
+        self.similarity = np.exp(-distance) if self.prior.shape == "laplace" else 1 / (1 + distance)
         scaled = self.features * np.sqrt(feature_variances(self.curves, p))
         self.gram = scaled @ scaled.T + self.prior.intercept_variance
-        self.gram += p.strength * self.likeness + p.group * self.same_group
+        self.gram += p.strength * self.similarity + p.group * self.same_group
         if self.prior.logistic:
             self.mode = find_mode(self._fit, self.y, self.offset, self.mode, within=0.01)
             log_odds = self.mode + self.offset
@@ -63,7 +63,7 @@ class Evidence:
         self.alpha = cho_solve((self.lower, True), targets, check_finite=False)
         return targets - noise * self.alpha
 
-    def slopes(self) -> Parameters:
+    def gradient(self) -> Parameters:
         """Slopes of the last value along each parameter's logarithm."""
         p, curves, alpha, precision = self.parameters, self.curves, self.alpha, inverse(self.lower)
         partner = alpha
@@ -75,13 +75,19 @@ class Evidence:
         weights = (precision - np.outer(alpha, partner)) / 2  # every ∂K is symmetric
         by_feature = (weights @ self.features * self.features).sum(axis=0)
         by_feature *= feature_variances(curves, p)
-        lines, bends = (
-            np.bincount(curves.feature_owner, by_feature * kind, len(p.widths)).astype(float)
-            for kind in (~curves.is_bend, curves.is_bend)
+        lines, splines = (
+            np.bincount(
+                curves.feature_owner, by_feature * kind, len(p.inverse_length_scales)
+            ).astype(float)
+            for kind in (~curves.is_spline, curves.is_spline)
         )
-        weighted = weights * self.likeness
-        falling = weighted if self.prior.shape == "laplace" else weighted * self.likeness
-        widths = -p.strength * p.widths * (self.distances @ falling.ravel())
+        weighted = weights * self.similarity
+        falling = weighted if self.prior.shape == "laplace" else weighted * self.similarity
+        inverse_length_scales = (
+            -p.strength * p.inverse_length_scales * (self.distances @ falling.ravel())
+        )
         noise = 0.0 if self.prior.logistic else p.noise * weights.trace()
         group = p.group * (weights * self.same_group).sum()
-        return Parameters(lines, bends, widths, p.strength * weighted.sum(), noise, group)
+        return Parameters(
+            lines, splines, inverse_length_scales, p.strength * weighted.sum(), noise, group
+        )

@@ -13,12 +13,14 @@ from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.kelm import Kelm
-from firedamp_models.kernel import Kernel
+from firedamp_models.artifact.card import Tuning
+from firedamp_models.inference.kelm import Kelm
+from firedamp_models.inference.kernel import Kernel
+from firedamp_training.config import SearchBudget
+from firedamp_training.dataset import Dataset, at_most
 from firedamp_training.grey import SCREEN, grey_grades
-from firedamp_training.kelm.fitted import Effort, Fitted
+from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.solvers import Covariance, solver_for
-from firedamp_training.sample import Sample, at_most
 from firedamp_training.search import SEARCHES
 
 POPULATION, ITERATIONS = 30, 100
@@ -28,35 +30,35 @@ TUNING_ROWS = 400
 UNTUNED = "none"  # as a search: σ = C = 1
 
 
-def screened(sample: Sample) -> Mask:
+def screened(dataset: Dataset) -> Mask:
     """Section 3.2.2: factors with a grey relational grade of 0.5 or more. Categories have none."""
-    kept, numbers = sample.factors.is_category.copy(), sample.factors.numbers
+    kept, numbers = dataset.factors.is_category.copy(), dataset.factors.numbers
     if len(numbers):
-        grades = grey_grades(sample.x[:, numbers], sample.y)
+        grades = grey_grades(dataset.x[:, numbers], dataset.y)
         kept[numbers] = grades >= min(SCREEN, grades.max())
     return kept
 
 
-def stretch(sample: Sample, kept: Mask, log_sigma: float) -> Array:
+def stretch(dataset: Dataset, kept: Mask, log_sigma: float) -> Array:
     """What turns a value's share of its range into a place; a category keeps its code."""
     by_number = kept / (np.sqrt(2) * 10**log_sigma)
-    return np.where(sample.factors.is_category, sample.factors.span, by_number)
+    return np.where(dataset.factors.is_category, dataset.factors.span, by_number)
 
 
-def rbf(sample: Sample, kept: Mask, log_sigma: float) -> Kernel:
+def rbf(dataset: Dataset, kept: Mask, log_sigma: float) -> Kernel:
     """exp(-|x - x'|² / 2σ²) on min-max scaled factors, with categories as one-hot columns."""
-    factors = sample.factors
-    centres = (sample.x - factors.low) / factors.span * stretch(sample, kept, log_sigma)
-    centres[:, factors.categories] = sample.x[:, factors.categories]
+    factors = dataset.factors
+    centres = (dataset.x - factors.low) / factors.span * stretch(dataset, kept, log_sigma)
+    centres[:, factors.categories] = dataset.x[:, factors.categories]
     return Kernel("rbf", centres, factors.is_category / 100**log_sigma)
 
 
 class LeaveOneOut:
     """Mean squared leave-one-out error of points (log σ, log C)."""
 
-    def __init__(self, sample: Sample, kept: Mask, rng: Generator) -> None:
-        rows = at_most(TUNING_ROWS, len(sample), rng)
-        self.sample, self.kept = replace(sample, x=sample.x[rows], y=sample.y[rows]), kept
+    def __init__(self, dataset: Dataset, kept: Mask, rng: Generator) -> None:
+        rows = at_most(TUNING_ROWS, len(dataset), rng)
+        self.dataset, self.kept = replace(dataset, x=dataset.x[rows], y=dataset.y[rows]), kept
         self.spectra: dict[float, tuple[Array, Array, Array]] = {}
 
     def __call__(self, points: Array) -> Array:
@@ -74,42 +76,46 @@ class LeaveOneOut:
 
     def _spectrum(self, log_sigma: float) -> tuple[Array, Array, Array]:
         if log_sigma not in self.spectra:
-            kernel = rbf(self.sample, self.kept, log_sigma)
+            kernel = rbf(self.dataset, self.kept, log_sigma)
             gram = kernel(kernel.centres)
             values, vectors = eigh(gram * (gram > 1e-30), driver="evd")  # subnormals are slow
-            projected = (vectors * (self.sample.y @ vectors)).T
+            projected = (vectors * (self.dataset.y @ vectors)).T
             self.spectra[log_sigma] = values.clip(0), projected, vectors.T**2
         return self.spectra[log_sigma]
 
 
-def fit_paper(sample: Sample, kept: Mask, search: str, effort: Effort, rng: Generator) -> Fitted:
-    """`sample` is complete, and its target is min-max scaled or ±1."""
-    factors, fitness = sample.factors, LeaveOneOut(sample, kept, rng)
+def fit_paper(
+    dataset: Dataset, kept: Mask, search: str, budget: SearchBudget, rng: Generator
+) -> FittedKelm:
+    """`dataset` is complete, and its target is min-max scaled or ±1."""
+    factors, fitness = dataset.factors, LeaveOneOut(dataset, kept, rng)
     log_sigma, log_c, evaluations = 0.0, 0.0, 0
     if search != UNTUNED:
-        found = SEARCHES[search](fitness, BOUNDS, rng=rng, **effort.limits(POPULATION, ITERATIONS))
+        found = SEARCHES[search](fitness, BOUNDS, rng=rng, **budget.limits(POPULATION, ITERATIONS))
         log_sigma, log_c, evaluations = fitness.stepped(found.x)[0], found.x[1], found.evaluations
 
-    kernel = rbf(sample, kept, log_sigma)
-    no_features = csr_array((len(sample), 1)), np.zeros((1, 0))
-    solver = solver_for(Covariance(*no_features, kernel, 1.0, sample.groups), rng)
-    solver.fit(sample.y, np.full(len(sample), 10**-log_c))
+    kernel = rbf(dataset, kept, log_sigma)
+    no_features = csr_array((len(dataset), 1)), np.zeros((1, 0))
+    solver = solver_for(Covariance(*no_features, kernel, 1.0, dataset.groups), rng)
+    solver.fit(dataset.y, np.full(len(dataset), 10**-log_c))
     solution = solver.solution()
 
     shares = [np.arange(f.high + 1) / f.high if f.levels else np.arange(2.0) for f in factors.each]
     owners = np.repeat(np.arange(len(factors)), [len(share) for share in shares])
     share = np.concatenate(shares)
-    places = share * stretch(sample, kept, log_sigma)[owners]
+    places = share * stretch(dataset, kept, log_sigma)[owners]
     places = np.where(factors.is_category[owners], np.rint(places), places)
     centred = replace(kernel, centres=kernel.centres[solution.centres])
     kelm = Kelm(share + 2 * owners, places, 0 * places, centred, solution.weights, 0.0)
-    tuning = {
-        "search": search,
-        "fitness": "leave-one-out",
-        "evaluations": evaluations,
-        "rows": len(fitness.sample),
-        "sigma": float(10**log_sigma),
-        "C": float(10**log_c),
-        "screened_out": [name for name, keep in zip(factors.names, kept, strict=True) if not keep],
-    }
-    return Fitted(kelm, solution.held_out, solution.centres, tuning)
+    tuning = Tuning(
+        search,
+        "leave-one-out",
+        evaluations,
+        len(fitness.dataset),
+        sigma=float(10**log_sigma),
+        C=float(10**log_c),
+        screened_out=tuple(
+            name for name, keep in zip(factors.names, kept, strict=True) if not keep
+        ),
+    )
+    return FittedKelm(kelm, solution.held_out, solution.centres, tuning)

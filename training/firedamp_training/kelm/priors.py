@@ -1,7 +1,7 @@
 """The default KELM's parameters, and what is believed of them before any data.
 
 Each is searched as a standard normal deviate of its logarithm. Each factor has one relevance,
-which scales its line, its bends and its kernel width together, and a further deviate for each.
+which scales its line, its splines and its kernel width together, and a further deviate for each.
 """
 
 from dataclasses import dataclass
@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from firedamp_models.arrays import Array
-from firedamp_models.kernel import Shape
+from firedamp_models.inference.kernel import Shape
 
 SHARED = 6  # line, bend, width, strength, noise, group
 LEAST_NOISE = 1e-5
 
 
 class Parameters(NamedTuple):
-    """Variances, apart from `widths`, which multiply each factor's distance."""
+    """Variances, apart from `inverse_length_scales`, which multiply each factor's distance."""
 
     lines: Array
-    bends: Array
-    widths: Array
+    splines: Array
+    inverse_length_scales: Array
     strength: float
     noise: float
     group: float
@@ -43,14 +43,16 @@ class Prior:
     def parameters(self, deviates: Array) -> Parameters:
         shared = np.array(self.means) + np.array(self.spreads) * deviates[:SHARED]
         own = np.array(self.factor_spreads)[:, None] * deviates[SHARED:].reshape(4, -1)
-        lines, bends, widths = np.exp(shared[:3, None] + own[0] + own[1:]) / own.shape[1]
+        lines, splines, inverse_length_scales = (
+            np.exp(shared[:3, None] + own[0] + own[1:]) / own.shape[1]
+        )
         strength, noise, group = np.exp(shared[3:])
-        return Parameters(lines, bends, widths, strength, noise, group)
+        return Parameters(lines, splines, inverse_length_scales, strength, noise, group)
 
-    def pull_back(self, slopes: Parameters) -> Array:
-        """Slopes along the parameters' logarithms, as slopes along the deviates."""
-        own = np.array(slopes[:3])
-        shared = np.array(self.spreads) * np.append(own.sum(axis=1), slopes[3:])
+    def pull_back(self, gradient: Parameters) -> Array:
+        """Slopes along the parameters' logarithms, as gradient along the deviates."""
+        own = np.array(gradient[:3])
+        shared = np.array(self.spreads) * np.append(own.sum(axis=1), gradient[3:])
         by_factor = np.array(self.factor_spreads)[:, None] * np.vstack([own.sum(axis=0), own])
         return np.append(shared, by_factor)
 

@@ -14,8 +14,8 @@ from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
 from firedamp_models.arrays import Array, Indices, chunks
-from firedamp_models.kernel import Kernel
-from firedamp_training.sample import at_most, deal
+from firedamp_models.inference.kernel import Kernel
+from firedamp_training.dataset import at_most, deal
 
 MOST_EXACT_ROWS = 2500
 LANDMARKS = 1000
@@ -101,10 +101,10 @@ class LandmarkSolver:
         self.folds = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         self.own = c.basis.shape[1]
         self.penalty = np.eye(self.own + len(self.centres))
-        landmarks = with_noise(self._likeness(self.kernel.centres), 1e-6)
+        landmarks = with_noise(self._similarity(self.kernel.centres), 1e-6)
         self.penalty[self.own :, self.own :] = landmarks / c.strength
 
-    def _likeness(self, places: Array) -> Array:
+    def _similarity(self, places: Array) -> Array:
         parts = chunks(len(places), self.kernel.cells_per_row)
         return np.vstack([self.kernel(places[rows]) for rows in parts])
 
@@ -112,7 +112,10 @@ class LandmarkSolver:
         c = self.covariance
         for chunk in chunks(len(fold), len(self.penalty), cells=2**21):
             rows = fold[chunk]
-            yield rows, np.hstack([c.hats[rows] @ c.basis, self._likeness(c.kernel.centres[rows])])
+            yield (
+                rows,
+                np.hstack([c.hats[rows] @ c.basis, self._similarity(c.kernel.centres[rows])]),
+            )
 
     def fit(self, targets: Array, noise: Array) -> Array:
         root = 1 / np.sqrt(noise + self.covariance.group_variance)

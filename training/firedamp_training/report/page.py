@@ -12,40 +12,42 @@ from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array
-from firedamp_models.fields import Task, field_named
+from firedamp_models.artifact.card import Provenance
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import field_named
 from firedamp_models.messages import LANGUAGES, Language, Message, phrasebook
-from firedamp_models.model import Card
-from firedamp_training.comparison.baselines import simple_baselines
+from firedamp_training.dataset import Dataset, at_most
+from firedamp_training.evaluation.baselines import simple_baselines
+from firedamp_training.evaluation.validation import Evaluation
 from firedamp_training.grey import SCREEN, grey_grades, min_max
 from firedamp_training.kelm.paper import BOUNDS, LeaveOneOut
 from firedamp_training.report.charts import Chart
-from firedamp_training.sample import Sample, at_most
-from firedamp_training.scores import main_error
 from firedamp_training.search import SEARCHES
-from firedamp_training.study import Study
-from firedamp_training.training import data_warnings
+from firedamp_training.train import data_warnings
 
 HERE = Path(__file__).parent
 MOST_POINTS = 400
 RACE_ROWS, RACE_BUDGET, RACE_POPULATION = 150, 300, 10
 
 
-def render_reports(study: Study, card: Card, notes: list[Message]) -> dict[Language, str]:
-    """`card` needs `source` only; a comparison has no model to describe."""
-    table, sample = study.table, study.table.sample()
-    rng = np.random.default_rng(study.recipe.seed)
-    results = _alarms if table.task is Task.OUTBURST else _estimates
+def render_reports(
+    evaluation: Evaluation, subject: Model | Provenance, notes: list[Message]
+) -> dict[Language, str]:
+    """A comparison has no model to describe, only what it was run on."""
+    table, dataset = evaluation.table, evaluation.table.dataset
+    rng = np.random.default_rng(evaluation.config.seed)
+    results = _alarms if table.task.is_classification else _estimates
     content = {
-        "study": study,
-        "card": card,
-        "outburst": table.task is Task.OUTBURST,
-        "notes": notes + data_warnings(sample),
-        "factors": _factors(sample),
+        "evaluation": evaluation,
+        "card": subject.card if isinstance(subject, Model) else subject,
+        "outburst": table.task.is_classification,
+        "notes": notes + data_warnings(dataset),
+        "factors": _factors(dataset),
         "screen": SCREEN,
-        "race": _race(sample, rng),
-        "error": main_error(table.task),
-        "gains": _gains(study),
-        **results(study, rng),
+        "race": _race(dataset, rng),
+        "error": "brier" if table.task.is_classification else "rmse",
+        "gains": _gains(evaluation),
+        **results(evaluation, rng),
     }
     environment = Environment(
         loader=FileSystemLoader(HERE / "templates"), autoescape=True, undefined=StrictUndefined
@@ -72,38 +74,37 @@ def _percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
 
 
-def _gains(study: Study) -> dict[str, float]:
+def _gains(evaluation: Evaluation) -> dict[str, float]:
     """By what share the model's error is under each simple baseline's."""
-    error = main_error(study.table.task)
-    names = [name for name in simple_baselines(study.table) if name in study.scores]
-    ours = study.scores[study.subject][error]
-    return {name: 1 - ours / max(study.scores[name][error], 1e-12) for name in names}
+    names = [name for name in simple_baselines(evaluation.table) if name in evaluation.scores]
+    ours = evaluation.scores[evaluation.subject].error or 0.0
+    return {name: 1 - ours / (evaluation.scores[name].error or 1e-12) for name in names}
 
 
-def _factors(sample: Sample) -> list[dict[str, Any]]:
-    numbers = sample.factors.numbers
-    grades = grey_grades(_at_typical(sample)[:, numbers], sample.y)
+def _factors(dataset: Dataset) -> list[dict[str, Any]]:
+    numbers = dataset.factors.numbers
+    grades = grey_grades(_at_typical(dataset)[:, numbers], dataset.y)
     graded = dict(zip(numbers.tolist(), grades.tolist(), strict=True))
     return [
         {
             "factor": factor,
             "field": field_named(factor.name),
-            "gaps": int(sample.gaps[:, j].sum()),
+            "gaps": int(dataset.gaps[:, j].sum()),
             "grade": graded.get(j),
         }
-        for j, factor in enumerate(sample.factors.each)
+        for j, factor in enumerate(dataset.factors.each)
     ]
 
 
-def _at_typical(sample: Sample) -> Array:
-    return np.where(sample.gaps, sample.factors.typical, sample.x)
+def _at_typical(dataset: Dataset) -> Array:
+    return np.where(dataset.gaps, dataset.factors.typical, dataset.x)
 
 
-def _race(sample: Sample, rng: np.random.Generator) -> dict[str, Any]:
+def _race(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
     """All six optimisers on one problem: the papers' two-parameter KELM on this table."""
-    rows = at_most(RACE_ROWS, len(sample), rng)
-    part = replace(sample, x=_at_typical(sample)[rows], y=min_max(sample.y)[rows])
-    fitness = LeaveOneOut(part, np.ones(len(sample.factors), dtype=bool), rng)
+    rows = at_most(RACE_ROWS, len(dataset), rng)
+    part = replace(dataset, x=_at_typical(dataset)[rows], y=min_max(dataset.y)[rows])
+    fitness = LeaveOneOut(part, np.ones(len(dataset.factors), dtype=bool), rng)
     with threadpool_limits(1):
         histories = {
             name: search(fitness, BOUNDS, budget=RACE_BUDGET, rng=rng, population=RACE_POPULATION)
@@ -114,16 +115,16 @@ def _race(sample: Sample, rng: np.random.Generator) -> dict[str, Any]:
     return {"chart": chart, "histories": histories, "first": RACE_POPULATION, "rows": len(rows)}
 
 
-def _estimates(study: Study, rng: np.random.Generator) -> dict[str, Any]:
-    held_out = study.held_out[study.subject]
+def _estimates(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
+    held_out = evaluation.held_out[evaluation.subject]
     shown = at_most(MOST_POINTS, len(held_out.rows), rng)
-    points = np.column_stack([study.table.y[held_out.rows], held_out.answers])[shown]
+    points = np.column_stack([evaluation.table.y[held_out.rows], *held_out.predictions[:3]])[shown]
     return {"points": points.tolist(), "chart": Chart.around(points, points)}
 
 
-def _alarms(study: Study, rng: np.random.Generator) -> dict[str, Any]:
-    held_out = study.held_out[study.subject]
-    labels, (probability, alarm) = study.table.y[held_out.rows], held_out.answers.T
+def _alarms(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
+    held_out = evaluation.held_out[evaluation.subject]
+    labels, (probability, _, _, alarm) = evaluation.table.y[held_out.rows], held_out.predictions
     bins = int(np.clip(len(labels) // 20, 3, 10))
     observed, stated = calibration_curve(labels, probability, n_bins=bins, strategy="quantile")
     return {

@@ -1,0 +1,35 @@
+"""Sending files and pages."""
+
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from starlette.responses import HTMLResponse, Response
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+LONGEST_HEADER = 1500
+# Reports carry their style inline.
+POLICY = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; frame-ancestors 'self'"
+}
+
+
+def page(content: bytes | str) -> Response:
+    return HTMLResponse(content, headers=POLICY)
+
+
+def download(content: bytes, stem: str, kind: str) -> Response:
+    name = quote(f"{stem[-90:]}.{kind}", safe="")
+    disposition = f"attachment; filename=firedamp.{kind}; filename*=UTF-8''{name}"
+    return Response(content, 200, {"Content-Disposition": disposition}, MEDIA_TYPES[kind])
+
+
+def listed_header(items: Iterable[object]) -> str:
+    """Percent-encoded, so that a user's text cannot end the header."""
+    text = ",".join(quote(str(item)[:60], safe="") for item in items)
+    return (
+        text if len(text) <= LONGEST_HEADER else text[:LONGEST_HEADER].rpartition(",")[0] + ",..."
+    )

@@ -1,0 +1,133 @@
+"""What happens around every request: its id, access, the size limit, errors, log and metrics.
+
+Plain ASGI, as Starlette's `@app.middleware` would cost more than a prediction does.
+"""
+
+import logging
+import re
+import secrets
+import time
+from functools import lru_cache
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from firedamp import input_limits
+from firedamp.api.errors import error_response
+from firedamp.api.routes.answers import HotRoute
+from firedamp.api.service import CALLER, Caller, Service
+from firedamp_models.messages import FiredampError, Language
+
+log = logging.getLogger("firedamp")
+_REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
+_ACCEPTED = re.compile(rb"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=(1|0(?:\.\d+)?))?")
+# Starlette takes these from the Windows registry, where a script may be text/plain.
+_STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8"}
+CLIENT_LEFT = 499
+
+
+class RequestMiddleware:
+    def __init__(self, app: ASGIApp, service: Service, hot_routes: dict[str, HotRoute]) -> None:
+        self.app, self.service, self.hot_routes = app, service, hot_routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        start, headers, status = time.perf_counter(), dict(scope["headers"]), CLIENT_LEFT
+        given = headers.get(b"x-request-id", b"")
+        request_id = given.decode() if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        language, path = _language(headers.get(b"accept-language", b"")[:200]), _own_path(scope)
+
+        async def send_marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [
+                    *message["headers"],
+                    (b"x-request-id", request_id.encode()),
+                    (b"x-content-type-options", b"nosniff"),
+                ]
+                if status == 200 and (media_type := _STATIC_TYPES.get(path.rpartition(".")[2])):
+                    MutableHeaders(scope=message)["content-type"] = media_type
+            await send(message)
+
+        try:
+            scope[CALLER] = Caller(
+                request_id, language, self.service.access.trusts(scope, path, headers)
+            )
+            await self._route(scope, path, _bounded(receive, path, headers), send_marked)
+        except FiredampError as error:
+            await error_response(error, language)(scope, receive, send_marked)
+        except ClientDisconnect:
+            pass
+        except Exception:
+            log.exception("request failed", extra={"details": {"request_id": request_id}})
+            if status == CLIENT_LEFT:
+                response = error_response(FiredampError("internal_error"), language)
+                await response(scope, receive, send_marked)
+
+        # Known routes only: a caller's text belongs in neither labels nor the log.
+        known = path in self.hot_routes or (
+            isinstance(scope.get("route"), Route) and status not in (404, 405)
+        )
+        route, seconds = path if known else "other", time.perf_counter() - start
+        self.service.metrics.time(route, status, seconds)
+        details = {
+            "request_id": request_id,
+            "method": scope["method"],
+            "route": route,
+            "status": status,
+            "ms": round(1000 * seconds, 2),
+        }
+        log.info("request", extra={"details": details})
+
+    async def _route(self, scope: Scope, path: str, receive: Receive, send: Send) -> None:
+        route = self.hot_routes.get(path) if scope["method"] == "POST" else None
+        if route and (query := route.query(scope["query_string"])):
+            await (await route.respond(Request(scope, receive), query))(scope, receive, send)
+        elif path:
+            await self.app(scope, receive, send)
+        else:  # the page's own addresses are relative, so its address must end in a slash
+            await RedirectResponse(f"{scope['root_path']}/")(scope, receive, send)
+
+
+def _own_path(scope: Scope) -> str:
+    """The path without the prefix. A proxy may strip that or keep it; Starlette needs it kept."""
+    path, prefix = scope["path"], scope.get("root_path")
+    if not prefix:
+        return path
+    if path == prefix or path.startswith(f"{prefix}/"):
+        return path.removeprefix(prefix)
+    scope["path"] = prefix + path
+    return path
+
+
+@lru_cache(maxsize=64)
+def _language(accepted: bytes) -> Language:
+    found = _ACCEPTED.findall(accepted.lower())
+    name, _ = max(found, key=lambda choice: float(choice[1] or 1), default=(b"en", b""))
+    return "zh" if name == b"zh" else "en"
+
+
+def _bounded(receive: Receive, path: str, headers: dict[bytes, bytes]) -> Receive:
+    most = (
+        input_limits.BULK_BYTES
+        if path.endswith(("/batch", "/file"))
+        else input_limits.ROW_BODY_BYTES
+    )
+    declared, received = headers.get(b"content-length", b"")[:20], 0
+    if declared.isdigit() and int(declared) > most:
+        raise FiredampError("too_large", most=most)
+
+    async def receive_bounded() -> Message:
+        nonlocal received
+        message = await receive()
+        if (received := received + len(message.get("body", b""))) > most:
+            raise FiredampError("too_large", most=most)
+        return message
+
+    return receive_bounded

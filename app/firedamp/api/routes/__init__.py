@@ -1,0 +1,1 @@
+"""The routes: thin, with the work done in `workflows` and `batches`."""

@@ -1,0 +1,102 @@
+"""Predictions and fills for a row or a batch: the hot routes.
+
+FastAPI documents them and words their faults. A POST with a sound query skips its router, which
+would cost as much as the prediction does. Bodies are validated as columns, in `inputs`.
+"""
+
+from collections.abc import Awaitable, Callable
+from functools import lru_cache
+from typing import Annotated, Any, TypeAlias
+from urllib.parse import parse_qsl
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import ValidationError
+
+from firedamp import input_limits
+from firedamp.api import inputs, schemas
+from firedamp.api.batches import Batch, answer_batch, is_quick, open_batch
+from firedamp.api.micro_batcher import MicroBatcher
+from firedamp.api.queries import ModelQuery, PredictQuery
+from firedamp.api.service import CALLER, Caller, Service
+from firedamp.workflows.question import Question
+from firedamp_models.assessments import ASSESSMENTS, Assessment, Imputation
+from firedamp_models.domain.fields import Task
+
+Answer: TypeAlias = Callable[[Question, bytes, str], Awaitable[bytes]]
+
+
+class HotRoute:
+    def __init__(
+        self, service: Service, assessment: type[Assessment], task: Task, answer: Answer
+    ) -> None:
+        self._service, self._assessment, self._task, self._answer = (
+            service,
+            assessment,
+            task,
+            answer,
+        )
+        self.query_model = ModelQuery if assessment is Imputation else PredictQuery
+        self.query = lru_cache(maxsize=256)(self._parse_query)
+
+    def _parse_query(self, text: bytes) -> ModelQuery | None:
+        try:
+            pairs = parse_qsl(text.decode("latin-1"), keep_blank_values=True)
+            return self.query_model.model_validate(dict(pairs))
+        except ValidationError:
+            return None
+
+    async def respond(self, request: Request, query: ModelQuery) -> Response:
+        caller: Caller = request.scope[CALLER]
+        served = self._service.served(caller, self._task, query.model)
+        if self._assessment is Imputation:
+            served.require_model()
+        explained = isinstance(query, PredictQuery) and query.explain
+        question = Question(self._assessment, served, caller.language, explained)
+        reply = await self._answer(question, await request.body(), caller.request_id)
+        return Response(reply, media_type="application/json")
+
+
+def add_to(router: APIRouter, service: Service) -> dict[str, HotRoute]:
+    """Returns the routes by path, for the middleware to call directly."""
+    batcher, routes = MicroBatcher(service), {}
+    small = CapacityLimiter(1)
+
+    async def single(question: Question, body: bytes, request_id: str) -> bytes:
+        row = inputs.parse(body)
+        input_limits.check_columns(len(row) if type(row) is dict else 0)
+        return await batcher.ask(question, row, request_id)
+
+    async def batch(question: Question, body: bytes, request_id: str) -> bytes:
+        def answer(given: Batch | None = None) -> bytes:
+            return answer_batch(service, question, given or open_batch(body)[0], request_id)
+
+        if len(body) > input_limits.ROW_BODY_BYTES:
+            return await to_thread.run_sync(answer, limiter=service.large_jobs)
+        given, rows = open_batch(body)
+        if is_quick(question, rows):  # a thread would add a quarter to its cost
+            return answer(given)
+        return await to_thread.run_sync(answer, given, limiter=small)
+
+    for task in Task:
+        for verb, assessment in (("predict", ASSESSMENTS[task]), ("impute", Imputation)):
+            for form, answer in (("", single), ("/batch", batch)):
+                path = f"/{verb}/{task}{form}"
+                routes[path] = route = HotRoute(service, assessment, task, answer)
+                router.add_api_route(
+                    path,
+                    _endpoint(route),
+                    methods=["POST"],
+                    summary="Many rows; columns are fastest" if form else "One row",
+                    tags=[verb],
+                    openapi_extra=schemas.answering(assessment, f"{verb}/{task}", many=bool(form)),
+                )
+    return routes
+
+
+def _endpoint(route: HotRoute) -> Callable[..., Awaitable[Response]]:
+    async def endpoint(request: Request, query: Any) -> Response:
+        return await route.respond(request, query)
+
+    endpoint.__annotations__["query"] = Annotated[route.query_model, Query()]
+    return endpoint

@@ -1,0 +1,101 @@
+"""An uploaded ledger, answered as a file or, for the web page, as JSON."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request, Response
+
+from firedamp import input_limits
+from firedamp.api import schemas
+from firedamp.api.batches import as_rows
+from firedamp.api.downloads import download, listed_header
+from firedamp.api.errors import json_response
+from firedamp.api.queries import FileQuery
+from firedamp.api.service import Service, TheCaller, TheService
+from firedamp.api.uploads import Upload, receive_uploads
+from firedamp.tables.write import to_csv, to_xlsx
+from firedamp.tables.write.csv_file import as_text
+from firedamp.workflows.predict import Answered, predict_ledger
+from firedamp.workflows.question import Question
+from firedamp_models.assessments import ASSESSMENTS
+from firedamp_models.assessments.outputs import Each
+from firedamp_models.domain.fields import ID, Task
+from firedamp_models.messages import Language
+
+
+def add_to(router: APIRouter) -> None:
+    for task in Task:
+        router.add_api_route(
+            f"/predict/{task}/file",
+            _endpoint(task),
+            methods=["POST"],
+            summary="A ledger",
+            tags=["predict"],
+            openapi_extra=schemas.uploading("Upload", "csv", "xlsx"),
+        )
+
+
+def _endpoint(task: Task) -> Callable[..., Awaitable[Response]]:
+    async def endpoint(
+        request: Request,
+        query: Annotated[FileQuery, Query()],
+        service: TheService,
+        caller: TheCaller,
+    ) -> Response:
+        served = service.served(caller, task, query.model)
+        question = Question(ASSESSMENTS[task], served, query.lang or caller.language, query.explain)
+        [upload] = await receive_uploads(request, query)
+        arguments = service, question, upload, query.format, caller.request_id
+        return await to_thread.run_sync(answer_upload, *arguments, limiter=service.large_jobs)
+
+    return endpoint
+
+
+def answer_upload(
+    service: Service, question: Question, upload: Upload, wanted: str | None, request_id: str
+) -> Response:
+    ledger = upload.ledger(question.served.factor_names)
+    input_limits.check_rows(ledger.rows)
+    answered = predict_ledger(ledger, question)
+    kind = wanted or ("xlsx" if ledger.source.is_workbook else "csv")
+    response = _as_json(answered, question.language) if kind == "json" else _as_file(answered, kind)
+    columns = answered.gathered.ledger.columns
+    ids = next((Each(list(map(as_text, c.typed))) for c in columns if c.name == ID), None)
+    service.record(
+        question, answered.assessment, request_id, ids, lambda: as_rows(answered.results)
+    )
+    return response
+
+
+def _as_file(answered: Answered, kind: str) -> Response:
+    gathered, table, ledger = answered.gathered, answered.table, answered.gathered.ledger
+    content = to_xlsx(table) if kind == "xlsx" else to_csv(table, for_excel=True)
+    response = download(content, f"{ledger.source.stem}-firedamp", kind)
+    lists = {
+        "Model": list((answered.assessment.identity or {}).values())[:2],
+        "Unread-Columns": gathered.unread_columns,
+        "Missing-Factors": gathered.not_found,
+        "Skipped-Rows": [aside.line for aside in ledger.layout.asides],
+        "Unread-Sheets": ledger.source.other_sheets,
+        "Failed-Rows": [len(answered.assessment.errors)],
+    }
+    response.headers.update({f"X-Firedamp-{key}": listed_header(of) for key, of in lists.items()})
+    return response
+
+
+def _as_json(answered: Answered, language: Language) -> Response:
+    gathered, layout = answered.gathered, answered.gathered.ledger.layout
+    inputs = [column for column in answered.table.columns if column.is_input]
+    return json_response({
+        "headers": [column.header for column in inputs],
+        "cells": [[c if type(c) is str else as_text(c) for c in column.cells] for column in inputs],
+        "sheet_rows": layout.lines,
+        "columns": answered.results,
+        "unread_columns": gathered.unread_columns,
+        "missing_factors": gathered.not_found,
+        "skipped_rows": [{"row": line, "reason": reason} for line, reason, _ in layout.asides],
+        "reading": [message.text(language) for message in gathered.account],
+        "warnings": [message.as_json(language) for message in answered.assessment.legend],
+        "model": answered.assessment.identity,
+    })  # fmt: skip

@@ -1,0 +1,119 @@
+"""`train` and `compare`, which take the same options."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Context, Option
+
+from firedamp.cli import options as o
+from firedamp.cli.console import check_output, console
+from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
+from firedamp.tables.read.ledger import Ledger, ReadingOptions, listed
+from firedamp_models.artifact.plain_data import to_plain
+from firedamp_models.messages import FiredampError, Message
+
+if TYPE_CHECKING:
+    from firedamp.workflows.train import Trained
+    from firedamp_training.evaluation.validation import Evaluation
+
+
+def train_or_compare(
+    context: Context,
+    task: o.TaskName,
+    table: o.TablePath,
+    target: Annotated[str | None, Option(metavar="COL", help="The column to predict.")] = None,
+    factors: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Columns to learn from, or all. Default: known fields."),
+    ] = None,
+    ignore: o.Ignore = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="Keep each borehole or site in one fold.")
+    ] = None,
+    method: Annotated[Literal["default", "paper"], Option(help="paper: as published.")] = "default",
+    folds: Annotated[
+        int | None, Option(min=0, help="Default: 10 under 100 rows, else 5. 0 skips validation.")
+    ] = None,
+    repeats: Annotated[int, Option(min=1, max=100, help="Rounds of validation.")] = 1,
+    holdout: Annotated[bool, Option("--holdout", help="An 8:2 split instead of folds.")] = False,
+    population: Annotated[int | None, Option(min=2, max=1000, help="Of each search.")] = None,
+    iterations: Annotated[int | None, Option(min=1, max=10_000, help="Of each search.")] = None,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    activate: Annotated[
+        bool, Option("--activate", help="Activate even with no skill or other factors.")
+    ] = False,
+    as_json: o.Json = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the report here.")] = None,
+    models: o.Models = None,
+    name: o.Name = DEFAULT_NAME,
+    sheet: o.SheetName = None,
+    rename: o.Rename = None,
+    unit: o.Unit = None,
+    positive: o.Positive = None,
+    encoding: o.Encoding = None,
+    lang: o.Lang = "en",
+) -> None:
+    check_output(output, table, ".html", ".htm")
+    history, comparing = Store(models).history(task, name), context.info_name == "compare"
+    if folds == 1 or (folds == 0 and comparing):
+        raise FiredampError("one_fold")
+    options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding, positive)
+    ledger = Ledger.from_path(table, options)
+
+    from firedamp.tables.read.training_data import prepare
+    from firedamp.workflows.train import compare_methods, train_and_store
+    from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
+
+    data = prepare(ledger, task, target, listed(factors), group)
+    console.say(*data.account)
+    config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)
+    validation = CrossValidationConfig(folds, repeats, holdout)
+    title = Message("comparing" if comparing else "training", rows=len(data.table.y))
+    if comparing:
+        with console.progress(title) as progress:
+            evaluation, reports = compare_methods(data, config, validation, progress)
+        _show_comparison(evaluation, as_json)
+    else:
+        with console.progress(title) as progress:
+            trained = train_and_store(data, config, validation, history, progress, force=activate)
+        evaluation, reports = trained.evaluation, trained.reports
+        _show_training(trained, history, as_json)
+    if output:
+        console.emit(reports[console.language].encode(), output)
+    console.warn(*evaluation.doubts)
+    console.say(evaluation.summary)
+
+
+def _show_training(trained: "Trained", history: History, as_json: bool) -> None:
+    version, objection = trained.card.version, trained.objection
+    if as_json:
+        console.emit_json(to_plain(trained.card))
+    report = history.folder / version / report_file(console.language)
+    console.say(*trained.warnings, Message("stored", path=str(report)))
+    names = {"task": history.task.value, "name": history.name, "version": version}
+    console.say(Message("not_activated" if objection else "activated", **names, cause=objection))
+
+
+def _show_comparison(evaluation: "Evaluation", as_json: bool) -> None:
+    from firedamp.cli.score_tables import score_tables
+
+    models = {
+        name: to_plain(scores) | {"seconds": evaluation.held_out[name].seconds}
+        for name, scores in evaluation.scores.items()
+    }
+    if as_json:
+        console.emit_json({
+            "models": models,
+            "imputers": evaluation.imputers,
+            "no_skill": evaluation.no_skill,
+            "protocol": evaluation.cross_validation,
+        })  # fmt: skip
+    else:
+        console.emit_lines(score_tables({"model": models, "imputer": evaluation.imputers}))
+
+
+def rebuild_demos() -> None:
+    """Refit the two demos inside the package."""
+    from firedamp.workflows import train
+
+    train.rebuild_demos()

@@ -1,0 +1,1 @@
+"""An assessment's outputs as JSON replies or as columns."""

@@ -1,0 +1,139 @@
+"""Results as one JSON object for each row, serialised straight from the arrays.
+
+Replies differ in few places. So a reply is serialised once with a mark in each of those, every
+array is serialised whole, and the pieces are joined. No object is built for any row.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import compress, repeat
+from typing import Any
+
+import numpy as np
+import orjson
+
+from firedamp.results.columns import outputs_of
+from firedamp_models.arrays import Indices, Mask, distinct_rows
+from firedamp_models.assessments import Assessment
+from firedamp_models.assessments.outputs import Each, Listing, Nullable, OneOf, Sparse
+from firedamp_models.messages import Language, Message
+
+_MARK = b"\0"  # JSON never holds it unescaped
+_OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS
+
+
+def replies(assessment: Assessment, ids: Any, language: Language, explained: bool) -> list[bytes]:
+    """A failed row's reply is its error."""
+    tree: dict[str, Any] = {"id": ids}
+    for holder, output in outputs_of(assessment, explained):
+        if output.key:
+            parent, _, key = output.key.rpartition(".")
+            (tree.setdefault(parent, {}) if parent else tree)[key] = getattr(
+                holder, output.attribute
+            )
+    rows = json_rows(tree, assessment.count, language)
+    for row, error in assessment.errors.items():
+        rows[row] = orjson.dumps(error.as_json(language))
+    return rows
+
+
+def json_rows(tree: Any, count: int, language: Language) -> list[bytes]:
+    if count == 1:
+        return [_Row(0, language).dumps(tree)]
+    rows, left = np.empty(count, dtype=object), np.arange(count)
+    serialised: dict[int, tuple[Any, list[bytes]]] = {}
+    while len(left):  # once for each set of keys that some rows have
+        template = _Template(int(left[0]), language, serialised)
+        pieces = template.dumps(tree).split(_MARK)
+        fits = template.fits(left)
+        alike, left = left[fits], left[~fits]
+        if len(alike) == count:
+            return list(_joined(pieces, template.columns, count))
+        chosen = alike.tolist()
+        columns = (map(column.__getitem__, chosen) for column in template.columns)
+        rows[alike] = list(_joined(pieces, columns, len(chosen)))
+    return rows.tolist()
+
+
+def _joined(pieces: list[bytes], columns: Iterable[Iterable[bytes]], count: int) -> Iterator[bytes]:
+    parts: list[Iterable[bytes]] = [repeat(pieces[0], count)]
+    for column, piece in zip(columns, pieces[1:], strict=True):
+        parts += [column, repeat(piece)]
+    return map(b"".join, zip(*parts, strict=False))
+
+
+class _Row:
+    """Serialises one row. orjson walks the tree, and asks here for each result's value."""
+
+    def __init__(self, row: int, language: Language) -> None:
+        self.row, self.language = row, language
+
+    def dumps(self, tree: Any) -> bytes:
+        return orjson.dumps(tree, self.value, _OPTIONS)
+
+    def value(self, result: Any) -> Any:
+        row, kind = self.row, type(result)
+        if kind is np.ndarray:
+            return result.item(row)
+        if kind is OneOf:
+            return result.options[result.codes[row]]
+        if kind is Sparse:
+            held = [mask[row] for mask in result.masks]
+            if type(result.entries) is dict:
+                return dict(compress(result.entries.items(), held))
+            return list(compress(result.entries, held))
+        if kind is Listing:
+            return self.listed(result, [mask[row] for mask in result.masks])
+        if kind is Message:
+            return result.text(self.language)
+        if kind is Nullable:
+            return result.value if result.present[row] else None
+        if kind is Each:
+            return result.values[row]
+        raise TypeError(f"{kind.__name__} is no result")
+
+    def listed(self, listing: Listing, held: list[bool]) -> list[Any]:
+        items = compress(listing.items, held)
+        return [
+            item.as_json(self.language) if isinstance(item, Message) else item for item in items
+        ]
+
+
+class _Template(_Row):
+    """Serialises the keys of one row, with a mark for each value that differs among rows."""
+
+    def __init__(
+        self, row: int, language: Language, serialised: dict[int, tuple[Any, list[bytes]]]
+    ) -> None:
+        super().__init__(row, language)
+        self.columns: list[list[bytes]] = []
+        self._masks: list[Mask] = []  # that decided which keys there are
+        self._serialised = serialised
+
+    def value(self, result: Any) -> Any:
+        if isinstance(result, Sparse):
+            self._masks += result.masks
+        elif isinstance(result, Nullable):
+            self._masks.append(result.present)
+        elif not isinstance(result, Message) and not (type(result) is Listing and not result.masks):
+            if id(result) not in self._serialised:  # it is kept, so that its id stays its own
+                self._serialised[id(result)] = result, self._column(result)
+            self.columns.append(self._serialised[id(result)][1])
+            return orjson.Fragment(_MARK)
+        return super().value(result)
+
+    def fits(self, rows: Indices) -> Mask:
+        fits = np.ones(len(rows), dtype=bool)
+        for mask in {id(mask): mask for mask in self._masks}.values():
+            fits &= mask[rows] == mask[self.row]
+        return fits
+
+    def _column(self, result: Any) -> list[bytes]:
+        if isinstance(result, Each):
+            return list(map(orjson.dumps, result.values))
+        if isinstance(result, Listing):
+            patterns, codes = distinct_rows(result.masks)
+            result = OneOf([self.listed(result, pattern) for pattern in patterns], codes)
+        if isinstance(result, OneOf):
+            return np.array(list(map(orjson.dumps, result.options)), object)[result.codes].tolist()
+        numbers = orjson.dumps(np.ascontiguousarray(result), option=orjson.OPT_SERIALIZE_NUMPY)
+        return numbers[1:-1].split(b",")

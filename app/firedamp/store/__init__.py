@@ -1,0 +1,1 @@
+"""Stored versions, the models in service, and a mine's own limits."""

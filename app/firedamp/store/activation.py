@@ -1,0 +1,59 @@
+"""Why a newly trained model must not go live by itself."""
+
+import numpy as np
+
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.inference.predictor import Regressor
+from firedamp_models.messages import Message
+
+MOST_STRANGE = 0.5  # the share of a ledger's rows that may be news to the active model
+
+
+def objections(model: Model, active: Model | None) -> list[Message]:
+    found = []
+    if opposed := model.card.contradicted_sides:
+        found.append(Message("held_contradicts_sides", factors=opposed))
+    if model.card.no_skill:
+        found.append(Message("held_no_skill"))
+    if active is None:
+        return found
+    if "wrong_quantity" in model.caveats and "wrong_quantity" not in active.caveats:
+        found.append(Message("held_wrong_quantity"))
+    before = active.predictor.factors.names
+    if _mines(model) and (lost := sorted(_mines(active) - _mines(model))):
+        found.append(Message("held_other_mine", mines=lost))
+    if set(before) != set(model.predictor.factors.names):
+        found.append(Message("held_other_factors", factors=before))
+    elif not (_mines(model) and _mines(active)) and _is_other_ground(model, active):
+        found.append(Message("held_other_ground"))
+    return found
+
+
+def _mines(model: Model) -> set[str]:
+    factors = [f for f in model.predictor.factors.each if role_of(f.name) is Role.MINE]
+    return {*model.card.mines, *(level for f in factors for level in f.levels)}
+
+
+def _is_other_ground(model: Model, active: Model) -> bool:
+    """With no mine named, the rows must tell: few are the old ones, and most lie elsewhere."""
+    old, cases = active.predictor, model.predictor.cases
+    columns = {
+        factor.name: [None if v != v else factor.decode(v) for v in values.tolist()]
+        for factor, values in zip(model.predictor.factors.each, cases.measured.T, strict=True)
+    }
+    if any(
+        bool(f.levels) != isinstance(next(filter(None, columns[f.name]), 0), str)
+        for f in old.factors.each
+    ):
+        return True
+    x = old.factors.encode(columns, len(cases.target))
+    known = {row.tobytes() for row in np.nan_to_num(old.cases.measured)}
+    if len(known & {row.tobytes() for row in np.nan_to_num(x)}) > len(known) / 2:
+        return False  # the same ledger, grown or mended
+    rows = old.transform(x)
+    strange = ((rows.excess != 0) | rows.unseen).mean(axis=0).max()
+    if isinstance(old, Regressor):
+        _, lower, upper = old.estimate(rows)
+        strange = max(strange, np.mean((cases.target < lower) | (cases.target > upper)))
+    return bool(strange > MOST_STRANGE)

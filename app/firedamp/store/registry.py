@@ -1,0 +1,173 @@
+"""The models in service: the store's active versions, kept fresh, with their limits."""
+
+import logging
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from firedamp.store.versions import DEFAULT_NAME, Store
+from firedamp_models import artifact
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import Task
+from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.messages import FiredampError
+
+REFRESH_SECONDS = 1.0
+log = logging.getLogger("firedamp")
+
+
+class Served(NamedTuple):
+    """What answers under one name. With no model, the rules answer alone."""
+
+    model: Model | None
+    limits: Limits = STATUTE
+    name: str = DEFAULT_NAME
+    folder: Path = Path()
+    is_fallback: bool = False  # the active version cannot be loaded, and this is the last good one
+
+    @property
+    def factor_names(self) -> list[str]:
+        return self.model.predictor.factors.names if self.model else []
+
+    def require_model(self) -> Model:
+        if self.model is None:
+            raise FiredampError("no_model")
+        return self.model
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One name: its last good model, if any, and what is wrong now, if anything."""
+
+    stamp: object = None
+    model: Model | None = None
+    folder: Path = Path()
+    fault: FiredampError | None = None
+
+
+class ModelRegistry:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.slots: dict[tuple[Task, str], Slot] = {}
+        self.fault: FiredampError | None = None  # of the store as a whole
+        self._limits: dict[str, Limits] | FiredampError = {}
+        self._limits_read_from: object = None
+        self._due = 0.0
+        self.refresh()
+
+    def get(self, task: Task | None, name: str) -> Served:
+        slot = self.slots.get((task, name)) if task else None
+        if slot and slot.model:
+            return Served(slot.model, self.limits(name), name, slot.folder, slot.fault is not None)
+        if slot and slot.stamp:
+            raise FiredampError("model_unavailable", cause=slot.fault and slot.fault.message)
+        if self.fault:
+            raise self.fault.with_traceback(None)
+        limits, of_task = self.limits(name), [n for its_task, n in self.slots if its_task is task]
+        names = {known for _, known in self.slots} | ({DEFAULT_NAME} if not of_task else set())
+        if name not in names or (name == DEFAULT_NAME and of_task and not slot):
+            raise FiredampError("unknown_model", name=name, names=of_task or sorted(names))
+        return Served(None, limits, name)
+
+    def is_demo(self, task: Task | None, name: str) -> bool:
+        slot = self.slots.get((task, name)) if task else None
+        return bool(slot and slot.model and slot.model.card.demo)
+
+    def limits(self, name: str) -> Limits:
+        # Older limits may be laxer than the ones the mine meant to set, so none are kept.
+        if isinstance(self._limits, FiredampError):
+            raise self._limits.with_traceback(None)
+        return self._limits.get(name) or STATUTE
+
+    def faults(self) -> list[FiredampError]:
+        found = [self.fault, self._limits, *(slot.fault for slot in self.slots.values())]
+        return [fault for fault in found if isinstance(fault, FiredampError)]
+
+    @property
+    def holds_trained(self) -> bool:
+        return not all(slot.model and slot.model.card.demo for slot in self.slots.values())
+
+    @property
+    def ready(self) -> bool:
+        """A name that was never activated is no reason to take a server out of service."""
+        slots = [slot for slot in self.slots.values() if slot.model or slot.stamp]
+        sound = all(slot.model for slot in slots) and (bool(slots) or not self.fault)
+        return sound and not isinstance(self._limits, FiredampError)
+
+    def refresh(self) -> None:
+        if time.monotonic() < self._due:
+            return
+        known = set(map(str, self.faults()))
+        try:
+            self.store.require()
+            self.slots = {key: slot for task in Task for key, slot in self._scan(task).items()}
+            self.fault = None
+        except (FiredampError, OSError) as error:
+            self.fault = _as_fault(error)
+        if self.store.root.is_dir() or not self.fault:  # a store that has gone keeps its limits
+            self._read_limits()
+        for fault in self.faults():
+            if str(fault) not in known:
+                log.error(str(fault), extra={"details": {"code": fault.code}})
+        self._due = time.monotonic() + REFRESH_SECONDS
+
+    def _read_limits(self) -> None:
+        try:
+            text = (self.store.root / "limits.toml").read_text(encoding="utf-8-sig")
+            names = {DEFAULT_NAME, *(name for _, name in self.slots)}
+            if (text, names) != self._limits_read_from or not isinstance(self._limits, dict):
+                from firedamp.store.limits_file import parse_limits  # pydantic is slow to import
+
+                self._limits, self._limits_read_from = parse_limits(text, names), (text, names)
+        except FileNotFoundError:
+            self._limits, self._limits_read_from = {}, None
+        except FiredampError as error:
+            self._limits = error
+        except (OSError, ValueError) as error:
+            self._limits = FiredampError("bad_limits", cause=str(error))
+
+    def _scan(self, task: Task) -> dict[tuple[Task, str], Slot]:
+        slots = {(task, name): self._slot(task, name) for name in self.store.names(task)}
+        if slots or self.store.named or not (artifact.DEMOS / task).is_dir():
+            return slots
+        key, folder = (task, DEFAULT_NAME), artifact.DEMOS / task
+        if key in self.slots and self.slots[key].folder == folder:
+            return {key: self.slots[key]}
+        return {key: Slot(None, artifact.load(folder / artifact.MODEL_FILE), folder)}
+
+    def _slot(self, task: Task, name: str) -> Slot:
+        history, last = self.store.history(task, name), self.slots.get((task, name), Slot())
+        if last.folder.is_relative_to(artifact.DEMOS):
+            last = Slot()  # a demo never stands in for a model that fails to load
+        try:
+            version = history.active()
+        except OSError as error:
+            return Slot(last.stamp or "unreadable", last.model, last.folder, _as_fault(error))
+        if version is None:
+            fault = FiredampError("no_active_version", task=task.value, name=name)
+            return Slot(None, last.model, last.folder, fault)
+        folder = history.folder / version
+        stamp = (version, _stamp(folder / artifact.MODEL_FILE))
+        if stamp == last.stamp and not last.fault:
+            return last
+        try:
+            model = history.load(version)
+        except (FiredampError, OSError) as error:
+            return Slot(stamp, last.model, last.folder, _as_fault(error))
+        log.info("model loaded", extra={"details": {"task": task, **model.identity}})
+        return Slot(stamp, model, folder)
+
+
+def _as_fault(error: FiredampError | OSError) -> FiredampError:
+    if isinstance(error, FiredampError):
+        return error
+    return FiredampError("store_unreadable", cause=str(error))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,129 @@
+"""The model store: STORE/TASK/NAME/VERSION/, with the active version named in NAME/active.
+
+A version appears by one rename, whole, and never changes afterwards.
+"""
+
+import io
+import re
+import secrets
+import shutil
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from firedamp.files import replace_file, write_durably
+from firedamp.store.activation import objections
+from firedamp_models import artifact
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import Task
+from firedamp_models.messages import FiredampError, Language, Message
+
+DEFAULT_STORE = Path("models/trained")
+DEFAULT_NAME = "default"
+NAME = re.compile(r"\w([\w.()（）·#-]{0,62}[\w)）#])?")  # safe as a folder name, Chinese included
+
+
+def new_version() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{secrets.token_hex(2)}"
+
+
+def report_file(language: Language) -> str:
+    return f"report.{language}.html"
+
+
+def version_files(model: Model, reports: Mapping[Language, str]) -> dict[str, bytes]:
+    import joblib  # only writing needs it, and it is slow to import
+
+    packed = io.BytesIO()
+    joblib.dump(artifact.pack(model), packed, protocol=4)
+    pages = {report_file(language): page.encode() for language, page in reports.items()}
+    return {artifact.MODEL_FILE: packed.getvalue(), **pages}
+
+
+class Store:
+    def __init__(self, root: Path | None) -> None:
+        """Without a `root`, the default store, for which alone the demos may stand in."""
+        self.named, self.root = root is not None, root or DEFAULT_STORE
+
+    def require(self) -> None:
+        if self.named and not self.root.is_dir():
+            raise FiredampError("no_store", path=str(self.root))
+
+    def names(self, task: Task) -> list[str]:
+        return [name for name in _folders(self.root / task) if self.history(task, name).versions()]
+
+    def history(self, task: Task, name: str) -> "History":
+        if not NAME.fullmatch(name):
+            raise FiredampError("bad_name", name=name)
+        return History(self.root / task / name, task, name)
+
+
+class History:
+    """The versions of one named model."""
+
+    def __init__(self, folder: Path, task: Task, name: str) -> None:
+        self.folder, self.task, self.name = folder, task, name
+        self._pointer = folder / "active"
+
+    def versions(self) -> list[str]:
+        return _folders(self.folder)
+
+    def active(self) -> str | None:
+        try:
+            return self._pointer.read_text(encoding="utf-8-sig", errors="replace").strip()
+        except FileNotFoundError:
+            return None
+
+    def load(self, version: str) -> Model:
+        if version not in self.versions():
+            raise FiredampError("unknown_version", version=version, versions=self.versions()[-5:])
+        path = self.folder / version / artifact.MODEL_FILE
+        model = artifact.load(path)
+        if model.card.task is not self.task:
+            raise FiredampError("damaged_model", path=str(path), cause=f"a {model.card.task} model")
+        # A folder may be copied under another name, and limits go by the name that is served.
+        return replace(model, card=replace(model.card, name=self.name, version=version))
+
+    def add(self, model: Model, reports: Mapping[Language, str], force: bool) -> Message | None:
+        """Store a version and activate it, or return the reason why that needs `force`."""
+        version, files = model.card.version, version_files(model, reports)
+        draft = self.folder / f".draft-{version}"
+        draft.mkdir(parents=True)
+        try:
+            for name, content in files.items():
+                write_durably(draft / name, content)
+            with self._lock():
+                objection = None if force else self._objection(model)
+                draft.rename(self.folder / version)
+                if objection is None:
+                    replace_file(self._pointer, version.encode())
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        return objection
+
+    def activate(self, version: str) -> None:
+        self.load(version)
+        with self._lock():
+            replace_file(self._pointer, version.encode())
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock  # the server never writes
+
+        return FileLock(self.folder / ".lock")
+
+    def _objection(self, model: Model) -> Message | None:
+        try:
+            active = self.load(version) if (version := self.active()) else None
+        except FiredampError:
+            active = None  # anything sound is better than a damaged model
+        found = objections(model, active)
+        return Message("held", causes=found) if found else None
+
+
+def _folders(parent: Path) -> list[str]:
+    try:
+        return sorted(p.name for p in parent.iterdir() if NAME.fullmatch(p.name) and p.is_dir())
+    except FileNotFoundError:
+        return []

@@ -1,0 +1,1 @@
+"""What a user can have done, with no printing and no HTTP."""

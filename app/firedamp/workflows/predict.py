@@ -1,0 +1,139 @@
+"""A ledger through an assessment: its readings in, and the same table with results out."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from firedamp.results.columns import SEPARATOR, Columns, as_column, as_list, result_columns
+from firedamp.results.names import FILLS, IMPUTED, UNREAD_CELLS
+from firedamp.tables.read.cells import Decimal
+from firedamp.tables.read.column import Column
+from firedamp.tables.read.gathering import Gathered, Wanted, gather
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.write.result_table import ResultColumn, ResultTable
+from firedamp.workflows.question import Question
+from firedamp_models.artifact.plain_data import to_plain
+from firedamp_models.assessments import Assessment, Decision, Imputation
+from firedamp_models.domain.fields import field_named
+from firedamp_models.messages import FiredampError, Language, Message
+
+RECORDED = ("task", "name", "version", "method", "demo", "no_skill", "trained_at", "data_digest")
+
+
+@dataclass
+class Answered:
+    gathered: Gathered
+    assessment: Assessment
+    results: Columns
+    table: ResultTable
+
+
+def predict_ledger(ledger: Ledger, question: Question) -> Answered:
+    gathered, assessment = _assess(ledger, question)
+    language, rows = question.language, range(gathered.ledger.rows)
+    results = result_columns(assessment, language, question.explained)
+    if unread := gathered.unread_cells:
+        results[UNREAD_CELLS] = [
+            "; ".join(cell.text(language) for cell in unread.get(row, ())) for row in rows
+        ]
+    inputs = [_as_input(gathered.ledger, column) for column in _own_columns(gathered.ledger)]
+    return _answered(gathered, assessment, inputs, results, language)
+
+
+def impute_ledger(ledger: Ledger, question: Question) -> Answered:
+    gathered, assessment = _assess(ledger, question)
+    assert isinstance(assessment, Imputation)
+    ledger, language = gathered.ledger, question.language
+    inputs = {column: _as_input(ledger, column) for column in _own_columns(ledger)}
+    added = []
+    for name in assessment.rows.factors.names:
+        values = as_list(as_column(assessment.completed[name], ledger.rows, language))
+        rows = np.flatnonzero(assessment.imputed.get(name, False)).tolist()
+        if column := gathered.factor_columns.get(name):
+            # A cell that may be a measurement is never written over.
+            rows = [row for row in rows if column.fills.get(row, True)]
+            for row in rows:
+                inputs[column].cells[row] = _as_written(values[row], column)
+            inputs[column].fills = {*column.fills, *rows}
+        else:
+            added.append(ResultColumn(name, values, set(rows), is_input=True))
+        for row in rows:
+            ledger.earlier.fills[row][name] = str(values[row]).replace(SEPARATOR, ",")
+    results = {IMPUTED: as_column(assessment.fills, ledger.rows, language)}
+    return _answered(gathered, assessment, [*inputs.values(), *added], results, language)
+
+
+def _assess(ledger: Ledger, question: Question) -> tuple[Gathered, Assessment]:
+    kind, (model, limits, *_) = question.assessment, question.served
+    gathered = gather(
+        ledger, Wanted(model, kind.fields, limits if issubclass(kind, Decision) else None)
+    )
+    if not question.can_answer(gathered.readings):
+        error = kind.too_little(model)
+        if error.code == "no_factors":
+            details = error.message.details
+            raise FiredampError("no_factor_columns", **details, headers=ledger.layout.headers)
+        raise error
+    return gathered, question.ask(gathered.readings)
+
+
+def _own_columns(ledger: Ledger) -> list[Column]:
+    """The results of an earlier run are stale, and are never written again."""
+    return [column for column in ledger.columns if column not in ledger.earlier.columns]
+
+
+def _as_input(ledger: Ledger, column: Column) -> ResultColumn:
+    numeric = not ledger.source.is_workbook and not column.is_category  # seam 3.10 stays as typed
+    return ResultColumn(column.header, list(column.typed), column.fills, True, numeric)
+
+
+def _as_written(value: float | str, column: Column) -> float | str:
+    """A fill in its column's own unit and decimal mark."""
+    if isinstance(value, str | bool):
+        return value
+    unit = column.unit_for(field_named(column.name))
+    written = float(f"{(value - unit.offset) / unit.scale:.10g}")
+    return str(written).replace(".", ",") if column.mark is Decimal.COMMA else written
+
+
+def _answered(
+    gathered: Gathered,
+    assessment: Assessment,
+    inputs: list[ResultColumn],
+    results: Columns,
+    language: Language,
+) -> Answered:
+    ledger, cells = gathered.ledger, {name: as_list(column) for name, column in results.items()}
+    if fills := ledger.earlier.fills:  # they stay named, even if this model does not use them
+        imputed = cells.setdefault(IMPUTED, [""] * ledger.rows)
+        for row, filled in fills.items():
+            names = dict.fromkeys([*filled, *imputed[row].split(SEPARATOR)])
+            imputed[row] = SEPARATOR.join(filter(None, names))
+        pairs = (fills.get(row, {}).items() for row in range(ledger.rows))
+        cells[FILLS] = [SEPARATOR.join(map("=".join, filled)) for filled in pairs]
+    for column in inputs:
+        column.header += " (input)" * (column.header in cells)
+    columns = [*inputs, *(ResultColumn(name, column) for name, column in cells.items())]
+    record = _record(gathered, assessment, language)
+    table = ResultTable(columns, not ledger.source.is_workbook, record)
+    return Answered(gathered, assessment, results, table)
+
+
+def _record(
+    gathered: Gathered, assessment: Assessment, language: Language
+) -> list[tuple[str, object]]:
+    """Which model and rules gave the results."""
+    card = to_plain(assessment.model.card) if assessment.model else {"task": assessment.name}
+    findings = assessment.findings if isinstance(assessment, Decision) else []
+    sources = dict.fromkeys(finding.source.text(language) for finding in findings)
+    return [
+        *((key, card[key]) for key in RECORDED if key in card),
+        ("answered_at", datetime.now(UTC).isoformat(timespec="seconds")),
+        *assessment.limits.values.items(),
+        *(("rules", source) for source in sources),
+        *(("reading", message.text(language)) for message in gathered.account),
+        *((message.code, message.text(language)) for message in assessment.legend),
+        (IMPUTED, Message("imputed_legend").text(language)),
+        ("notice", Message("disclaimer").text(language)),
+    ]

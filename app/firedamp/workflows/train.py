@@ -1,0 +1,62 @@
+"""From a ledger to a stored model, or to a comparison of methods."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from firedamp.files import replace_file
+from firedamp.store.versions import History, new_version, version_files
+from firedamp.tables.read.training_data import TrainingData
+from firedamp_models.artifact import DEMOS
+from firedamp_models.artifact.card import Card
+from firedamp_models.messages import Language, Message
+from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
+from firedamp_training.evaluation.validation import Evaluation
+from firedamp_training.report import render_reports
+from firedamp_training.train import data_warnings, train
+
+
+@dataclass(frozen=True)
+class Trained:
+    card: Card
+    evaluation: Evaluation
+    reports: Mapping[Language, str]
+    warnings: list[Message]
+    objection: Message | None  # why it was stored but not activated
+
+
+def train_and_store(
+    data: TrainingData,
+    config: TrainingConfig,
+    validation: CrossValidationConfig,
+    history: History,
+    on_progress: Progress,
+    *,
+    force: bool = False,
+) -> Trained:
+    provenance = replace(data.provenance, name=history.name, version=new_version())
+    model, evaluation = train(data.table, config, validation, provenance, on_progress)
+    reports = render_reports(evaluation, model, data.notes)
+    objection = history.add(model, reports, force=force)
+    return Trained(model.card, evaluation, reports, data_warnings(data.table.dataset), objection)
+
+
+def compare_methods(
+    data: TrainingData,
+    config: TrainingConfig,
+    validation: CrossValidationConfig,
+    on_progress: Progress,
+) -> tuple[Evaluation, Mapping[Language, str]]:
+    from firedamp_training.comparison import compare
+
+    evaluation = compare(data.table, data.rule_measurements(), config, validation, on_progress)
+    return evaluation, render_reports(evaluation, data.provenance, data.notes)
+
+
+def rebuild_demos() -> None:
+    from firedamp_training.demos import DEMO_TABLES, build_demo
+
+    for task in DEMO_TABLES:
+        model, evaluation = build_demo(task)
+        (DEMOS / task).mkdir(exist_ok=True)
+        for name, content in version_files(model, render_reports(evaluation, model, [])).items():
+            replace_file(DEMOS / task / name, content)

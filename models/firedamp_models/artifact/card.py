@@ -1,0 +1,141 @@
+"""The model card: what a model is and how far to trust it. Its keys are public."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from firedamp_models.domain.fields import Task
+
+
+def _if_any() -> Any:
+    """A key that a card leaves out where it does not apply."""
+    return field(default=None, metadata={"omit_none": True})
+
+
+@dataclass(frozen=True)
+class Notice:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    version: str
+    demo: bool
+
+
+@dataclass(frozen=True)
+class FactorCard:
+    name: str
+    unit: str
+    gaps: int
+    kind: Literal["number", "grade", "flag", "category"]
+    range: tuple[float, ...] | None = _if_any()
+    dangerous_side: Literal["low", "unknown", "high"] | None = _if_any()
+    levels: tuple[str, ...] | None = _if_any()
+
+
+@dataclass(frozen=True)
+class Tuning:
+    search: str
+    fitness: str
+    evaluations: int
+    rows: int
+    sigma: float | None = _if_any()
+    C: float | None = _if_any()
+    screened_out: tuple[str, ...] | None = _if_any()
+
+
+@dataclass(frozen=True)
+class Approximation:
+    """Where fewer than all rows were used."""
+
+    tuned_on_rows: int | None = _if_any()
+    landmarks: int | None = _if_any()
+
+
+@dataclass(frozen=True)
+class EstimateScores:
+    rows: int
+    rmse: float | None = None
+    mae: float | None = None
+    mean_relative_error: float | None = None
+    rmse_spread: float | None = None
+    coverage: float | None = None
+    interval_width: float | None = None
+
+    @property
+    def error(self) -> float | None:
+        return self.rmse
+
+
+@dataclass(frozen=True)
+class AlarmScores:
+    rows: int
+    caught: float | None = None
+    caught_interval: tuple[float, ...] | None = None
+    false_alarms: float | None = None
+    false_alarms_interval: tuple[float, ...] | None = None
+    accuracy: float | None = None
+    kappa: float | None = None
+    auc: float | None = None
+    brier: float | None = None
+
+    @property
+    def error(self) -> float | None:
+        return self.brier
+
+
+Scores = EstimateScores | AlarmScores
+
+
+@dataclass(frozen=True)
+class Validation:
+    """If `skipped`, the scores come from rows that the model was tuned on, and flatter it."""
+
+    skipped: bool
+    folds: int
+    repeats: int
+    holdout: bool
+    scores: Scores
+    baselines: dict[str, Scores]
+
+
+@dataclass(frozen=True)
+class Alarm:
+    threshold: float
+    caught: float | None = _if_any()
+    false_alarm_rate: float | None = _if_any()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """What a model is called, and what it was trained on."""
+
+    name: str = "default"
+    version: str = ""
+    source: str
+    target: str
+    group: str | None = None
+    mines: tuple[str, ...] = ()
+    demo: bool = False
+    synthetic: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card(Provenance):
+    task: Task
+    method: str
+    trained_at: str
+    firedamp: str
+    seed: int
+    rows: int
+    data_digest: str
+    factors: tuple[FactorCard, ...]
+    tuning: Tuning
+    approximation: Approximation | None
+    validation: Validation | None
+    alarm: Alarm | None = _if_any()
+    no_skill: bool
+    contradicted_sides: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...]

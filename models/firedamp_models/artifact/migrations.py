@@ -1,0 +1,26 @@
+"""Each step turns one format's plain data into the next one's. Files are never rewritten."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from firedamp_models.artifact.layout import FORMAT_VERSION
+
+Content: TypeAlias = dict[str, Any]  # "card" and "predictor"
+
+
+def migrate(content: Content, version: int) -> Content:
+    for older in range(version, FORMAT_VERSION):
+        _STEPS[older](content)
+    return content
+
+
+def _from_format_1(content: Content) -> None:
+    card, predictor = content["card"], content["predictor"]
+    card.setdefault("target", "outburst" if card["task"] == "outburst" else "gas_content_m3_t")
+    predictor["extrapolation_slope"] = predictor.pop("climb")
+    predictor["imputer"]["range_ends"] = predictor["imputer"].pop("reach")
+    if intervals := predictor.get("intervals"):
+        intervals["sensitivity"] = intervals.pop("sway")
+
+
+_STEPS: dict[int, Callable[[Content], None]] = {1: _from_format_1}

@@ -1,0 +1,113 @@
+"""A question that ends in danger, a clearance, or doubt. Clearing needs positive evidence."""
+
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from firedamp_models.arrays import Indices, Mask
+from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.base import Assessment, as_result
+from firedamp_models.assessments.outputs import Listing, OneOf, Output, Sparse
+from firedamp_models.domain.fields import PRESSURE
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.rules import Finding
+
+Verdict = Literal["undetermined", "no_danger_indicated", "danger"]
+RULE_STATUSES = ("not_evaluated", "clear", "tripped")
+
+
+class Rule(TypedDict):
+    id: str
+    source: str
+    status: Literal["not_evaluated", "clear", "tripped"]
+    values: dict[str, float | bool]
+    limits: dict[str, Any]
+
+
+VERDICT = Output("outcome", Verdict, "verdict", "verdict")
+RULES = Output("rules", list[Rule], "rules")
+REASONS = Output("reasons", list[str], "reasons", "reasons")
+
+
+class Decision(Assessment):
+    outcomes: ClassVar[Sequence[str]] = ("undetermined", "no_danger_indicated", "danger")
+    explains: ClassVar[tuple[Output, ...]] = ()  # further columns of an explanation
+    danger: Mask
+    cleared: Mask
+
+    def __init__(self, readings: Readings, limits: Limits, model: Model | None) -> None:
+        super().__init__(readings, limits, model)
+        self.findings = self._apply_rules()
+        self.tripped: Mask = reduce(or_, (f.tripped for f in self.findings), readings.no_row)
+        self.alarm = readings.no_row  # the model's own
+
+    def _apply_rules(self) -> list[Finding]:
+        raise NotImplementedError
+
+    def _warn_of_readings(self) -> None:
+        """What stands in the way whatever the question."""
+        readings = self.readings
+        if self.task and not self.model:
+            self.warn("no_model", readings.every_row, blocks=True)
+        if readings.unread:
+            unread = np.array(list(readings.unread.values()))
+            self.warn("unread_danger", unread, list(readings.unread), blocks=True)
+        if PRESSURE.name in readings.values:
+            pressure = readings.measured(PRESSURE)
+            tiny = (pressure > 0) & (pressure < PRESSURE.least_real)
+            self.warn("implausible_measurement", tiny[None], [PRESSURE.name], blocks=True)
+        if looser := self.limits.looser:
+            self.warn("looser_limits", np.ones((len(looser), readings.rows), dtype=bool), looser)
+
+    def _blocked(self, *, but: str = "") -> Mask:
+        masks = (w.rows for w in self.row_warnings if w.blocks and w.code != but)
+        return reduce(or_, masks, ~self.sound if self.errors else self.readings.no_row)
+
+    @cached_property
+    def outcome_codes(self) -> Indices:
+        return np.where(self.danger, 2, self.cleared)
+
+    @property
+    def outcome(self) -> OneOf:
+        return OneOf(self.outcomes, self.outcome_codes)
+
+    @property
+    def reasons(self) -> Listing:
+        """Why each row does not clear: what tripped, or else what stood in the way."""
+        reasons = {finding.id: finding.tripped for finding in self.findings}
+        reasons["model_alarm"] = self.alarm
+        doubtful = self.outcome_codes == 0
+        for row, error in self.errors.items():
+            if error.code not in reasons:
+                reasons[error.code] = self.readings.no_row.copy()
+            reasons[error.code][row] = doubtful[row]
+        for warning in self.row_warnings:
+            if warning.blocks:
+                reasons[warning.code] = reasons.get(warning.code, False) | (doubtful & warning.rows)
+        return Listing(list(reasons), list(reasons.values()))
+
+    @property
+    def rules(self) -> Sparse:
+        readings, values, stated = self.readings, {}, {}
+        for field in {field for finding in self.findings for field in finding.fields}:
+            if field.name in readings.values:
+                worst = readings.worst_case(field)
+                values[field.name], stated[field.name] = as_result(field, worst), worst == worst
+        entries, listed = [], []
+        for finding in self.findings:
+            names = [field.name for field in finding.fields if field.name in values]
+            read = Sparse({name: values[name] for name in names}, [stated[name] for name in names])
+            entries.append({
+                "id": finding.id,
+                "source": finding.source,
+                "status": OneOf(RULE_STATUSES, np.where(finding.tripped, 2, finding.clear)),
+                "values": read,
+                "limits": finding.limits,
+            })  # fmt: skip
+            listed.append(readings.every_row if finding.always_listed else stated[names[0]])
+        return Sparse(entries, listed)

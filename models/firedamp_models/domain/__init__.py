@@ -1,0 +1,1 @@
+"""What is true without any model: fields, readings, limits and the statutory rules."""

@@ -1,0 +1,35 @@
+"""The regional limits: the statutory ones, or those approved for a mine."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from firedamp_models.arrays import Array
+from firedamp_models.domain.fields import CONTENT, Field
+
+
+@dataclass(frozen=True)
+class Limits:
+    gas_pressure_mpa: float = 0.74
+    gas_content_m3_t: float = 8.0
+    structural_gas_content_m3_t: float = 6.0
+    source: str | None = None  # None: article 58
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        return {key: limit for key, limit in asdict(self).items() if key != "source"}
+
+    @cached_property
+    def looser(self) -> list[str]:
+        """The limits that allow more than the statute's."""
+        return [key for key, limit in self.values.items() if limit > STATUTE.values[key]]
+
+    def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
+        """The value that trips and the value that clears. They differ if `zone` is unstated."""
+        ordinary = getattr(self, field.name)
+        structural = self.structural_gas_content_m3_t if field is CONTENT else ordinary
+        return np.where(zone == 1, structural, ordinary), np.where(zone == 0, ordinary, structural)
+
+
+STATUTE = Limits()

@@ -1,0 +1,118 @@
+"""The statutory rules of 防治煤与瓦斯突出细则 (2019). They read supplied values only."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from firedamp_models.arrays import Mask
+from firedamp_models.domain.fields import (
+    CONTENT,
+    DESTRUCTION,
+    FIRMNESS,
+    OUTBURST,
+    PRECURSOR,
+    PRESSURE,
+    VELOCITY,
+    ZONE,
+    Field,
+)
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.readings import Readings
+from firedamp_models.messages import Message
+
+RULE_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR, OUTBURST)
+RULE_NAMES = frozenset(field.name for field in RULE_FIELDS)
+FOUR_INDICES = {PRESSURE.name: 0.74, FIRMNESS.name: 0.5, DESTRUCTION.name: 3, VELOCITY.name: 10.0}
+# Coal no firmer than each f is outburst-prone from the pressure beside it; any coal from 2 MPa.
+FIRMNESS_BANDS = {0.3: 0.74, 0.5: 1.0, 0.8: 1.5}
+ANY_COAL_PRESSURE = 2.0
+
+
+class Finding(NamedTuple):
+    """One rule applied to every row. A row neither tripped nor clear was not evaluated."""
+
+    id: str
+    source: Message
+    fields: tuple[Field, ...]
+    limits: Mapping[str, object]
+    tripped: Mask
+    clear: Mask
+    always_listed: bool = True  # else only where its first field was supplied
+
+
+def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
+    findings = [
+        _regional_pressure(readings, limits),
+        _regional_content(readings, limits),
+        _four_indices(readings),
+        _firmness_pressure(readings),
+        _stated(readings, PRECURSOR),
+    ]
+    if OUTBURST.name in readings.values:
+        findings.append(_stated(readings, OUTBURST)._replace(always_listed=False))
+    return findings
+
+
+def regional_source(limits: Limits) -> Message:
+    if limits.source is None:
+        return Message("source_regional")
+    return Message("source_mine", source=limits.source)
+
+
+def _sound(readings: Readings, *fields: Field) -> Mask:
+    sound = fields[0].is_real(readings.measured(fields[0]))
+    for field in fields[1:]:
+        sound &= field.is_real(readings.measured(field))
+    return sound
+
+
+def _regional_pressure(readings: Readings, limits: Limits) -> Finding:
+    tripped = readings.worst_case(PRESSURE) >= limits.gas_pressure_mpa
+    clear = _sound(readings, PRESSURE) & ~tripped
+    shown = {PRESSURE.name: limits.gas_pressure_mpa}
+    return Finding("regional_pressure", regional_source(limits), (PRESSURE,), shown, tripped, clear)
+
+
+def _regional_content(readings: Readings, limits: Limits) -> Finding:
+    content = readings.worst_case(CONTENT)
+    trips_from, clears_under = limits.of(CONTENT, readings.worst_case(ZONE))
+    clear = _sound(readings, CONTENT) & (content < clears_under)
+    shown = {
+        CONTENT.name: limits.gas_content_m3_t,
+        "structural_gas_content_m3_t": limits.structural_gas_content_m3_t,
+    }
+    source, fields = regional_source(limits), (CONTENT, ZONE)
+    return Finding("regional_content", source, fields, shown, content >= trips_from, clear)
+
+
+def _four_indices(readings: Readings) -> Finding:
+    fields = (PRESSURE, FIRMNESS, DESTRUCTION, VELOCITY)
+    tripped = readings.worst_case(FIRMNESS) <= FOUR_INDICES[FIRMNESS.name]
+    for field in (PRESSURE, DESTRUCTION, VELOCITY):
+        tripped &= readings.worst_case(field) >= FOUR_INDICES[field.name]
+    clear = _sound(readings, *fields) & ~tripped
+    source = Message("source_four_indices")
+    return Finding("four_indices", source, fields, FOUR_INDICES, tripped, clear)
+
+
+_BANDS_SHOWN = {
+    "firmness_at_most": [*FIRMNESS_BANDS, None],
+    "gas_pressure_mpa_from": [*FIRMNESS_BANDS.values(), ANY_COAL_PRESSURE],
+}
+
+
+def _firmness_pressure(readings: Readings) -> Finding:
+    pressure, firmness = readings.worst_case(PRESSURE), readings.worst_case(FIRMNESS)
+    tripped = pressure >= ANY_COAL_PRESSURE
+    for firmest, lowest_pressure in FIRMNESS_BANDS.items():
+        tripped |= (firmness <= firmest) & (pressure >= lowest_pressure)
+    fields = (PRESSURE, FIRMNESS)
+    clear = _sound(readings, *fields) & ~tripped
+    source = Message("source_identification")
+    return Finding("firmness_pressure", source, fields, _BANDS_SHOWN, tripped, clear)
+
+
+def _stated(readings: Readings, field: Field) -> Finding:
+    """A precursor or an outburst is enough alone."""
+    tripped = readings.worst_case(field) == 1
+    clear = (readings.measured(field) == 0) & ~tripped
+    return Finding(field.name, Message("source_identification"), (field,), {}, tripped, clear)

@@ -1,0 +1,64 @@
+"""Units as people write them, and their conversion to each field's own."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from firedamp_models.domain.fields import PRESSURE, Field
+
+ATMOSPHERE_MPA = 0.1  # rounded down, so that a converted pressure errs toward danger
+
+SCALES: dict[str, dict[str, float]] = {
+    "MPa": {"mpa": 1, "兆帕": 1, "kpa": 1e-3, "千帕": 1e-3, "pa": 1e-6, "bar": 0.1,
+            "psi": 0.00689475729, "atm": 0.101325, "kgfcm2": 0.0980665},
+    "m³/t": {"m3t": 1, "m3ton": 1, "m3tonne": 1, "mlg": 1, "cm3g": 1, "ccg": 1, "立方米吨": 1,
+             "scfton": 1 / 32.04, "scft": 1 / 32.04, "ft3ton": 1 / 32.04},
+    "m": {"m": 1, "米": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001, "km": 1000,
+          "ft": 0.3048, "feet": 0.3048},
+    "%": {"%": 1, "pct": 1, "percent": 1, "fraction": 100, "小数": 100},
+    "mmHg": {"mmhg": 1, "毫米汞柱": 1},
+    "": dict.fromkeys(["无量纲", "dimensionless", "1", "是否", "有无", "yesno", "yn", "01", "10",
+                       "15", "iv", "类", "次"], 1),
+}  # fmt: skip
+_ABSOLUTE = re.compile(r"绝对压力|绝对|绝压|absolute|abs|(?<=pa)a$|(?<=psi)a$|(?<=bar)a$")
+_GAUGE = re.compile(r"表压|相对压力|相对|gauge|(?<=pa)g$|(?<=psi)g$|(?<=bar)g$")
+
+
+class Conversion(NamedTuple):
+    """field value = written value × scale + offset"""
+
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+def folded(text: str) -> str:
+    """Text with no regard to width, case, spacing or the many triangles that stand for Δ."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("△", "δ").replace("∆", "δ")
+    return re.sub(r"[\s_\u200b\ufeff]+", "", plain)
+
+
+def _unit_key(unit: str) -> str:
+    return re.sub(r"(?<=[tg])\^?[-−]1|[-−—~·•⋅.*^/,:()\[\]【】]|单位|^in(?=.)", "", folded(unit))
+
+
+def conversion(field: Field, unit: str) -> Conversion | None:
+    """None for a unit that is unknown, or not one of this field's."""
+    key = _scale_key(unit) if field is PRESSURE else _unit_key(unit)
+    scale = SCALES[field.unit].get(key) if key else 1.0
+    absolute = field is PRESSURE and _ABSOLUTE.search(_unit_key(unit))
+    return None if scale is None else Conversion(scale, -ATMOSPHERE_MPA if absolute else 0.0)
+
+
+def states_scale(field: Field, unit: str) -> bool:
+    """kPa does; 表压 alone, or nothing, leaves it open."""
+    return bool(field.unit) and _scale_key(unit) in SCALES[field.unit]
+
+
+def _scale_key(unit: str) -> str:
+    return _GAUGE.sub("", _ABSOLUTE.sub("", _unit_key(unit)))
+
+
+def is_unit(text: str) -> bool:
+    key = _scale_key(text)
+    known = any(key in scales for scales in SCALES.values()) and not key.isdigit() and key != "iv"
+    return known or re.fullmatch(r"[(\[].*[)\]]|°|单位|units?", folded(text)) is not None

@@ -1,0 +1,1 @@
+"""Fitted models, as arrays, and the arithmetic that answers with them."""

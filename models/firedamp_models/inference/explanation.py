@@ -1,0 +1,67 @@
+"""Why a row got its answer: each factor's part, the nearest cases, and what the gaps hide."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firedamp_models.arrays import Array, Indices, chunks
+from firedamp_models.inference.kernel import Kernel
+from firedamp_models.inference.predictor import Predictor, Rows
+from firedamp_models.inference.sensitivity import answer_ranges
+
+SIMILAR_CASES = 3
+
+
+class Explanation(NamedTuple):
+    baseline: float  # the answer for a typical training row
+    contributions: Array  # (rows, factors); with the baseline they add up to the answer
+    similar: Indices  # (rows, SIMILAR_CASES) into the predictor's cases, nearest first
+    low: Array  # (rows, factors): the answer's range over each gap
+    high: Array
+
+
+def explain(predictor: Predictor, rows: Rows) -> Explanation:
+    typical = predictor.factors.typical[None]
+    baseline = float(predictor.answer(typical, 0 * typical)[0])
+    everyone = np.arange(len(rows.filled))
+    return Explanation(
+        baseline,
+        _contributions(predictor, rows, baseline),
+        _similar_cases(predictor, rows),
+        *answer_ranges(predictor, rows, everyone),
+    )
+
+
+def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
+    """Walk from the typical row to this one a factor at a time, forward and then backward.
+
+    The mean of the two walks is the Shapley value wherever factors interact in pairs at most.
+    """
+    count = len(predictor.factors)
+    forward = np.tri(count, dtype=bool)
+    taken = np.array([forward, forward[:, ::-1]])[:, :, None]  # (walk, step, 1, factor)
+    parts = np.empty(rows.filled.shape)
+    for chunk in chunks(len(parts), taken.size, cells=2**18):
+        filled = np.where(taken, rows.filled[chunk], predictor.factors.typical).reshape(-1, count)
+        excess = (taken * rows.excess[chunk]).reshape(-1, count)
+        answers = predictor.answer(filled, excess).reshape(2, count, -1)
+        steps = np.diff(answers, axis=1, prepend=baseline)
+        parts[chunk] = (steps[0] + steps[1, ::-1]).T / 2
+    if rows.has_gaps:  # averaging over the gaps' spread moved the answer, so they share that move
+        moved = predictor.predict(rows) - baseline - parts.sum(axis=1)
+        parts += rows.gaps * (moved / np.maximum(rows.gaps.sum(axis=1), 1))[:, None]
+    return parts
+
+
+def _similar_cases(predictor: Predictor, rows: Rows) -> Indices:
+    factors, cases = predictor.factors, predictor.cases
+    scale = np.where(factors.is_category, 1.0, cases.relevance / predictor.imputer.scale)
+    mismatch = factors.is_category * (2 * cases.relevance**2)
+    kernel = Kernel("cauchy", (cases.x - factors.low) * scale, mismatch)
+    similar = np.empty((len(rows.filled), SIMILAR_CASES), dtype=np.intp)
+    for chunk in chunks(len(similar), len(cases.x)):
+        similarity = kernel((rows.filled[chunk] - factors.low) * scale).round(9)
+        for rank in range(SIMILAR_CASES):
+            similar[chunk, rank] = nearest = similarity.argmax(axis=1)
+            similarity[np.arange(len(nearest)), nearest] = -1
+    return similar

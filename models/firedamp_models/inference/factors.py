@@ -1,0 +1,136 @@
+"""A model's inputs, and the matrix they become: one column a factor, NaN for a gap."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.domain.fields import field_named
+from firedamp_models.domain.readings import Values
+
+
+def level_name(value: object) -> str:
+    """A category as text, so that 8, 8.0 and "８ " are one seam."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split())
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A category is coded by its place in `levels`; `high`, one past them, means unseen."""
+
+    name: str
+    low: float
+    high: float
+    typical: float
+    side: int
+    decimals: int
+    levels: tuple[str, ...]
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {"": np.nan} | {level.casefold(): code for code, level in enumerate(self.levels)}
+
+    def encode(self, column: Values) -> Values:
+        if not self.levels:
+            return column
+        codes: dict[object, float] = {
+            value: np.nan
+            if value is None
+            else self._codes.get(level_name(value).casefold(), self.high)
+            for value in set(column)
+        }
+        return [codes[value] for value in column]
+
+    def decode(self, value: float) -> float | str | None:
+        if self.levels:
+            return self.levels[int(value)] if value < self.high else None
+        if self.decimals:
+            return value
+        return bool(value) if field_named(self.name).kind == "flag" else int(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    each: tuple[Factor, ...]
+
+    def __len__(self) -> int:
+        return len(self.each)
+
+    def _vector(self, attribute: str) -> Array:
+        return np.array([getattr(factor, attribute) for factor in self.each], dtype=float)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [factor.name for factor in self.each]
+
+    @cached_property
+    def low(self) -> Array:
+        return self._vector("low")
+
+    @cached_property
+    def high(self) -> Array:
+        return self._vector("high")
+
+    @cached_property
+    def typical(self) -> Array:
+        return self._vector("typical")
+
+    @cached_property
+    def side(self) -> Array:
+        return self._vector("side")
+
+    @cached_property
+    def span(self) -> Array:
+        return np.where(self.high > self.low, self.high - self.low, 1.0)
+
+    @cached_property
+    def is_category(self) -> Mask:
+        return np.array([bool(factor.levels) for factor in self.each])
+
+    @cached_property
+    def categories(self) -> Indices:
+        return np.flatnonzero(self.is_category)
+
+    @cached_property
+    def numbers(self) -> Indices:
+        return np.flatnonzero(~self.is_category)
+
+    @cached_property
+    def unseen(self) -> Array:
+        return np.where(self.is_category, self.high, np.nan)
+
+    @cached_property
+    def _steps(self) -> Array:
+        return 10.0 ** self._vector("decimals")
+
+    def encode(self, columns: Mapping[str, Values], rows: int) -> Array:
+        x = np.full((rows, len(self)), np.nan, order="F")  # NumPy is slow along short rows
+        for j, factor in enumerate(self.each):
+            if factor.name in columns:
+                x[:, j] = factor.encode(columns[factor.name])
+        return x
+
+    def codes(self, x: Array) -> Indices:
+        """The categories' columns, with a gap counted as unseen."""
+        return np.fmin(x[:, self.categories], self.high[self.categories]).astype(np.intp)
+
+    def clip(self, x: Array) -> Array:
+        """Clip each value to its training range."""
+        return np.minimum(np.maximum(x, self.low), self.high)
+
+    def tidy(self, x: Array) -> Array:
+        """Round invented values to digits worth showing, inside the training range."""
+        return self.clip(np.rint(x * self._steps) / self._steps)
+
+    def along_axis(self, x: Array) -> Array:
+        """Lay the factors end to end, factor j on [2j, 2j + 1], for one lookup to serve all."""
+        return (x - self.low) / self.span + self._starts
+
+    @cached_property
+    def _starts(self) -> Array:
+        return np.arange(0.0, 2 * len(self), 2)

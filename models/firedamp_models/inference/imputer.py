@@ -1,0 +1,152 @@
+"""Fills gaps from the row's own values alone, so a row is filled alike in any batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from firedamp_models.arrays import Array, Indices, Mask, chunks
+from firedamp_models.inference.factors import Factors
+from firedamp_models.inference.forest import Forest
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian:
+    """Standardised numbers as one normal distribution, which each category shifts."""
+
+    mean: Array
+    precision: Array
+    shifts: tuple[Array, ...]  # for each category: a row for each level, and zeros for unseen
+
+    def centre(self, codes: Indices) -> Array:
+        centre = np.tile(self.mean, (len(codes), 1))
+        for shift, code in zip(self.shifts, codes.T, strict=True):
+            centre += shift[code]
+        return centre
+
+    def patterns(self, gaps: Mask) -> Iterator[tuple[Indices, Indices, Array]]:
+        """Rows with equally many gaps, the gaps' columns, and their covariance given the rest."""
+        counts = gaps.sum(axis=1)
+        for count in set(counts.tolist()) - {0}:
+            rows = np.flatnonzero(counts == count)
+            columns = np.nonzero(gaps[rows])[1].reshape(-1, count)
+            block = self.precision[columns[:, :, None], columns[:, None]]
+            yield rows[:, None], columns, np.linalg.inv(block).astype(float, copy=False)
+
+    def expect(self, deviations: Array, gaps: Mask) -> tuple[Array, Array]:
+        """Deviations (..., rows, numbers) with gaps at their expected values, and the spread."""
+        expected = np.where(gaps, 0.0, deviations)
+        pull, spread = expected @ self.precision, np.zeros(gaps.shape)
+        for rows, columns, covariance in self.patterns(gaps):
+            expected[..., rows, columns] = -np.matvec(covariance, pull[..., rows, columns])
+            spread[rows, columns] = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
+        return expected, spread
+
+
+@dataclass(frozen=True, eq=False)
+class Donors:
+    """Training rows that lend their values to rows like them."""
+
+    numbers: Array
+    codes: Indices
+
+    @cached_property
+    def _expanded(self) -> Array:
+        return np.vstack([-2 * self.numbers.T, self.numbers.T**2, np.ones(len(self.numbers))])
+
+    def distance(self, z: Array, gaps: Mask, codes: Indices, known_codes: Mask) -> Array:
+        """Mean squared difference from each donor, over the factors that a row has."""
+        z = np.where(gaps, 0.0, z)
+        distance = np.column_stack([z, ~gaps, np.vecdot(z, z)]) @ self._expanded
+        for j in range(codes.shape[1]):
+            distance += (codes[:, j, None] != self.codes[:, j]) & known_codes[:, j, None]
+        shared = (~gaps).sum(axis=1) + known_codes.sum(axis=1)
+        distance /= np.maximum(shared, 1)[:, None]
+        return distance
+
+    def lend(self, distance: Array) -> Array:
+        """The numbers of the nearest donors; a near twin outweighs all the rest."""
+        closeness = 1 / (distance + 0.003)
+        weights = closeness * closeness * np.sqrt(closeness)
+        return weights @ self.numbers / weights.sum(axis=1, keepdims=True)
+
+    def vote(self, distance: Array, category: int) -> Indices:
+        codes = self.codes[:, category]
+        closeness = 1 / (distance + 0.2)
+        votes = (closeness * closeness * closeness) @ (codes[:, None] == np.arange(codes.max() + 1))
+        return votes.round(9).argmax(axis=1)  # rounded, so that ties break alike in any batch
+
+
+class Guesses(NamedTuple):
+    """Standardised guesses at each number: by regression, by donors, by both, and the centre."""
+
+    numbers: Array  # (4, rows, numbers)
+    spread: Array
+    codes: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Imputer:
+    """A blend of cheap guesses starts each gap, and miceforest's chain of forests refines it."""
+
+    factors: Factors
+    mean: Array
+    scale: Array
+    gaussian: Gaussian
+    donors: Donors
+    blend: Array  # (4, numbers): the weight of each guess
+    forests: tuple[Forest, ...]
+    forest_share: Array  # how far each forest moves a gap from its start
+    sweeps: int
+    range_ends: Array  # (2, numbers): spreads down and up to the ends of the 95% range
+
+    def fill(self, x: Array) -> tuple[Array, Array]:
+        """Rows inside the training range with gaps filled, and each fill's spread."""
+        filled, spread = x.copy(order="K"), np.zeros_like(x)
+        gaps, numbers = np.isnan(x), self.factors.numbers
+        holed = np.flatnonzero(gaps.any(axis=1))
+        for chunk in chunks(len(holed), len(self.factors) ** 2, cells=2**18):
+            rows = holed[chunk]
+            guesses = self.guess(x[rows])
+            z = self._chain(self.start(x[rows], guesses), gaps[rows])
+            filled[rows] = self.factors.tidy(z * self.scale + self.mean)
+            spread[rows[:, None], numbers] = guesses.spread * self.scale[numbers]
+        return np.where(gaps, filled, x), spread
+
+    def ranges(self, filled: Array, spread: Array) -> tuple[Array, Array]:
+        range_ends = np.zeros((2, 1, len(self.factors)))
+        range_ends[:, 0, self.factors.numbers] = self.range_ends
+        low, high = np.where(spread > 0, self.factors.tidy(filled + range_ends * spread), filled)
+        return low, high
+
+    def guess(self, x: Array) -> Guesses:
+        factors = self.factors
+        z = ((x - self.mean) / self.scale)[:, factors.numbers]
+        gaps, codes, known = np.isnan(z), factors.codes(x), ~np.isnan(x[:, factors.categories])
+        lent, voted = np.empty(z.shape), codes.copy()
+        for rows in chunks(len(z), len(self.donors.numbers)):
+            distance = self.donors.distance(z[rows], gaps[rows], codes[rows], known[rows])
+            lent[rows] = self.donors.lend(distance)
+            for category in np.flatnonzero(~known[rows].all(axis=0)).tolist():
+                blank = ~known[rows, category]
+                voted[rows][blank, category] = self.donors.vote(distance[blank], category)
+        centre = self.gaussian.centre(codes)
+        (regressed, step), spread = self.gaussian.expect(np.array([z - centre, z - lent]), gaps)
+        return Guesses(np.array([centre + regressed, lent, lent + step, centre]), spread, voted)
+
+    def start(self, x: Array, guesses: Guesses) -> Array:
+        """Standardised rows with the blended guesses in their gaps."""
+        start = np.empty(x.shape)
+        start[:, self.factors.numbers] = (guesses.numbers * self.blend[:, None]).sum(axis=0)
+        start[:, self.factors.categories] = guesses.codes
+        return np.where(np.isnan(x), start, (x - self.mean) / self.scale)
+
+    def _chain(self, start: Array, gaps: Mask) -> Array:
+        z, holed = start.copy(), set(np.nonzero(gaps)[1].tolist())
+        for forest, share in list(zip(self.forests, self.forest_share, strict=True)) * self.sweeps:
+            if (j := forest.factor) in holed:
+                rows = np.flatnonzero(gaps[:, j])
+                z[rows, j] = (1 - share) * start[rows, j] + share * forest.predict(z[rows])
+        return z

@@ -1,0 +1,73 @@
+"""Kernels between rows that are already scaled, factor by factor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from firedamp_models.arrays import Array, Indices
+
+Shape: TypeAlias = Literal["rbf", "cauchy", "laplace"]
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """The similarity of a row to each centre, from their distance D.
+
+    rbf      exp(-D)      D sums squared differences; the papers' kernel
+    cauchy   1 / (1 + D)  D sums squared differences; smooth, a blend of all widths, and no exp
+    laplace  exp(-D)      D sums absolute differences; follows thresholds as a forest does
+
+    A factor with a positive `mismatch` is a category: it adds that much to D where codes differ.
+    """
+
+    shape: Shape
+    centres: Array
+    mismatch: Array
+
+    @cached_property
+    def _numbers(self) -> Indices:
+        return np.flatnonzero(self.mismatch == 0)
+
+    @cached_property
+    def _categories(self) -> list[int]:
+        return np.flatnonzero(self.mismatch).tolist()
+
+    @cached_property
+    def _paired(self) -> Array:
+        """xⱼ - cⱼ = [1, xⱼ] · [-cⱼ, 1]. A product is exact, and faster than broadcasting."""
+        c = self.centres[:, self._numbers].T
+        return np.stack([-c, np.ones(c.shape)], axis=1)
+
+    @cached_property
+    def _expanded(self) -> Array:
+        """|x - c|² = [x, |x|², 1] · [-2c, 1, |c|²]: one product gives every distance."""
+        c = self.centres[:, self._numbers].T
+        cauchy_one = self.shape == "cauchy"
+        return np.vstack([-2 * c, np.ones(c.shape[1]), (c * c).sum(axis=0) + cauchy_one])
+
+    @property
+    def cells_per_row(self) -> int:
+        return len(self.centres) * (max(1, len(self._numbers)) if self.shape == "laplace" else 1)
+
+    def __call__(self, places: Array) -> Array:
+        x = places[:, self._numbers] if self._categories else places
+        distance = self._absolute(x) if self.shape == "laplace" else self._squared(x)
+        for j in self._categories:
+            distance += self.mismatch[j] * (places[:, j, None] != self.centres[:, j])
+        if self.shape == "cauchy":
+            return np.divide(1.0, distance, out=distance)
+        return np.exp(np.negative(distance, out=distance), out=distance)
+
+    def _absolute(self, x: Array) -> Array:
+        pairs = np.ones((x.shape[1], len(x), 2))
+        pairs[:, :, 1] = x.T
+        apart = (pairs @ self._paired).reshape(x.shape[1], len(x) * len(self.centres))
+        return (np.ones(x.shape[1]) @ np.abs(apart, out=apart)).reshape(len(x), len(self.centres))
+
+    def _squared(self, x: Array) -> Array:
+        expanded = np.ones((x.shape[1] + 2, len(x)))
+        expanded[:-2] = x.T
+        expanded[-2] = (x * x).sum(axis=1)
+        return expanded.T @ self._expanded

@@ -1,0 +1,142 @@
+"""A table as the learners take it: factors, a matrix, a target and the groups of rows."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.domain.fields import LARGEST, field_named
+from firedamp_models.domain.readings import Values
+from firedamp_models.inference.factors import Factor, Factors, level_name
+from firedamp_models.messages import FiredampError
+
+FEWEST_ROWS = 4
+MOST_FACTORS = 100
+MOST_LEVELS = 255  # rarer levels count as unseen
+SHOWN_DIGITS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    factors: Factors
+    x: Array
+    y: Array
+    groups: Indices  # numbered from 0; rows of one group are never held out apart
+    names: tuple[str, ...]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Columns that hold no value are left out."""
+        columns = {str(name): _column(frame[name]) for name in frame if frame[name].notna().any()}
+        if not columns:
+            raise FiredampError("no_usable_factor")
+        if len(columns) > MOST_FACTORS:
+            raise FiredampError("too_many_factors", count=len(columns), most=MOST_FACTORS)
+        factors = Factors(tuple(_describe(name, column) for name, column in columns.items()))
+        x, target = factors.encode(columns, len(frame)), np.asarray(y, dtype=float)
+        return cls(factors, x, target, _join(x, target, groups), tuple(map(str, frame.index)))
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def gaps(self) -> Mask:
+        return np.isnan(self.x)
+
+    def shuffled(self, rng: Generator) -> Indices:
+        """Row numbers in random order, with each group's rows side by side."""
+        return np.argsort(rng.permutation(self.groups.max() + 1)[self.groups], kind="stable")
+
+
+def require_rows(rows: int, fewest: int) -> None:
+    if rows < fewest:
+        raise FiredampError("too_few_rows", rows=rows, fewest=fewest)
+
+
+def at_most(count: int, rows: int, rng: Generator) -> Indices:
+    return np.sort(rng.permutation(rows)[:count])
+
+
+def deal(groups: Indices, folds: int, rng: Generator) -> Indices:
+    """A fold for each row, dealt by group; by row where all rows are one group."""
+    names, members = np.unique(groups, return_inverse=True)
+    if len(names) == 1:
+        return rng.permutation(len(groups)) % folds
+    return rng.permutation(len(names))[members] % folds
+
+
+def encode(factors: Factors, frame: pd.DataFrame) -> Array:
+    """New rows in a fitted model's coding."""
+    frame = frame.rename(columns=str)
+    columns = {
+        factor.name: (_levels if factor.levels else _numbers)(frame[factor.name])
+        for factor in factors.each
+    }
+    return factors.encode(columns, len(frame))
+
+
+def _column(series: pd.Series) -> Values:
+    numeric = pd.api.types.is_numeric_dtype(series) or (
+        series.dtype == object and pd.to_numeric(series.dropna(), errors="coerce").notna().all()
+    )
+    return _numbers(series) if numeric else _levels(series)
+
+
+def _numbers(series: pd.Series) -> Array:
+    values = pd.to_numeric(series).to_numpy(dtype=float, na_value=np.nan)
+    if (np.abs(values) > LARGEST).any():
+        raise FiredampError("infinite_value", column=str(series.name))
+    return values
+
+
+def _levels(series: pd.Series) -> list[object]:
+    cells = zip(series.tolist(), series.isna().tolist(), strict=True)
+    return [None if gap else level_name(value) or None for value, gap in cells]
+
+
+def _describe(name: str, column: Values) -> Factor:
+    if not isinstance(column, np.ndarray):
+        spellings: dict[str, str] = {}
+        counts = pd.Series(column, dtype=object).value_counts().sort_index()
+        for level in counts.sort_values(ascending=False, kind="stable").index:
+            spellings.setdefault(level.casefold(), level)
+        levels = tuple(spellings.values())[:MOST_LEVELS]
+        return Factor(name, 0.0, float(len(levels)), 0.0, 0, 0, levels)
+    field, values = field_named(name), column[~np.isnan(column)]
+    magnitude = int(np.floor(np.log10(values.std() or 1.0)))
+    decimals = max(1, SHOWN_DIGITS - 1 - magnitude) if field.kind == "number" else 0
+    typical = float(np.quantile(values, 0.5, method="lower"))
+    low, high = float(values.min()), float(values.max())
+    return Factor(name, low, high, typical, int(field.side), min(decimals, 200), ())
+
+
+def _join(x: Array, y: Array, groups: ArrayLike | None) -> Indices:
+    """Join rows that share a group or repeat one another, so that neither leaks across folds."""
+    rows = np.arange(len(y))
+    labellings = [_records(x, y)]
+    if groups is not None:
+        labels = pd.factorize(np.asarray(groups, dtype=object).ravel())[0]
+        if len(labels) != len(y):
+            raise ValueError(f"groups has {len(labels)} entries for {len(y)} rows")
+        labellings.append(np.where(labels < 0, len(y) + rows, labels))
+    firsts = [pd.Series(rows).groupby(labels).transform("first") for labels in labellings]
+    ends = (np.tile(rows, len(firsts)), np.concatenate(firsts))
+    links = coo_array((np.ones(len(ends[0])), ends), shape=(len(y), len(y)))
+    count, joined = connected_components(links, directed=False)
+    return joined.astype(np.intp) if count > 1 else rows
+
+
+def _records(x: Array, y: Array) -> Indices:
+    """Equal numbers for rows that are one record entered more than once."""
+    table = pd.DataFrame(x).assign(target=y)
+    by_factors = table.groupby(list(range(x.shape[1])), dropna=False)
+    # With a few coarse factors, different places agree by chance, and then targets conflict too.
+    if (by_factors["target"].transform("nunique") > 1).mean() > 0.5 and table.nunique().max() <= 10:
+        return np.arange(len(y))
+    return table.groupby(list(table), dropna=False).ngroup().to_numpy()

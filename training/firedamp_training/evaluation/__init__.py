@@ -1,0 +1,1 @@
+"""Scoring on held-out rows, beside simple baselines."""

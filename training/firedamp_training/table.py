@@ -1,0 +1,49 @@
+"""A clean table: what training and validation take."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from firedamp_models.arrays import Array, Indices
+from firedamp_models.domain.fields import Task
+from firedamp_models.messages import FiredampError
+from firedamp_training.dataset import Dataset, require_rows
+
+FEWEST_TO_TRAIN = 10  # a 90% interval needs nine held-out errors
+FEWEST_OF_A_CLASS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A clean table. The index of `frame` names the rows."""
+
+    task: Task
+    frame: pd.DataFrame
+    y: Array
+    groups: Indices | None = None
+
+    @property
+    def floor(self) -> float:
+        """No gas content is negative. A target that has negative values is some other quantity."""
+        return self.task.target.low if self.y.min() >= self.task.target.low else -np.inf
+
+    def take(self, rows: Indices) -> "Table":
+        groups = None if self.groups is None else self.groups[rows]
+        return Table(self.task, self.frame.iloc[rows], self.y[rows], groups)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return Dataset.of(self.frame, self.y, self.groups)
+
+    def check(self) -> None:
+        require_rows(len(self.y), FEWEST_TO_TRAIN)
+        if np.ptp(self.y) == 0:
+            raise FiredampError("one_class" if self.task.is_classification else "constant_target")
+        outbursts = int(self.y.sum())
+        rarer = min(outbursts, len(self.y) - outbursts)
+        if self.task.is_classification and rarer < FEWEST_OF_A_CLASS:
+            raise FiredampError("rare_class", rows=rarer, fewest=FEWEST_OF_A_CLASS)
+        if self.groups is not None and len(set(self.groups)) < 2:
+            raise FiredampError("one_group")

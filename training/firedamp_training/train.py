@@ -1,0 +1,120 @@
+"""Training: a table in; out come a model, its card and the evaluation behind the card."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from firedamp_models.arrays import Array
+from firedamp_models.artifact import card
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import Side, field_named
+from firedamp_models.inference.factors import Factor
+from firedamp_models.inference.predictor import Classifier
+from firedamp_models.messages import Message
+from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
+from firedamp_training.dataset import Dataset
+from firedamp_training.evaluation.baselines import trivial_name
+from firedamp_training.evaluation.held_out import HeldOut, Predictions
+from firedamp_training.evaluation.validation import Evaluation, validate
+from firedamp_training.fit import FittedPredictor, fit_table
+from firedamp_training.imputation.draws import gaps_track_target
+from firedamp_training.sides import contradicted_sides
+from firedamp_training.table import Table
+
+_SIDES: dict[int, Literal["low", "unknown", "high"]] = {
+    Side.LOW: "low", Side.UNKNOWN: "unknown", Side.HIGH: "high",
+}  # fmt: skip
+
+
+def train(
+    table: Table,
+    config: TrainingConfig,
+    cross_validation: CrossValidationConfig,
+    provenance: card.Provenance,
+    progress: Progress = lambda done, total: None,
+) -> tuple[Model, Evaluation]:
+    table.check()
+    validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
+    fitted = fit_table(table, config)
+    evaluation = validated or _in_closed_form(table, config, fitted)
+    return Model(_card(evaluation, fitted, provenance), fitted.predictor), evaluation
+
+
+def data_warnings(dataset: Dataset) -> list[Message]:
+    tracking = np.array(dataset.factors.names)[gaps_track_target(dataset)].tolist()
+    return [Message("gaps_track_target", fields=tracking)] if tracking else []
+
+
+def notices(messages: Iterable[Message]) -> tuple[card.Notice, ...]:
+    return tuple(card.Notice(message.code, message.text()) for message in messages)
+
+
+def _in_closed_form(
+    table: Table, config: TrainingConfig, fitted: FittedPredictor[Any]
+) -> Evaluation:
+    rows, ours = np.arange(len(table.y)), Predictions.of(fitted.held_out)
+    if isinstance(fitted.predictor, Classifier):
+        ours = Predictions.of(fitted.held_out, alarm=fitted.predictor.alarms(fitted.held_out))
+    trivial = Predictions.of(np.full(len(rows), table.y.mean()))
+    named = {config.method.value: ours, trivial_name(table): trivial}
+    held_out = {name: HeldOut(rows, 0 * rows, values, 0.0) for name, values in named.items()}
+    return Evaluation(table, config, CrossValidationConfig(folds=0), held_out)
+
+
+def _card(
+    evaluation: Evaluation, fitted: FittedPredictor[Any], provenance: card.Provenance
+) -> card.Card:
+    table, dataset, predictor = evaluation.table, evaluation.table.dataset, fitted.predictor
+    scores, folds = dict(evaluation.scores), vars(evaluation.cross_validation)
+    ours = scores.pop(evaluation.subject)
+    return card.Card(
+        **vars(provenance),
+        task=table.task,
+        method=evaluation.config.method.value,
+        trained_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        firedamp=version("firedamp"),
+        seed=evaluation.config.seed,
+        rows=len(dataset),
+        data_digest=_digest(table),
+        factors=tuple(map(_factor, dataset.factors.each, dataset.gaps.sum(axis=0).tolist())),
+        tuning=fitted.tuning,
+        approximation=_approximation(fitted, len(dataset)),
+        validation=card.Validation(not folds["folds"], **folds, scores=ours, baselines=scores),
+        alarm=_alarm(predictor, fitted.held_out, table.y)
+        if isinstance(predictor, Classifier)
+        else None,
+        no_skill=evaluation.no_skill,
+        contradicted_sides=tuple(contradicted_sides(dataset)),
+        warnings=notices(data_warnings(dataset) + evaluation.doubts),
+    )
+
+
+def _digest(table: Table) -> str:
+    columns = [table.frame.reset_index(drop=True), pd.Series(table.y), pd.Series(table.groups)]
+    text = pd.concat(columns, axis=1).to_csv(lineterminator="\n")
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _factor(factor: Factor, gaps: int) -> card.FactorCard:
+    field = field_named(factor.name)
+    if factor.levels:
+        return card.FactorCard(factor.name, field.unit, gaps, "category", levels=factor.levels)
+    span, side = (factor.low, factor.high), _SIDES[factor.side]
+    return card.FactorCard(factor.name, field.unit, gaps, field.kind, span, side)
+
+
+def _approximation(fitted: FittedPredictor[Any], rows: int) -> card.Approximation | None:
+    used = (fitted.tuning.rows, len(fitted.predictor.kelm.weights))
+    fewer = [count if 0 < count < rows else None for count in used]
+    return card.Approximation(*fewer) if any(fewer) else None
+
+
+def _alarm(classifier: Classifier, probabilities: Array, labels: Array) -> card.Alarm:
+    alarms = classifier.alarms(probabilities)
+    caught, false_alarms = (float(alarms[labels == label].mean()) for label in (1, 0))
+    return card.Alarm(classifier.threshold, caught, false_alarms)
