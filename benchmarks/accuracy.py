@@ -1,6 +1,6 @@
 """Accuracy, intervals and imputation on fixed folds, with the peers refitted in the same run.
 
-python -m benchmarks.accuracy FOLDER [regression] [classification] [imputation] [gaps]
+python -m benchmarks.accuracy FOLDER [regression] [classification] [ablations] [imputation] [gaps]
 """
 
 import sys
@@ -11,88 +11,25 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.stats import gmean
-from sklearn import ensemble, linear_model
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.model_selection import GridSearchCV, KFold
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
-from firedamp_models.inference.predictor import Rows
-from firedamp_training import GasaKelmRegressor, MiceForestImputer, PhhoKelmClassifier
+from benchmarks.tables import (
+    CLASSIFICATION,
+    CLASSIFIERS,
+    GAS,
+    REGRESSION,
+    REGRESSORS,
+    SEEDS,
+    Table,
+    mean_of,
+    show,
+)
+from firedamp_models.inference.rows import Rows
+from firedamp_training import PhhoKelmClassifier
+from firedamp_training.dataset import Dataset
 from firedamp_training.evaluation.baselines import prepared
-
-GAS = ["jiulishan", "huainan_boreholes", "huainan_pressure", "well_logs"]
-REGRESSION = [*GAS, "concrete", "yacht"]
-CLASSIFICATION = ["outburst_22", "rockburst", "seismic_bumps"]
-
-KELM_GRID = {"alpha": np.logspace(-3, 1, 5), "gamma": np.logspace(-3, 1, 5)}
-REGRESSORS = {
-    "mean": DummyRegressor(),
-    "ridge": linear_model.RidgeCV(np.logspace(-3, 3, 13)),
-    "plain KELM": TransformedTargetRegressor(
-        GridSearchCV(
-            KernelRidge(kernel="rbf"),
-            KELM_GRID,
-            cv=KFold(5, shuffle=True, random_state=0),
-            scoring="neg_mean_squared_error",
-        ),
-        transformer=StandardScaler(),
-    ),
-    "random forest": ensemble.RandomForestRegressor(200, random_state=0),
-    "extra trees": ensemble.ExtraTreesRegressor(200, random_state=0),
-    "boosting": ensemble.HistGradientBoostingRegressor(random_state=0),
-}
-CLASSIFIERS = {
-    "base rate": DummyClassifier(),
-    "logistic": linear_model.LogisticRegression(max_iter=1000),
-    "SVM": CalibratedClassifierCV(SVC(), cv=4, ensemble=False),
-    "random forest": ensemble.RandomForestClassifier(200, random_state=0),
-    "extra trees": ensemble.ExtraTreesClassifier(200, random_state=0),
-    "boosting": ensemble.HistGradientBoostingClassifier(random_state=0),
-}
-
-
-class Table:
-    def __init__(self, folder, name):
-        frame = pd.read_csv(folder / f"{name}.csv")
-        self.folds = frame.pop("fold").to_numpy()
-        self.groups = frame.pop("group") if "group" in frame else None
-        self.y = frame.pop("gas_content_m3_t" if "gas_content_m3_t" in frame else frame.columns[-1])
-        self.X = frame
-
-    def out_of_fold(self, work):
-        """Pool `work(X, y, groups, held_out_X)` over the folds."""
-        tests = [self.folds == fold for fold in np.unique(self.folds)]
-        groups = self.groups
-        parts = Parallel(-1)(
-            delayed(work)(self.X[~t], self.y[~t], None if groups is None else groups[~t], self.X[t])
-            for t in tests
-        )
-        order = np.concatenate([np.flatnonzero(test) for test in tests])
-        return np.concatenate(parts)[order.argsort()]
-
-    def peer_error(self, peer):
-        def work(X, y, groups, new):
-            model = prepared(peer).fit(X, y)
-            has_odds = hasattr(model, "predict_proba")
-            return model.predict_proba(new)[:, 1] if has_odds else model.predict(new)
-
-        return np.mean((self.out_of_fold(work) - self.y) ** 2)
-
-
-def our_estimates(X, y, groups, new):
-    model = GasaKelmRegressor().fit(X, y, groups)
-    return np.column_stack([model.predict(new), model.predict_interval(new)])
-
-
-def our_alarms(X, y, groups, new):
-    model = PhhoKelmClassifier().fit(X, y, groups)
-    return np.column_stack([model.predict_proba(new)[:, 1], model.predict(new)])
+from firedamp_training.imputation.fit import fit_imputer
 
 
 def split_conformal(peer):
@@ -111,31 +48,30 @@ def split_conformal(peer):
     return work
 
 
-def coverage(bounds, y):
-    return np.mean((bounds[:, 0] <= y) & (y <= bounds[:, 1]))
-
-
-def show(title, rows):
-    print(f"\n{title}\n{pd.DataFrame(rows).T.to_string(float_format='{:.4g}'.format)}", flush=True)
-
-
 def regression(folder):
     errors, intervals = {}, {}
     for name in REGRESSION:
         table = Table(folder, name)
         peers = {peer: table.peer_error(model) ** 0.5 for peer, model in REGRESSORS.items()}
-        best = min(peers, key=peers.get)
-        ours = table.out_of_fold(our_estimates)
-        rmse = np.mean((ours[:, 0] - table.y) ** 2) ** 0.5
+        best, y = min(peers, key=peers.get), table.y
+        ours = mean_of(
+            {
+                "RMSE": table.squared_error(estimate) ** 0.5,
+                "coverage": np.mean((lower <= y) & (y <= upper)),
+                "over upper": np.mean(y > upper),
+                "width": np.mean(upper - lower),
+                "cleared at 8": cleared.sum(),
+                "wrongly": cleared[y >= 8].sum(),
+                "rows over 8": np.sum(y >= 8),
+            }
+            for estimate, lower, upper, cleared in map(table.estimates, SEEDS)
+        )
+        rmse = ours.pop("RMSE")
         errors[name] = peers | {"Firedamp": rmse, "ratio": rmse / peers[best]}
-        theirs = table.out_of_fold(split_conformal(REGRESSORS[best]))
-        intervals[name] = {
-            "coverage": coverage(ours[:, 1:], table.y),
-            "over upper": np.mean(table.y > ours[:, 2]),
-            "width": np.diff(ours[:, 1:]).mean(),
-            "lowest": ours[:, 1].min(),
-            "peer coverage": coverage(theirs, table.y),
-            "peer width": np.diff(theirs).mean(),
+        lower, upper = table.out_of_fold(split_conformal(REGRESSORS[best])).T
+        intervals[name] = ours | {
+            "peer coverage": np.mean((lower <= y) & (y <= upper)),
+            "peer width": np.mean(upper - lower),
         }
     show("RMSE", errors)
     for label, names in {"all six": REGRESSION, "four gas tables": GAS}.items():
@@ -148,15 +84,36 @@ def classification(folder):
     for name in CLASSIFICATION:
         table = Table(folder, name)
         peers = {peer: table.peer_error(model) for peer, model in CLASSIFIERS.items()}
-        probability, alarm = table.out_of_fold(our_alarms).T
-        brier = np.mean((probability - table.y) ** 2)
-        rows[name] = peers | {
-            "Firedamp": brier,
-            "ratio": brier / min(peers.values()),
-            "caught": alarm[table.y == 1].mean(),
-            "false alarms": alarm[table.y == 0].mean(),
-        }
+        ours = mean_of(
+            {
+                "Firedamp": table.squared_error(probability),
+                "caught": alarm[table.y == 1].mean(),
+                "false alarms": alarm[table.y == 0].mean(),
+            }
+            for probability, alarm in map(table.probabilities, SEEDS)
+        )
+        rows[name] = peers | ours | {"ratio": ours["Firedamp"] / min(peers.values())}
     show("Brier score", rows)
+
+
+def ablations(folder):
+    variants = {
+        "default": {},
+        "no search": {"search": "none"},
+        "random search": {"search": "random"},
+        "no forests": {"forests": False},
+    }
+    rows = {}
+    for name in REGRESSION + CLASSIFICATION:
+        table = Table(folder, name)
+        answer, root = (table.estimates, 0.5) if name in REGRESSION else (table.probabilities, 1)
+        rows[name] = {
+            variant: np.mean([table.squared_error(answer(s, **config)[0]) ** root for s in SEEDS])
+            for variant, config in variants.items()
+        }
+    show("RMSE or Brier score with one part taken out", rows)
+    shares = pd.DataFrame(rows).apply(lambda errors: errors / errors["default"])
+    print("Geometric mean ratio to the default:", shares.apply(gmean, axis=1).round(3).to_dict())
 
 
 def imputation_errors(table, seed):
@@ -166,26 +123,32 @@ def imputation_errors(table, seed):
     truth = ((numbers - numbers.mean()) / numbers.std()).to_numpy()
     hidden = (np.random.default_rng(seed).random(truth.shape) < 0.2) & ~np.isnan(truth)
     holed = np.where(hidden, np.nan, truth)
-    errors = {name: np.empty(truth.shape) for name in ("iterative", "KNN", "Firedamp")}
-    covered = np.empty(truth.shape, dtype=bool)
+    fills = {name: np.empty(truth.shape) for name in ("iterative", "KNN", "no forests", "Firedamp")}
+    held = {name: np.empty(truth.shape, dtype=bool) for name in ("in range", "in clearing range")}
     warnings.simplefilter("ignore")  # IterativeImputer stops at its default ten rounds
     for fold in range(5):
-        test, ours = table.folds % 5 == fold, MiceForestImputer(random_state=seed)
-        for name, imputer in zip(errors, (IterativeImputer(), KNNImputer(), ours), strict=True):
-            errors[name][test] = imputer.fit(holed[~test]).transform(holed[test]) - truth[test]
-        low, high = Rows(holed[test], ours.imputer_).ranges
-        covered[test] = (low <= truth[test]) & (truth[test] <= high)
-    squared = {name: np.mean(error[hidden] ** 2) for name, error in errors.items()}
-    return squared | {"in range": covered[hidden].mean() ** 2}
+        test = table.folds % 5 == fold
+        for name, peer in {"iterative": IterativeImputer(), "KNN": KNNImputer()}.items():
+            fills[name][test] = peer.fit(holed[~test]).transform(holed[test])
+        dataset = Dataset.of(pd.DataFrame(holed[~test]), np.zeros(np.sum(~test)))
+        for name in ("no forests", "Firedamp"):
+            imputer = fit_imputer(dataset, np.random.default_rng(seed), forests=name == "Firedamp")
+            rows = Rows(holed[test], imputer)
+            fills[name][test] = rows.filled
+        ranges = rows.ranges, imputer.possible_ranges(rows.filled, rows.spread)
+        for inside, (low, high) in zip(held.values(), ranges, strict=True):
+            inside[test] = (low <= truth[test]) & (truth[test] <= high)
+    errors = {name: np.mean((fill - truth)[hidden] ** 2) ** 0.5 for name, fill in fills.items()}
+    return errors | {name: inside[hidden].mean() for name, inside in held.items()}
 
 
 def imputation(folder):
     rows = {}
     for name in REGRESSION + CLASSIFICATION:
         table = Table(folder, name)
-        seeds = range(2 if len(table.y) > 1000 else 10)
+        seeds = SEEDS if len(table.y) > 1000 else range(10)
         runs = Parallel(-1)(delayed(imputation_errors)(table, seed) for seed in seeds)
-        rmse = pd.DataFrame(runs).mean() ** 0.5
+        rmse = pd.DataFrame(runs).mean()
         rows[name] = dict(rmse) | {"ratio": rmse["Firedamp"] / rmse[["iterative", "KNN"]].min()}
     show("Standardised RMSE of hidden numbers", rows)
 
@@ -210,6 +173,8 @@ def gaps(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (regression, classification, imputation, gaps)}
+    parts = {
+        part.__name__: part for part in (regression, classification, ablations, imputation, gaps)
+    }
     for part in sys.argv[2:] or parts:
         parts[part](Path(sys.argv[1]))

@@ -52,7 +52,7 @@ def growth(folder):
             store = folder / f"{task}-{rows}"
             peak, seconds = timed(peak_mib, firedamp("train", task, table, "--models", store))
             model = artifact.load(next(store.rglob(artifact.MODEL_FILE)))
-            centres = len(model.predictor.kelm.weights)
+            centres = sum(len(term.weights) for term in model.predictor.kelm.terms)
             print(
                 f"  {task:12}{rows:8} rows {seconds:7.1f} s {peak:6.0f} MiB  {centres} centres",
                 flush=True,

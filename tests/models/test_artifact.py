@@ -68,7 +68,7 @@ def test_a_truncated_file_is_refused(path, kept):
 
 def test_one_flipped_bit_in_the_weights_is_refused(gas_model, path):
     content = bytearray(path.read_bytes())
-    content[content.index(gas_model.predictor.kelm.weights.tobytes()) + 6] ^= 1
+    content[content.index(gas_model.predictor.kelm.effects.tobytes()) + 6] ^= 1
     path.write_bytes(content)
     with pytest.raises(FiredampError, match="checksum"):
         artifact.load(path)
@@ -76,7 +76,7 @@ def test_one_flipped_bit_in_the_weights_is_refused(gas_model, path):
 
 def test_arrays_that_do_not_fit_are_refused_despite_a_true_checksum(gas_model, path):
     predictor = gas_model.predictor
-    kelm = replace(predictor.kelm, weights=predictor.kelm.weights[1:])
+    kelm = replace(predictor.kelm, effects=predictor.kelm.effects[1:])
     joblib.dump(artifact.pack(replace(gas_model, predictor=replace(predictor, kelm=kelm))), path)
     with pytest.raises(FiredampError, match="damaged"):
         artifact.load(path)
@@ -112,7 +112,7 @@ def test_released_artifacts_give_their_recorded_answers(file):
 def test_the_layout_stores_every_attribute():
     """If this fails, add the key to the layout, with a new format and its migration."""
     for kind, keys in LAYOUT.items():
-        assert set(keys.values()) == {field.name for field in fields(kind)}
+        assert set(keys.values()) == {field.name for field in fields(kind) if field.init}
 
 
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.joblib")), ids=lambda file: file.name)

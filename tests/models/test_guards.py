@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
@@ -25,14 +27,14 @@ def along(predictor, name, values):
 
 def test_going_deeper_raises_the_estimate_and_widens_the_interval(regressor):
     edge = regressor.factors.high[0]
-    estimate, lower, upper = regressor.estimate(along(regressor, "depth_m", [edge, 1000, 2500]))
+    estimate, lower, upper, _ = regressor.estimate(along(regressor, "depth_m", [edge, 1000, 2500]))
     assert (np.diff(estimate) > 0).all()
     assert (np.diff(upper - lower) > 0).all()
 
 
 def test_the_safe_side_holds_the_edge_and_no_bound_is_negative(regressor):
     edge = regressor.factors.low[0]
-    estimate, lower, upper = regressor.estimate(along(regressor, "depth_m", [edge, 200, 1]))
+    estimate, lower, upper, _ = regressor.estimate(along(regressor, "depth_m", [edge, 200, 1]))
     assert estimate == pytest.approx([estimate[0]] * 3)
     assert (np.diff(upper) > 0).all()
     assert lower.min() == 0
@@ -55,7 +57,7 @@ def test_a_factor_with_no_known_side_is_held(classifier):
 def test_an_imputed_factor_widens_the_interval_as_much_as_it_matters(regressor):
     x = np.tile(regressor.factors.typical, (3, 1))
     x[1, 1] = x[2, 0] = np.nan
-    _, lower, upper = regressor.estimate(regressor.transform(x))
+    _, lower, upper, _ = regressor.estimate(regressor.transform(x))
     whole, without_thickness, without_depth = upper - lower
     assert whole < without_thickness < without_depth
 
@@ -72,6 +74,20 @@ def test_contributions_add_up_to_the_answer(regressor, classifier):
         why = explain(predictor, rows := predictor.transform(x))
         total = why.baseline + why.contributions.sum(axis=1)
         assert total == pytest.approx(predictor.predict(rows))
+
+
+def test_contributions_are_the_shapley_values(regressor, classifier):
+    for predictor in (regressor, classifier):
+        typical, row = predictor.factors.typical, predictor.cases.x[5]
+        orders, gains = list(permutations(range(len(row)))), np.zeros(len(row))
+        for order in orders:
+            x = typical.copy()[None]
+            for factor in order:
+                before = predictor.answer(x, None)[0]
+                x[0, factor] = row[factor]
+                gains[factor] += predictor.answer(x, None)[0] - before
+        why = explain(predictor, predictor.transform(row[None]))
+        assert why.contributions[0] == pytest.approx(gains / len(orders), abs=1e-9)
 
 
 def test_a_training_row_is_its_own_most_similar_case(regressor):

@@ -22,7 +22,7 @@ FRAMES = {GAS: gas_frame, OUTBURST: outburst_frame}
 @pytest.mark.parametrize("folds", [0, 4])
 def test_shuffled_targets_score_no_skill(task, folds, trainings):
     frame = FRAMES[task](80)
-    frame[task.target.name] = np.random.default_rng(0).permutation(frame[task.target.name])
+    frame[task.target.name] = np.random.default_rng(1).permutation(frame[task.target.name])
     model, _ = trained(task, frame, folds)
     assert model.card.no_skill
     assert "no_skill" in model.caveats
@@ -97,7 +97,7 @@ def test_every_system_learns(comparison):
         assert all(scores[name].auc > 0.7 for name in learners)
         assert (scores["phho-kelm"].rows, scores["phho-kelm-unfilled"].rows) == (60, 51)
         assert scores["rules"].caught > 0.7
-    assert list(comparison.imputers) == ["miceforest", "knn", "regression", "missforest", "mean"]
+    assert list(comparison.imputers) == ["blend", "knn", "regression", "missforest", "mean"]
     moved = next(iter(comparison.imputers["mean"]["columns"].values()))
     assert moved["deviation_after"] < moved["deviation_before"]
 

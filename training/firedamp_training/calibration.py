@@ -7,8 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from firedamp_models.arrays import Array, chunks
-from firedamp_models.inference.intervals import Intervals
+from firedamp_models.inference.intervals import LEVEL, Clearance, Intervals
 from firedamp_models.inference.predictor import PROBABILITY_DECIMALS
+from firedamp_models.inference.rows import Rows
 from firedamp_training.dataset import Dataset
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.logistic import log_loss
@@ -16,43 +17,64 @@ from firedamp_training.kelm.logistic import log_loss
 CATCH = 0.95
 HIGHEST_THRESHOLD = 0.5
 MOST_SCORES = 5000
-# The parameters were tuned on every row, so held-out errors run low by about this many rows' worth.
+# The parameters were tuned on every row, so held-out errors run low: by this many rows' worth,
+# and by one more for every two squared deviates that tuning moved them.
 TUNED_ROWS = 3.0
+SKEW_ROWS = 30.0
 SHAPE_SPREADS = np.array([3.0, 0.5, 0.2, 1.0])  # priors of level, slope, curve and novelty
 
 
 def fit_intervals(
-    dataset: Dataset, fitted: FittedKelm, imputation_std: Array, sensitivity: Array
-) -> Intervals:
-    """Learn how errors grow with the estimate and with novelty, then rank what is left."""
-    errors = np.abs(dataset.y - fitted.held_out)
-    unit = errors.mean() + 1e-12 * (1 + np.abs(dataset.y).max())
-    lowest, highest = np.quantile(fitted.held_out, [0.01, 0.99])
-    grid = np.linspace(lowest, highest, 17)
-    powers = np.vander((grid - fitted.held_out.mean()) / (dataset.y.std() + unit), 3, True)
-    similarity = _held_out_similarity(dataset, fitted)
+    dataset: Dataset, fitted: FittedKelm, rows: Rows, sensitivity: Array
+) -> tuple[Intervals, Clearance]:
+    """Learn how errors grow with the estimate, by level and with distance, then rank the rest."""
+    estimates, errors = fitted.held_out, dataset.y - fitted.held_out
+    unit = np.abs(errors).mean() + 1e-12 * (1 + np.abs(dataset.y).max())
+    grid = np.quantile(estimates, np.linspace(0.01, 0.99, 17))
+    powers = np.vander((grid - estimates.mean()) / (dataset.y.std() + unit), 3, True)
+    similarity, imputation_std = _held_out_similarity(dataset, fitted), rows.imputation_std
 
-    def shaped(shape: Array) -> tuple[Intervals, Array]:
-        variances = unit**2 * np.exp(powers @ shape[:3])
-        intervals = Intervals(grid, variances, math.exp(shape[3]), sensitivity, errors)
-        return intervals, intervals.scale(fitted.held_out, similarity, imputation_std)
+    def shaped(shape: Array) -> Intervals:
+        variances, novelty = unit**2 * np.exp(powers @ shape[:3]), math.exp(shape[3])
+        return Intervals(
+            grid, variances, novelty * (similarity is not None), sensitivity, (1, 1), errors
+        )
 
     def misfit(shape: Array) -> float:
-        scale = shaped(shape)[1]
-        laplace = (errors / scale + np.log(scale / unit)).sum()
+        scale = shaped(shape).scale(estimates, similarity, imputation_std)
+        laplace = (np.abs(errors) / scale + np.log(scale / unit)).sum()
         return laplace + ((shape / SHAPE_SPREADS) ** 2).sum() / 2
 
-    intervals, scale = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
-    scores = np.sort(errors / scale) * (1 + TUNED_ROWS / len(dataset))
-    return replace(intervals, scores=scores[:: -math.ceil(len(scores) / MOST_SCORES)][::-1].copy())
+    intervals = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
+    scale = intervals.scale(estimates, similarity, imputation_std)
+    down, up = _skew(errors / scale)
+    scores = np.sort(np.where(errors < 0, -errors / down, errors / up) / scale)
+    independent = math.sqrt(len(dataset) * (dataset.groups.max() + 1))  # between rows and groups
+    scores *= 1 + (TUNED_ROWS + fitted.freedom / 2) / independent
+    thinned = scores[:: -math.ceil(len(scores) / MOST_SCORES)][::-1].copy()
+    intervals = replace(intervals, skew=(down, up), scores=thinned)
+    return intervals, Clearance(dataset.y, estimates, scale)
 
 
-def _held_out_similarity(dataset: Dataset, fitted: FittedKelm) -> Array:
-    kelm, similarity = fitted.kelm, np.empty(len(dataset))
-    places = np.interp(dataset.factors.along_axis(dataset.x), kelm.knots, kelm.places)
-    for rows in chunks(len(dataset), kelm.kernel.cells_per_row):
+def _skew(errors: Array) -> tuple[float, float]:
+    """How far the two tails reach. A miss above is the worse one, so a few rows may lengthen the
+    upper tail, while it takes many to shorten it."""
+    low, high = np.quantile(errors, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    lean = (high + low) / (high - low) if high > low else 0.0
+    doubt = SKEW_ROWS if lean < 0 else SKEW_ROWS / 3
+    lean = float(np.clip(lean * len(errors) / (len(errors) + doubt), -0.6, 0.6))
+    return 1 - lean, 1 + lean
+
+
+def _held_out_similarity(dataset: Dataset, fitted: FittedKelm) -> Array | None:
+    """To the nearest borehole of another group, for a model that knows where they are."""
+    if not (spatial := fitted.kelm.spatial):
+        return None
+    offsets = dataset.factors.along_axis(dataset.x)[:, spatial.factors] - spatial.origin
+    places, similarity = offsets @ spatial.projection, np.empty(len(dataset))
+    for rows in chunks(len(dataset), spatial.kernel.cells_per_row):
         others = dataset.groups[rows, None] != dataset.groups[fitted.centres]
-        similarity[rows] = (kelm.kernel(places[rows]) * others).max(axis=1)
+        similarity[rows] = (spatial.kernel(places[rows]) * others).max(axis=1)
     return similarity
 
 
@@ -71,6 +93,12 @@ def calibrate_odds(fitted: FittedKelm, labels: Array) -> FittedKelm:
 def alarm_threshold(outburst_probabilities: Array) -> float:
     """The highest threshold that a new outburst should reach 95 times in 100."""
     ranked = np.sort(outburst_probabilities)
-    missable = max(0, math.floor(round((1 - CATCH) * (len(ranked) + 1), 9)) - 1)
+    missable = math.floor(round((1 - CATCH) * (len(ranked) + 1), 9)) - 1
+    threshold = ranked[max(0, missable)]
+    if missable < 1:
+        # The lowest of a few outbursts may lie well inside the tail: this share of new ones could
+        # fall under it, at 95% confidence. Down there, outbursts thin out as the odds do.
+        cut = (1 - CATCH) / (1 - 0.05 ** (1 / len(ranked)))
+        threshold = cut * threshold / (1 - threshold + cut * threshold)
     steps = 10**PROBABILITY_DECIMALS
-    return min(HIGHEST_THRESHOLD, math.floor(ranked[missable] * steps) / steps)
+    return min(HIGHEST_THRESHOLD, math.floor(threshold * steps) / steps)

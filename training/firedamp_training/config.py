@@ -30,6 +30,9 @@ class TrainingConfig:
     method: Method = Method.DEFAULT
     budget: SearchBudget = field(default_factory=SearchBudget)
     seed: int = 0
+    # For the benchmark's ablations: a name in `SEARCHES` or "none", and miceforest's trees.
+    search: str | None = None
+    forests: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A table as the learners take it: factors, a matrix, a target and the groups of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.domain.fields import LARGEST, field_named
+from firedamp_models.domain.fields import EAST, LARGEST, NORTH, field_named
 from firedamp_models.domain.readings import Values
 from firedamp_models.inference.factors import Factor, Factors, level_name
 from firedamp_models.messages import FiredampError
@@ -38,7 +38,11 @@ class Dataset:
             raise FiredampError("no_usable_factor")
         if len(columns) > MOST_FACTORS:
             raise FiredampError("too_many_factors", count=len(columns), most=MOST_FACTORS)
-        factors = Factors(tuple(_describe(name, column) for name, column in columns.items()))
+        each = [_describe(name, column) for name, column in columns.items()]
+        located = [f for f in each if f.name in (EAST.name, NORTH.name) and not f.levels]
+        if len(located) == 2:
+            each = [replace(f, is_coordinate=f in located) for f in each]
+        factors = Factors(tuple(each))
         x, target = factors.encode(columns, len(frame)), np.asarray(y, dtype=float)
         return cls(factors, x, target, _join(x, target, groups), tuple(map(str, frame.index)))
 
@@ -48,6 +52,16 @@ class Dataset:
     @property
     def gaps(self) -> Mask:
         return np.isnan(self.x)
+
+    def take(self, rows: Indices) -> Self:
+        """In the same coding."""
+        groups = np.unique(self.groups[rows], return_inverse=True)[1]
+        names = tuple(self.names[row] for row in rows)
+        return replace(self, x=self.x[rows], y=self.y[rows], groups=groups, names=names)
+
+    def without_spatial_term(self) -> Self:
+        plain = tuple(replace(factor, is_coordinate=False) for factor in self.factors.each)
+        return replace(self, factors=Factors(plain))
 
     def shuffled(self, rng: Generator) -> Indices:
         """Row numbers in random order, with each group's rows side by side."""

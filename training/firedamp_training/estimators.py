@@ -28,7 +28,7 @@ from firedamp_models.domain.fields import FIELDS
 from firedamp_models.domain.wording import outburst_label, plain
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.intervals import LEVEL
-from firedamp_models.inference.predictor import Rows
+from firedamp_models.inference.rows import Rows
 from firedamp_models.messages import FiredampError
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
 from firedamp_training.dataset import FEWEST_ROWS, Dataset, encode, require_rows
@@ -123,7 +123,7 @@ class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
     def predict_interval(self, X: Any, level: float = LEVEL) -> Array:
         """Lower and upper bounds, shape (n, 2). A level that the rows cannot support is refused."""
         rows = self._transform(X)
-        return self.predictor_.estimate(rows, level)[1:].T
+        return np.column_stack(self.predictor_.estimate(rows, level)[1:3])
 
 
 class PhhoKelmClassifier(ClassifierMixin, _KelmEstimator):

@@ -1,6 +1,6 @@
 """The whole fit: fill gaps, tune and solve the KELM, calibrate it and wrap it in the guards."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -8,10 +8,11 @@ from numpy.random import Generator
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
-from firedamp_models.arrays import Array, sigmoid
-from firedamp_models.artifact.card import Tuning
+from firedamp_models.arrays import Array, Indices, Mask, sigmoid
+from firedamp_models.artifact.card import Suspect, Tuning
 from firedamp_models.inference.kelm import Kelm
-from firedamp_models.inference.predictor import Cases, Classifier, Predictor, Regressor, Rows
+from firedamp_models.inference.predictor import Cases, Classifier, Predictor, Regressor
+from firedamp_models.inference.rows import Rows
 from firedamp_models.messages import FiredampError
 from firedamp_training.calibration import alarm_threshold, calibrate_odds, fit_intervals
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
@@ -19,12 +20,18 @@ from firedamp_training.dataset import FEWEST_ROWS, Dataset, at_most, require_row
 from firedamp_training.imputation.draws import fill_with_draws
 from firedamp_training.imputation.fit import fit_imputer, fit_paper_imputer
 from firedamp_training.kelm.default import fit_default
+from firedamp_training.kelm.design import Design
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.paper import fit_paper, screened
-from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION
+from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION, Beliefs
+from firedamp_training.kelm.tuning import tune, untuned
+from firedamp_training.outliers import slipped_points
+from firedamp_training.search import SEARCHES
+from firedamp_training.search.random_search import random_search
 from firedamp_training.table import Table
 
-MOST_CASES = 2500
+MOST_SHOWN_CASES = 2500
+FEWEST_TO_SUSPECT = 10
 PAPER_LOG_ODDS = 3.0  # a first guess at the log-odds of a score of 1, which calibration refines
 P = TypeVar("P", bound=Predictor, covariant=True)
 
@@ -34,6 +41,9 @@ class FittedPredictor(Generic[P]):
     predictor: P
     held_out: Array  # estimates or probabilities from the other groups, in closed form
     tuning: Tuning
+    history: Array | None  # the best fitness after each evaluation of the search
+    landmarks: int
+    suspects: dict[int, Suspect] = field(default_factory=dict)  # by row
 
 
 def fit_table(
@@ -48,24 +58,29 @@ def fit_regressor(
     dataset: Dataset, config: TrainingConfig, floor: float = -np.inf
 ) -> FittedPredictor[Regressor]:
     require_rows(len(dataset), FEWEST_ROWS)
-    rng, y = np.random.default_rng(config.seed), dataset.y
+    rng, by_paper = np.random.default_rng(config.seed), config.method is Method.PAPER
+    dataset = dataset.without_spatial_term() if by_paper else dataset
     with threadpool_limits(1):  # the same sums on any number of cores, and faster at this size
-        imputer = fit_imputer(dataset, rng)
+        imputer = fit_imputer(dataset, rng, forests=config.forests)
         filled = replace(dataset, x=fill_with_draws(dataset, imputer, rng))
-        if config.method is Method.PAPER:
-            shift, scale = y.min(), np.ptp(y) or 1.0
-            scaled = replace(filled, y=(y - shift) / scale)
-            fitted = fit_paper(scaled, screened(filled), "gasa", config.budget, rng)
+        if by_paper:
+            kept, fitted = np.arange(len(dataset)), _fit_paper_regressor(filled, config, rng)
         else:
-            shift, scale = y.mean(), y.std() or 1.0
-            scaled = replace(filled, y=(y - shift) / scale)
-            fitted = fit_default(scaled, REGRESSION, "gasa", config.budget, rng)
-        fitted = fitted.rescaled(scale, shift)
+            kept, fitted = _fit_without_slips(filled, config, rng)
         rows = Rows(dataset.x, imputer)
-        extrapolation_slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng)
-        intervals = fit_intervals(filled, fitted, rows.imputation_std, sensitivity)
-    regressor = Regressor(imputer, fitted.kelm, extrapolation_slope, cases, intervals, floor)
-    return FittedPredictor(regressor, regressor.link(fitted.held_out), fitted.tuning)
+        slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng)
+        fitted = replace(fitted, held_out=np.maximum(fitted.held_out, floor))
+        calibrating = filled.take(kept), fitted, Rows(dataset.x[kept], imputer), sensitivity
+        intervals, clearance = fit_intervals(*calibrating)
+        regressor = Regressor(imputer, fitted.kelm, slope, cases, intervals, floor, clearance)
+        held_out = regressor.predict(rows) if len(kept) < len(dataset) else np.empty(len(kept))
+    held_out[kept] = fitted.held_out
+    suspects = {
+        row: Suspect(dataset.names[row], float(dataset.y[row]), round(float(held_out[row]), 3))
+        for row in np.setdiff1d(np.arange(len(dataset)), kept).tolist()
+    }
+    landmarks = len(fitted.centres) + len(suspects)
+    return FittedPredictor(regressor, held_out, fitted.tuning, fitted.history, landmarks, suspects)
 
 
 def fit_classifier(dataset: Dataset, config: TrainingConfig) -> FittedPredictor[Classifier]:
@@ -75,20 +90,52 @@ def fit_classifier(dataset: Dataset, config: TrainingConfig) -> FittedPredictor[
     rng = np.random.default_rng(config.seed)
     with threadpool_limits(1):
         if config.method is Method.PAPER:
-            imputer, x = fit_paper_imputer(dataset, rng)
+            imputer, x = fit_paper_imputer(dataset := dataset.without_spatial_term(), rng)
             fitted = fit_paper_classifier(replace(dataset, x=x), "phho", config.budget, rng)
         else:
-            imputer = fit_imputer(dataset, rng)
+            imputer = fit_imputer(dataset, rng, forests=config.forests)
             filled = replace(dataset, x=fill_with_draws(dataset, imputer, rng))
-            fitted = fit_default(filled, CLASSIFICATION, "phho", config.budget, rng)
+            fitted = _fit_default(filled, CLASSIFICATION, config.search or "phho", config, rng)
         fitted = calibrate_odds(fitted, dataset.y)
-        extrapolation_slope, cases, _ = _probe(
-            dataset, imputer.fill(dataset.x)[0], fitted.kelm, rng
-        )
+        slope, cases, _ = _probe(dataset, imputer.fill(dataset.x)[0], fitted.kelm, rng)
     probabilities = sigmoid(fitted.held_out)
     threshold = alarm_threshold(probabilities[dataset.y == 1])
-    classifier = Classifier(imputer, fitted.kelm, extrapolation_slope, cases, threshold)
-    return FittedPredictor(classifier, probabilities, fitted.tuning)
+    classifier = Classifier(imputer, fitted.kelm, slope, cases, threshold)
+    return FittedPredictor(
+        classifier, probabilities, fitted.tuning, fitted.history, len(fitted.centres)
+    )
+
+
+def _fit_default(
+    filled: Dataset, beliefs: Beliefs, search: str, config: TrainingConfig, rng: Generator
+) -> FittedKelm:
+    design, searches = Design(filled, beliefs), SEARCHES | {"random": random_search}
+    return fit_default(design, tune(design, searches.get(search), config.budget, rng), search, rng)
+
+
+def _fit_without_slips(
+    filled: Dataset, config: TrainingConfig, rng: Generator
+) -> tuple[Indices, FittedKelm]:
+    """The rows that were kept, and their fit. One gross error would spoil the tuning, so an
+    untuned fit looks for those first. The tuned fit may then show subtler ones."""
+    design, kept = Design(filled, REGRESSION), np.arange(len(filled))
+    kept = kept[~_slipped(filled.y, fit_default(design, untuned(design), "none", rng))]
+    for last_round in (False, False, True):
+        fitted = _fit_default(filled.take(kept), REGRESSION, config.search or "gasa", config, rng)
+        if last_round or not (slipped := _slipped(filled.y[kept], fitted)).any():
+            break
+        kept = kept[~slipped]
+    return kept, fitted
+
+
+def _slipped(y: Array, fitted: FittedKelm) -> Mask:
+    return slipped_points(y, fitted.held_out) & (len(y) >= FEWEST_TO_SUSPECT)
+
+
+def _fit_paper_regressor(filled: Dataset, config: TrainingConfig, rng: Generator) -> FittedKelm:
+    shift, scale = filled.y.min(), np.ptp(filled.y) or 1.0
+    scaled = replace(filled, y=(filled.y - shift) / scale)
+    return fit_paper(scaled, screened(filled), "gasa", config.budget, rng).rescaled(scale, shift)
 
 
 def fit_paper_classifier(
@@ -103,14 +150,14 @@ def _probe(
     dataset: Dataset, filled: Array, kelm: Kelm, rng: Generator
 ) -> tuple[Array, Cases, Array]:
     """Probe a fitted KELM for its slope toward danger and its sensitivity to each factor."""
-    factors, kept = dataset.factors, at_most(MOST_CASES, len(dataset), rng)
-    x = filled[kept][at_most(300, len(kept), rng)]
-    scores = kelm.score(factors.along_axis(x))[0]
+    factors, shown = dataset.factors, at_most(MOST_SHOWN_CASES, len(dataset), rng)
+    x = filled[shown][at_most(300, len(shown), rng)]
+    scores = kelm.score(factors.along_axis(x))
     moves = np.empty(len(factors))
     for j in range(len(factors)):
         swapped = x.copy()
         swapped[:, j] = rng.permutation(x[:, j])
-        moves[j] = np.sqrt(np.mean((kelm.score(factors.along_axis(swapped))[0] - scores) ** 2) / 2)
+        moves[j] = np.sqrt(np.mean((kelm.score(factors.along_axis(swapped)) - scores) ** 2) / 2)
 
     deviation = np.where(factors.is_category | (np.ptp(x, axis=0) == 0), 1.0, x.std(axis=0))
     standardised = (x - x.mean(axis=0)) / deviation * ~factors.is_category
@@ -118,6 +165,7 @@ def _probe(
     extrapolation_slope = np.maximum(slopes * factors.side, 0.0) * factors.span
 
     relevance = 0.05 + moves / (moves.max() or 1.0)
-    names = tuple(dataset.names[row] for row in kept)
-    cases = Cases(names, filled[kept], dataset.x[kept], dataset.y[kept], relevance)
+    names = tuple(dataset.names[row] for row in shown)
+    order = np.append(shown, np.setdiff1d(np.arange(len(dataset)), shown))
+    cases = Cases(names, filled[shown], dataset.x[order], dataset.y[order], relevance)
     return extrapolation_slope, cases, moves / deviation

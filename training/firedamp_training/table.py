@@ -8,6 +8,7 @@ import pandas as pd
 
 from firedamp_models.arrays import Array, Indices
 from firedamp_models.domain.fields import Task
+from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.messages import FiredampError
 from firedamp_training.dataset import Dataset, require_rows
 
@@ -23,6 +24,11 @@ class Table:
     frame: pd.DataFrame
     y: Array
     groups: Indices | None = None
+    limits: Limits = STATUTE
+
+    @property
+    def limit(self) -> float:
+        return self.limits.both(self.task.target)[0]
 
     @property
     def floor(self) -> float:
@@ -31,7 +37,7 @@ class Table:
 
     def take(self, rows: Indices) -> "Table":
         groups = None if self.groups is None else self.groups[rows]
-        return Table(self.task, self.frame.iloc[rows], self.y[rows], groups)
+        return Table(self.task, self.frame.iloc[rows], self.y[rows], groups, self.limits)
 
     @cached_property
     def dataset(self) -> Dataset:

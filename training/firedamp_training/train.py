@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Literal
@@ -41,13 +42,20 @@ def train(
     table.check()
     validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
     fitted = fit_table(table, config)
-    evaluation = validated or _in_closed_form(table, config, fitted)
-    return Model(_card(evaluation, fitted, provenance), fitted.predictor), evaluation
+    whole = validated or _in_closed_form(table, config, fitted)
+    evaluation = replace(whole.without(fitted.suspects), history=fitted.history)
+    rmse = whole.scores[whole.subject].error if fitted.suspects else None
+    return Model(_card(evaluation, fitted, provenance, rmse), fitted.predictor), evaluation
 
 
 def data_warnings(dataset: Dataset) -> list[Message]:
     tracking = np.array(dataset.factors.names)[gaps_track_target(dataset)].tolist()
     return [Message("gaps_track_target", fields=tracking)] if tracking else []
+
+
+def suspect_warnings(of: card.Provenance) -> list[Message]:
+    suspects = of.suspects if isinstance(of, card.Card) else ()
+    return [Message("suspect_row", **vars(suspect)) for suspect in suspects]
 
 
 def notices(messages: Iterable[Message]) -> tuple[card.Notice, ...]:
@@ -67,7 +75,10 @@ def _in_closed_form(
 
 
 def _card(
-    evaluation: Evaluation, fitted: FittedPredictor[Any], provenance: card.Provenance
+    evaluation: Evaluation,
+    fitted: FittedPredictor[Any],
+    provenance: card.Provenance,
+    rmse_with_suspects: float | None,
 ) -> card.Card:
     table, dataset, predictor = evaluation.table, evaluation.table.dataset, fitted.predictor
     scores, folds = dict(evaluation.scores), vars(evaluation.cross_validation)
@@ -84,10 +95,18 @@ def _card(
         factors=tuple(map(_factor, dataset.factors.each, dataset.gaps.sum(axis=0).tolist())),
         tuning=fitted.tuning,
         approximation=_approximation(fitted, len(dataset)),
-        validation=card.Validation(not folds["folds"], **folds, scores=ours, baselines=scores),
+        validation=card.Validation(
+            not folds["folds"],
+            **folds,
+            scores=ours,
+            baselines=scores,
+            rmse_with_suspects=rmse_with_suspects,
+        ),
         alarm=_alarm(predictor, fitted.held_out, table.y)
         if isinstance(predictor, Classifier)
         else None,
+        clearing=evaluation.clearing,
+        suspects=tuple(fitted.suspects.values()),
         no_skill=evaluation.no_skill,
         contradicted_sides=tuple(contradicted_sides(dataset)),
         warnings=notices(data_warnings(dataset) + evaluation.doubts),
@@ -109,7 +128,7 @@ def _factor(factor: Factor, gaps: int) -> card.FactorCard:
 
 
 def _approximation(fitted: FittedPredictor[Any], rows: int) -> card.Approximation | None:
-    used = (fitted.tuning.rows, len(fitted.predictor.kelm.weights))
+    used = (fitted.tuning.rows, fitted.landmarks)
     fewer = [count if 0 < count < rows else None for count in used]
     return card.Approximation(*fewer) if any(fewer) else None
 

@@ -42,9 +42,7 @@ def is_quick(question: Question, rows: int) -> bool:
     """Is this a few milliseconds' work? Explanations and verdicts may score a row many times."""
     model = question.served.model
     passes = 50 if question.explained or (model and model.card.task.is_classification) else 1
-    return (
-        rows * passes * max(200, len(model.predictor.kelm.weights) if model else 0) <= QUICK_CELLS
-    )
+    return rows * passes * max(200, model.predictor.kelm.cost if model else 0) <= QUICK_CELLS
 
 
 def answer_batch(service: Service, question: Question, batch: Batch, request_id: str) -> bytes:

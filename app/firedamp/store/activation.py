@@ -54,6 +54,6 @@ def _is_other_ground(model: Model, active: Model) -> bool:
     rows = old.transform(x)
     strange = ((rows.excess != 0) | rows.unseen).mean(axis=0).max()
     if isinstance(old, Regressor):
-        _, lower, upper = old.estimate(rows)
+        _, lower, upper, _ = old.estimate(rows)
         strange = max(strange, np.mean((cases.target < lower) | (cases.target > upper)))
     return bool(strange > MOST_STRANGE)

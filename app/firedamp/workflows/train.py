@@ -12,7 +12,7 @@ from firedamp_models.messages import Language, Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
 from firedamp_training.evaluation.validation import Evaluation
 from firedamp_training.report import render_reports
-from firedamp_training.train import data_warnings, train
+from firedamp_training.train import data_warnings, suspect_warnings, train
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ def train_and_store(
     model, evaluation = train(data.table, config, validation, provenance, on_progress)
     reports = render_reports(evaluation, model, data.notes)
     objection = history.add(model, reports, force=force)
-    return Trained(model.card, evaluation, reports, data_warnings(data.table.dataset), objection)
+    warnings = data_warnings(data.table.dataset) + suspect_warnings(model.card)
+    return Trained(model.card, evaluation, reports, warnings, objection)
 
 
 def compare_methods(

@@ -41,6 +41,9 @@ class Tuning:
     fitness: str
     evaluations: int
     rows: int
+    kernel: str | None = _if_any()
+    power: float | None = _if_any()
+    trust: float | None = _if_any()
     sigma: float | None = _if_any()
     C: float | None = _if_any()
     screened_out: tuple[str, ...] | None = _if_any()
@@ -63,6 +66,7 @@ class EstimateScores:
     rmse_spread: float | None = None
     coverage: float | None = None
     interval_width: float | None = None
+    above_upper: float | None = None
 
     @property
     def error(self) -> float | None:
@@ -99,6 +103,28 @@ class Validation:
     holdout: bool
     scores: Scores
     baselines: dict[str, Scores]
+    rmse_with_suspects: float | None = _if_any()
+
+
+@dataclass(frozen=True)
+class Clearing:
+    """What became of the held-out rows at one limit."""
+
+    limit: float
+    rows_under: int
+    rows_over: int
+    cleared_share: float | None  # of the rows under the limit
+    false_clear_rate: float | None  # of the rows at or over it
+    false_clear_interval: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A target that looks like a slipped decimal point. It was neither learned from nor scored."""
+
+    row: str
+    value: float
+    expected: float
 
 
 @dataclass(frozen=True)
@@ -136,6 +162,8 @@ class Card(Provenance):
     approximation: Approximation | None
     validation: Validation | None
     alarm: Alarm | None = _if_any()
+    clearing: Clearing | None = _if_any()
+    suspects: tuple[Suspect, ...] = ()
     no_skill: bool
     contradicted_sides: tuple[str, ...] = ()
     warnings: tuple[Notice, ...]

@@ -75,7 +75,7 @@ def _try_out(model: Model) -> None:
     rows = predictor.transform(np.array([factors.low, factors.high, factors.low * np.nan]))
     answers = [explain(predictor, rows).contributions]
     if isinstance(predictor, Regressor):
-        answers.append(predictor.estimate(rows))
+        answers += predictor.estimate(rows)
     if not all(np.isfinite(answer).all() for answer in answers):
         raise ValueError("it does not give finite answers")
 

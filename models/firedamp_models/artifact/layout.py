@@ -4,11 +4,12 @@ An attribute can be renamed here alone. A change of the keys is a new format, an
 """
 
 from firedamp_models.artifact.plain_data import Layout
+from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factor, Factors
 from firedamp_models.inference.forest import Forest
 from firedamp_models.inference.imputer import Donors, Gaussian, Imputer
-from firedamp_models.inference.intervals import Intervals
-from firedamp_models.inference.kelm import Kelm
+from firedamp_models.inference.intervals import Clearance, Intervals
+from firedamp_models.inference.kelm import Kelm, KernelTerm, LevelSlopes, SpatialTerm
 from firedamp_models.inference.kernel import Kernel
 from firedamp_models.inference.predictor import Cases, Classifier, Regressor
 
@@ -21,18 +22,23 @@ def _keys(same: str, **attributes: str) -> dict[str, str]:
 
 _PREDICTOR = _keys("imputer kelm extrapolation_slope cases")
 LAYOUT: Layout = {
-    Regressor: _PREDICTOR | _keys("intervals floor"),
+    Regressor: _PREDICTOR | _keys("intervals floor clearance"),
     Classifier: _PREDICTOR | _keys("threshold"),
     Factors: _keys("each"),
-    Factor: _keys("name low high typical side decimals levels"),
+    Factor: _keys("name low high typical side decimals levels is_coordinate"),
     Imputer: _keys(
-        "factors mean scale gaussian donors blend forests forest_share sweeps range_ends"
+        "factors mean scale gaussian donors blend forests forest_share sweeps range_ends drilled"
     ),
     Gaussian: _keys("mean precision shifts"),
     Donors: _keys("numbers codes"),
     Forest: _keys("factor depth roots feature threshold left value"),
-    Kelm: _keys("knots places effects kernel weights intercept"),
+    Drilled: _keys("holes radius"),
+    Kelm: _keys("knots places effects intercept interactions level_slopes spatial output"),
+    KernelTerm: _keys("factors kernel weights"),
+    SpatialTerm: _keys("factors kernel weights origin projection trend"),
+    LevelSlopes: _keys("category factor centre slopes"),
     Kernel: _keys("shape centres mismatch"),
     Cases: _keys("names x measured target relevance"),
-    Intervals: _keys("estimates variances novelty sensitivity scores"),
+    Intervals: _keys("estimates variances novelty sensitivity skew scores"),
+    Clearance: _keys("measured estimates scales"),
 }

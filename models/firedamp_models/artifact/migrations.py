@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from firedamp_models.artifact.layout import FORMAT_VERSION
+from firedamp_models.artifact.plain_data import to_plain
 
 Content: TypeAlias = dict[str, Any]  # "card" and "predictor"
 
@@ -19,8 +22,12 @@ def _from_format_1(content: Content) -> None:
     card.setdefault("target", "outburst" if card["task"] == "outburst" else "gas_content_m3_t")
     predictor["extrapolation_slope"] = predictor.pop("climb")
     predictor["imputer"]["range_ends"] = predictor["imputer"].pop("reach")
+    kelm, every_factor = predictor["kelm"], np.arange(len(card["factors"]))
+    kelm["interactions"] = {key: kelm.pop(key) for key in ("kernel", "weights")}
+    kelm["interactions"]["factors"] = to_plain(every_factor)
     if intervals := predictor.get("intervals"):
-        intervals["sensitivity"] = intervals.pop("sway")
+        intervals |= {"sensitivity": intervals.pop("sway"), "skew": [1, 1]}
+        predictor["clearance"] = None
 
 
 _STEPS: dict[int, Callable[[Content], None]] = {1: _from_format_1}

@@ -15,7 +15,7 @@ from firedamp_models.domain.fields import Field, Task, field_named
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.inference.factors import Factor
-from firedamp_models.inference.predictor import Rows
+from firedamp_models.inference.rows import Rows
 from firedamp_models.messages import FiredampError, Message
 
 Value = float | bool | str | None

@@ -45,6 +45,7 @@ class Decision(Assessment):
         self.findings = self._apply_rules()
         self.tripped: Mask = reduce(or_, (f.tripped for f in self.findings), readings.no_row)
         self.alarm = readings.no_row  # the model's own
+        self.other_alarms: dict[str, Mask] = {}  # by the code of the warning that explains each
 
     def _apply_rules(self) -> list[Finding]:
         raise NotImplementedError
@@ -80,7 +81,7 @@ class Decision(Assessment):
     def reasons(self) -> Listing:
         """Why each row does not clear: what tripped, or else what stood in the way."""
         reasons = {finding.id: finding.tripped for finding in self.findings}
-        reasons["model_alarm"] = self.alarm
+        reasons |= {"model_alarm": self.alarm} | self.other_alarms
         doubtful = self.outcome_codes == 0
         for row, error in self.errors.items():
             if error.code not in reasons:

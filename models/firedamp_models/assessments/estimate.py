@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from firedamp_models.arrays import Array
+from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import MODEL_OUTPUTS
 from firedamp_models.assessments.decision import REASONS, Decision
@@ -15,7 +15,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import RULE_NAMES, Finding, apply_rules
 from firedamp_models.inference.intervals import LEVEL
-from firedamp_models.inference.predictor import Regressor
+from firedamp_models.inference.predictor import Estimates, Regressor
 
 DECIMALS = 3
 LimitStatus = Literal["uncertain", "below", "above"]
@@ -44,18 +44,23 @@ class Estimate(Decision):
         self._fail_unanswerable(also_answerable=self.tripped)
         self._warn_of_readings()
         target = self.task.target
-        self.limit, clears_under = limits.of(target, readings.worst_case(ZONE))
+        self._zone = readings.worst_case(ZONE)
+        self.limit, clears_under = limits.of(target, self._zone)
         self.estimate = self.lower = self.upper = readings.absent
+        near = near_if_structural = readings.no_row
         if model:
-            self._estimate(model)
-        supplied = readings.worst_case(target)
-        self.danger = self.alarm | (supplied >= self.limit)
+            near, near_if_structural = self._estimate(model)
+        self.danger = self.alarm
+        if target.name in readings.values:
+            supplied = readings.worst_case(target)
+            self.danger = self.alarm | (supplied >= self.limit)
+            near_if_structural = near_if_structural | (supplied >= clears_under)
         if self.findings:
             self.warn("rule_tripped", self.tripped & ~self.danger)
-        highest = np.where(self.danger, np.nan, np.fmax(self.upper, supplied))
-        if np.count_nonzero(near := highest >= clears_under):
-            self.warn("near_limit", highest >= self.limit, blocks=True)
-            self.warn("structural_zone_unknown", near & (highest < self.limit), blocks=True)
+        self.warn("near_limit", near & ~self.danger, blocks=True)
+        self.warn(
+            "structural_zone_unknown", near_if_structural & ~(near | self.danger), blocks=True
+        )
         self.cleared = self.modelled & ~(self.danger | self.tripped | self._blocked())
 
     @classmethod
@@ -66,19 +71,27 @@ class Estimate(Decision):
         stated = not RULE_NAMES.isdisjoint(self.readings.values)
         return apply_rules(self.readings, self.limits) if stated else []
 
-    def _estimate(self, model: Model) -> None:
-        assert isinstance(model.predictor, Regressor) and self.rows
-        # Limits are judged on the digits that a reply shows.
-        figures: Array = model.predictor.estimate(self.rows).round(DECIMALS)
+    def _estimate(self, model: Model) -> tuple[Mask, Mask]:
+        """Returns the rows that may measure over their limit, and over the structural one."""
+        regressor = model.predictor
+        assert isinstance(regressor, Regressor) and self.rows
+        *figures, scale = regressor.estimate(self.rows)
+        shown = np.round(figures, DECIMALS)  # limits are judged on the digits that a reply shows
         if self.modelled is not self.readings.every_row:
-            figures[:, ~self.modelled] = np.nan
+            shown[:, ~self.modelled] = np.nan
             self.warn("rules_only", ~self.modelled, blocks=True)
-        self.estimate, self.lower, self.upper = figures
+        self.estimate, self.lower, self.upper = shown
         if "wrong_quantity" not in model.caveats:
             self.alarm = self.estimate >= self.limit
         if PRESSURE.name in model.predictor.factors.names:
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
+        estimates = Estimates(self.estimate, self.lower, self.upper, scale)
+        ordinary, structural = (
+            self.modelled & ~regressor.clears(estimates, limit)
+            for limit in self.limits.both(self.task.target)
+        )
+        return ordinary | (structural & (self._zone == 1)), structural & (self._zone != 0)
 
 
 class GasContent(Estimate):

@@ -12,7 +12,7 @@ from firedamp_models.domain.fields import field_named
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.inference.factors import Factor
-from firedamp_models.inference.predictor import Rows
+from firedamp_models.inference.rows import Rows
 
 
 class Imputation(Assessment):

@@ -14,8 +14,13 @@ from firedamp_models.domain import fields as f
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import RULE_NAMES, Finding, apply_rules
-from firedamp_models.inference.predictor import PROBABILITY_DECIMALS, Classifier, Rows
-from firedamp_models.inference.sensitivity import answer_ranges, highest_answer
+from firedamp_models.inference.predictor import PROBABILITY_DECIMALS, Classifier
+from firedamp_models.inference.rows import Rows
+from firedamp_models.inference.sensitivity import (
+    answer_ranges,
+    highest_over_gaps,
+    highest_over_safer_twins,
+)
 from firedamp_models.messages import FiredampError
 
 REGIONAL = (f.PRESSURE, f.CONTENT)
@@ -84,9 +89,18 @@ class Outburst(Decision):
             cleared &= ~((rows.excess != 0) & (rows.excess * rows.factors.side >= 0)).any(axis=1)
         if rows.has_gaps and len(among := np.flatnonzero(cleared & rows.gaps.any(axis=1))):
             self._hinges_on_gaps = self.readings.no_row.copy()
-            self._hinges_on_gaps[among] = classifier.alarms(highest_answer(classifier, rows, among))
+            self._hinges_on_gaps[among] = classifier.alarms(
+                highest_over_gaps(classifier, rows, among)
+            )
             self.warn("alarm_within_ranges", self._hinges_on_gaps, blocks=True)
         self.cleared = cleared & ~self._hinges_on_gaps
+        if not classifier.is_monotone and len(among := np.flatnonzero(self.cleared)):
+            cancelled = self.readings.no_row.copy()  # more danger must never cancel an alarm
+            cancelled[among] = classifier.alarms(highest_over_safer_twins(classifier, rows, among))
+            self.warn("safer_twin_alarms", cancelled)
+            self.cleared &= ~cancelled
+            self.danger = self.danger | cancelled
+            self.other_alarms["safer_twin_alarms"] = cancelled
 
     def _warn_of_gaps(self) -> None:
         measured, doubtful = (
@@ -120,7 +134,8 @@ class Outburst(Decision):
         }
         swings[f.ZONE.name] = np.where(self._zone_matters[among], np.inf, np.nan)
         if isinstance(self._classifier, Classifier) and self.rows and self.imputed:
-            low, high = answer_ranges(self._classifier, self.rows, among)
+            possible = self.rows.imputer.possible_ranges(self.rows.filled, self.rows.spread)
+            low, high = answer_ranges(self._classifier, self.rows, among, possible)
             gaps = self.rows.gaps[among] & self.modelled[among, None]
             decisive = gaps & self._classifier.alarms(high)
             # Where no gap could raise the alarm alone, only all of them together settle the row.

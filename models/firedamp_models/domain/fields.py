@@ -109,6 +109,8 @@ ELEVATION = Field(
     "floor_elevation_m", "Floor elevation", "底板标高", "m", -2500, 5000, side=Side.LOW,
     headers="标高",
 )
+EAST = Field("east_m", "Easting", "东坐标", "m", -1e8, 1e8, headers="east")
+NORTH = Field("north_m", "Northing", "北坐标", "m", -1e8, 1e8, headers="north")
 DESTRUCTION = Field(
     "destruction_type", "Destruction type", "破坏类型", "", 1, 5, side=Side.HIGH, kind="grade",
 )
@@ -125,7 +127,18 @@ OUTBURST = Field(
 )
 # fmt: on
 
-GAS_FACTORS = (DEPTH, THICKNESS, DIP, OVERBURDEN, SURROUNDING_ROCK, FAULTS, FOLDS, ELEVATION)
+GAS_FACTORS = (
+    DEPTH,
+    THICKNESS,
+    DIP,
+    OVERBURDEN,
+    SURROUNDING_ROCK,
+    FAULTS,
+    FOLDS,
+    ELEVATION,
+    EAST,
+    NORTH,
+)
 OUTBURST_FACTORS = (CONTENT, PRESSURE, POROSITY, FIRMNESS, VELOCITY)
 FIELDS = {
     field.name: field

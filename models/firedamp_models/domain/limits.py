@@ -25,10 +25,14 @@ class Limits:
         """The limits that allow more than the statute's."""
         return [key for key, limit in self.values.items() if limit > STATUTE.values[key]]
 
+    def both(self, field: Field) -> tuple[float, float]:
+        """A field's limit, and its limit in a structural zone."""
+        ordinary = getattr(self, field.name)
+        return ordinary, self.structural_gas_content_m3_t if field is CONTENT else ordinary
+
     def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
-        ordinary = getattr(self, field.name)
-        structural = self.structural_gas_content_m3_t if field is CONTENT else ordinary
+        ordinary, structural = self.both(field)
         return np.where(zone == 1, structural, ordinary), np.where(zone == 0, ordinary, structural)
 
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Indices, chunks
 from firedamp_models.inference.kernel import Kernel
-from firedamp_models.inference.predictor import Predictor, Rows
+from firedamp_models.inference.predictor import Predictor
+from firedamp_models.inference.rows import Rows
 from firedamp_models.inference.sensitivity import answer_ranges
+from firedamp_models.inference.shapley import coalitions
 
 SIMILAR_CASES = 3
 
@@ -22,31 +24,28 @@ class Explanation(NamedTuple):
 
 def explain(predictor: Predictor, rows: Rows) -> Explanation:
     typical = predictor.factors.typical[None]
-    baseline = float(predictor.answer(typical, 0 * typical)[0])
+    baseline = float(predictor.answer(typical, None)[0])
     everyone = np.arange(len(rows.filled))
     return Explanation(
         baseline,
         _contributions(predictor, rows, baseline),
         _similar_cases(predictor, rows),
-        *answer_ranges(predictor, rows, everyone),
+        *answer_ranges(predictor, rows, everyone, rows.ranges),
     )
 
 
 def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
-    """Walk from the typical row to this one a factor at a time, forward and then backward.
-
-    The mean of the two walks is the Shapley value wherever factors interact in pairs at most.
-    """
-    count = len(predictor.factors)
-    forward = np.tri(count, dtype=bool)
-    taken = np.array([forward, forward[:, ::-1]])[:, :, None]  # (walk, step, 1, factor)
+    """Shapley values, with a factor that is left out taking its typical value."""
+    factors = predictor.factors
+    members, weights = coalitions(len(factors), predictor.kelm.cost)
     parts = np.empty(rows.filled.shape)
-    for chunk in chunks(len(parts), taken.size, cells=2**18):
-        filled = np.where(taken, rows.filled[chunk], predictor.factors.typical).reshape(-1, count)
-        excess = (taken * rows.excess[chunk]).reshape(-1, count)
-        answers = predictor.answer(filled, excess).reshape(2, count, -1)
-        steps = np.diff(answers, axis=1, prepend=baseline)
-        parts[chunk] = (steps[0] + steps[1, ::-1]).T / 2
+    for chunk in chunks(len(parts), members.size, cells=2**17):
+        filled = np.where(members, rows.filled[chunk, None], factors.typical).reshape(
+            -1, len(factors)
+        )
+        beyond = rows.has_strangers and rows.excess[chunk].any()
+        excess = (members * rows.excess[chunk, None]).reshape(filled.shape) if beyond else None
+        parts[chunk] = predictor.answer(filled, excess).reshape(-1, len(members)) @ weights
     if rows.has_gaps:  # averaging over the gaps' spread moved the answer, so they share that move
         moved = predictor.predict(rows) - baseline - parts.sum(axis=1)
         parts += rows.gaps * (moved / np.maximum(rows.gaps.sum(axis=1), 1))[:, None]

@@ -30,6 +30,7 @@ class Factor:
     side: int
     decimals: int
     levels: tuple[str, ...]
+    is_coordinate: bool = False  # of the spatial term, and so never clipped
 
     @cached_property
     def _codes(self) -> dict[str, float]:
@@ -101,6 +102,15 @@ class Factors:
         return np.flatnonzero(~self.is_category)
 
     @cached_property
+    def coordinates(self) -> Indices:
+        return np.flatnonzero([factor.is_coordinate for factor in self.each])
+
+    @cached_property
+    def _edges(self) -> tuple[Array, Array]:
+        unbounded = np.where(self._vector("is_coordinate"), np.inf, 0.0)
+        return self.low - unbounded, self.high + unbounded
+
+    @cached_property
     def unseen(self) -> Array:
         return np.where(self.is_category, self.high, np.nan)
 
@@ -121,7 +131,7 @@ class Factors:
 
     def clip(self, x: Array) -> Array:
         """Clip each value to its training range."""
-        return np.minimum(np.maximum(x, self.low), self.high)
+        return np.minimum(np.maximum(x, self._edges[0]), self._edges[1])
 
     def tidy(self, x: Array) -> Array:
         """Round invented values to digits worth showing, inside the training range."""

@@ -8,8 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices, Mask, chunks
+from firedamp_models.domain.fields import field_named
+from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.forest import Forest
+
+FEW_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +105,7 @@ class Imputer:
     forest_share: Array  # how far each forest moves a gap from its start
     sweeps: int
     range_ends: Array  # (2, numbers): spreads down and up to the ends of the 95% range
+    drilled: Drilled | None = None  # where the factors include coordinates
 
     def fill(self, x: Array) -> tuple[Array, Array]:
         """Rows inside the training range with gaps filled, and each fill's spread."""
@@ -119,6 +124,17 @@ class Imputer:
         range_ends = np.zeros((2, 1, len(self.factors)))
         range_ends[:, 0, self.factors.numbers] = self.range_ends
         low, high = np.where(spread > 0, self.factors.tidy(filled + range_ends * spread), filled)
+        return low, high
+
+    def possible_ranges(self, filled: Array, spread: Array) -> tuple[Array, Array]:
+        """The ranges on which a clearance may lean. They go past the training range, as a new
+        value may, and are wider where few rows taught the spread."""
+        ends = np.zeros((2, 1, len(self.factors)))
+        ends[:, 0, self.factors.numbers] = np.maximum(np.abs(self.range_ends), 2.0) * [[-1], [1]]
+        widened = filled + ends * spread * (1.25 + FEW_ROWS / len(self.donors.numbers))
+        fields = [field_named(name) for name in self.factors.names]
+        possible = widened.clip([f.low for f in fields], [f.high for f in fields])
+        low, high = np.where(spread > 0, possible, filled)
         return low, high
 
     def guess(self, x: Array) -> Guesses:

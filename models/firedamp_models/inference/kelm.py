@@ -7,13 +7,49 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from firedamp_models.arrays import Array, chunks
+from firedamp_models.arrays import Array, Indices, chunks
 from firedamp_models.inference.kernel import Kernel
 
 
 @dataclass(frozen=True, eq=False)
+class KernelTerm:
+    """Σᵢ weightᵢ · kernel(place, centreᵢ), over some of the factors."""
+
+    factors: Indices
+    kernel: Kernel
+    weights: Array
+
+    def add_to(self, scores: Array, places: Array, nearest: Array | None = None) -> None:
+        """`nearest`, if given, receives each row's similarity (0 to 1) to the nearest centre."""
+        for rows in chunks(len(scores), self.kernel.cells_per_row):
+            similarity = self.kernel(places[rows])
+            scores[rows] += similarity @ self.weights
+            if nearest is not None:
+                nearest[rows] = similarity.max(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class SpatialTerm(KernelTerm):
+    """A plane and a kernel over the two coordinates, which may be stretched in any direction."""
+
+    origin: Array
+    projection: Array
+    trend: Array
+
+
+@dataclass(frozen=True, eq=False)
+class LevelSlopes:
+    """Each level of a category, such as each seam, adds its own slope along one factor."""
+
+    category: int
+    factor: int
+    centre: float
+    slopes: Array  # the last is for an unseen level
+
+
+@dataclass(frozen=True, eq=False)
 class Kelm:
-    """score(x) = intercept + Σⱼ effectⱼ(xⱼ) + Σᵢ weightᵢ · kernel(place(x), centreᵢ)
+    """score(x) = output(intercept + Σⱼ effectⱼ(xⱼ) + level slopes + interactions + spatial term)
 
     Each factor has two piecewise-linear curves over `knots` (see `Factors.along_axis`): its
     place in the kernel's space, and its own effect. The effects are the kernel's linear and
@@ -23,9 +59,11 @@ class Kelm:
     knots: Array
     places: Array
     effects: Array
-    kernel: Kernel
-    weights: Array
     intercept: float
+    interactions: KernelTerm | None
+    level_slopes: tuple[LevelSlopes, ...] = ()
+    spatial: SpatialTerm | None = None
+    output: Array | None = None  # (2, k): a rising curve that undoes the target's transform
 
     @cached_property
     def _curves(self) -> NDArray[np.complex128]:
@@ -33,22 +71,43 @@ class Kelm:
         # effects as the imaginary part, one search reads both curves.
         return self.places + 1j * self.effects
 
-    def score(self, positions: Array) -> tuple[Array, Array]:
-        """Each row's score, and its similarity (0 to 1) to the nearest centre."""
+    @cached_property
+    def terms(self) -> list[KernelTerm]:
+        return [term for term in (self.interactions, self.spatial) if term]
+
+    @cached_property
+    def cost(self) -> int:
+        """The kernel's cells for one row."""
+        return sum(term.kernel.cells_per_row for term in self.terms)
+
+    def score(self, positions: Array, nearest: Array | None = None) -> Array:
+        """`nearest` receives the similarity to the nearest borehole, or else the nearest centre."""
         curves = np.interp(positions.T, self.knots, self._curves)  # factor by factor is faster
-        places = np.ascontiguousarray(curves.real).T
-        scores = curves.imag.sum(axis=0) + self.intercept
-        nearest = np.empty(len(scores))
-        for rows in chunks(len(scores), self.kernel.cells_per_row):
-            similarity = self.kernel(places[rows])
-            scores[rows] += similarity @ self.weights
-            nearest[rows] = similarity.max(axis=1)
-        return scores, nearest
+        if self.spatial:
+            curves[self.spatial.factors] = 0  # a coordinate may lie off its stretch of the axis
+        scores = np.add.reduce(curves.imag) + self.intercept
+        for each in self.level_slopes:
+            slopes = each.slopes[np.rint(curves.real[each.category]).astype(np.intp)]
+            scores += slopes * (positions[:, each.factor] - each.centre)
+        if self.interactions:
+            places = curves.real[self.interactions.factors].T
+            self.interactions.add_to(scores, places, None if self.spatial else nearest)
+        if self.spatial:
+            offsets = positions[:, self.spatial.factors] - self.spatial.origin
+            scores += offsets @ self.spatial.trend
+            self.spatial.add_to(scores, offsets @ self.spatial.projection, nearest)
+        return scores if self.output is None else np.interp(scores, *self.output)
 
     def rescaled(self, scale: float, shift: float) -> Self:
+        if self.output is not None:
+            return replace(self, output=np.array([self.output[0], self.output[1] * scale + shift]))
+        spatial, term = self.spatial, self.interactions
         return replace(
             self,
             effects=self.effects * scale,
-            weights=self.weights * scale,
             intercept=self.intercept * scale + shift,
+            interactions=term and replace(term, weights=term.weights * scale),
+            level_slopes=tuple(replace(s, slopes=s.slopes * scale) for s in self.level_slopes),
+            spatial=spatial
+            and replace(spatial, weights=spatial.weights * scale, trend=spatial.trend * scale),
         )

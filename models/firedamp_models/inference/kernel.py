@@ -8,16 +8,26 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Indices
 
-Shape: TypeAlias = Literal["rbf", "cauchy", "laplace"]
+Shape: TypeAlias = Literal["rbf", "cauchy", "laplace", "hyperbolic"]
+
+
+def similarity(shape: Shape, distance: Array) -> Array:
+    """In place."""
+    if shape in ("rbf", "laplace"):
+        return np.exp(np.negative(distance, out=distance), out=distance)
+    if shape == "hyperbolic":  # a distance of zero may have been rounded to just under it
+        np.sqrt(np.abs(distance, out=distance), out=distance)
+    return np.divide(1.0, np.add(distance, 1.0, out=distance), out=distance)
 
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """The similarity of a row to each centre, from their distance D.
 
-    rbf      exp(-D)      D sums squared differences; the papers' kernel
-    cauchy   1 / (1 + D)  D sums squared differences; smooth, a blend of all widths, and no exp
-    laplace  exp(-D)      D sums absolute differences; follows thresholds as a forest does
+    rbf         exp(-D)       D sums squared differences; the papers' kernel
+    cauchy      1 / (1 + D)   D sums squared differences; smooth, and a blend of all length scales
+    hyperbolic  1 / (1 + √D)  D sums squared differences; rough, and alike in every direction
+    laplace     exp(-D)       D sums absolute differences; follows thresholds as a forest does
 
     A factor with a positive `mismatch` is a category: it adds that much to D where codes differ.
     """
@@ -56,9 +66,9 @@ class Kernel:
         distance = self._absolute(x) if self.shape == "laplace" else self._squared(x)
         for j in self._categories:
             distance += self.mismatch[j] * (places[:, j, None] != self.centres[:, j])
-        if self.shape == "cauchy":
+        if self.shape == "cauchy":  # the product has added the 1 already
             return np.divide(1.0, distance, out=distance)
-        return np.exp(np.negative(distance, out=distance), out=distance)
+        return similarity(self.shape, distance)
 
     def _absolute(self, x: Array) -> Array:
         pairs = np.ones((x.shape[1], len(x), 2))

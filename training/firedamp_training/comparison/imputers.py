@@ -33,7 +33,7 @@ def compare_imputers(
     forest = RandomForestRegressor(20, max_samples=min(len(splits[0].train) - 1, 500))
     iterative = partial(IterativeImputer, random_state=seed, keep_empty_features=True)
     imputers = {
-        "miceforest": MiceForestImputer(random_state=seed),
+        "blend": MiceForestImputer(random_state=seed),
         "knn": KNNImputer(keep_empty_features=True),
         "regression": iterative(),
         "missforest": iterative(forest.set_params(random_state=seed), max_iter=3),

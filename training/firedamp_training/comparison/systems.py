@@ -15,7 +15,7 @@ from firedamp_models.arrays import Array, Mask, sigmoid
 from firedamp_models.domain.fields import Task
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.imputer import Imputer
-from firedamp_models.inference.predictor import Rows
+from firedamp_models.inference.rows import Rows
 from firedamp_training.calibration import calibrate_odds
 from firedamp_training.comparison.bpnn import fit_bpnn
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
@@ -133,7 +133,7 @@ def _outburst_system(
         else:
             fitted = fit_paper_classifier(dataset, KELMS[name], config.budget, rng)
             positions = factors.along_axis(x[whole])
-            scores = fitted.kelm.score(positions)[0]
-            log_odds = calibrate_odds(fitted, dataset.y).kelm.score(positions)[0]
+            scores = fitted.kelm.score(positions)
+            log_odds = calibrate_odds(fitted, dataset.y).kelm.score(positions)
     answers.value[whole], answers.alarm[whole] = sigmoid(log_odds), scores >= 0
     return answers

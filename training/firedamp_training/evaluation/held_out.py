@@ -1,7 +1,7 @@
 """Held-out answers. Everything a model learns, it learns inside the fold."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Self, TypeAlias, TypeVar
 
@@ -26,6 +26,7 @@ class Predictions(NamedTuple):
     lower: Array
     upper: Array
     alarm: Array  # 0 or 1
+    cleared: Array  # 0 or 1: an estimate that rules out a measurement at the limit
 
     @classmethod
     def of(cls, value: Array, **others: Array | Mask) -> Self:
@@ -48,6 +49,10 @@ class HeldOut(NamedTuple):
     folds: Indices
     predictions: Predictions
     seconds: float
+
+    def without(self, rows: Collection[int]) -> "HeldOut":
+        kept = ~np.isin(self.rows, list(rows))
+        return HeldOut(self.rows[kept], self.folds[kept], self.predictions.take(kept), self.seconds)
 
 
 def hold_out(

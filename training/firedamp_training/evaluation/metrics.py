@@ -7,7 +7,7 @@ from scipy.stats import beta
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.artifact.card import AlarmScores, EstimateScores, Scores
+from firedamp_models.artifact.card import AlarmScores, Clearing, EstimateScores, Scores
 from firedamp_training.evaluation.held_out import HeldOut, Predictions
 from firedamp_training.table import Table
 
@@ -22,6 +22,22 @@ def score(table: Table, held_out: HeldOut) -> Scores:
     if table.task.is_classification:
         return _alarm_scores(y, predictions, rows) if rows else AlarmScores(0)
     return _estimate_scores(y, predictions, held_out.folds[answered], rows)
+
+
+def clearing(table: Table, held_out: HeldOut) -> Clearing | None:
+    judged = ~np.isnan(held_out.predictions.cleared)
+    if not judged.any():
+        return None
+    rows, cleared = held_out.rows[judged], held_out.predictions.cleared[judged] == 1
+    over, repeats = table.y[rows] >= table.limit, len(rows) / len(set(rows))
+    return Clearing(
+        table.limit,
+        rows_under=len(set(rows[~over])),
+        rows_over=len(set(rows[over])),
+        cleared_share=_mean(cleared[~over]),
+        false_clear_rate=_mean(cleared[over]),
+        false_clear_interval=confidence(cleared[over], repeats),
+    )
 
 
 def has_skill(y: Array, ours: Array, trivial: Array, rows: int, strictness: float = 1.0) -> bool:
@@ -45,6 +61,7 @@ def _estimate_scores(y: Array, predicted: Predictions, folds: Indices, rows: int
         rmse_spread=float(np.std(by_fold)),
         coverage=_mean(((predicted.lower <= y) & (y <= predicted.upper))[bounded]),
         interval_width=_mean((predicted.upper - predicted.lower)[bounded]),
+        above_upper=_mean((y > predicted.upper)[bounded]),
     )
 
 

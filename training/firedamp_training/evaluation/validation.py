@@ -1,13 +1,14 @@
 """A model's held-out record beside other candidates: what `train` and `compare` both report."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from firedamp_models.artifact.card import Scores
+from firedamp_models.arrays import Array
+from firedamp_models.artifact.card import Clearing, Scores
 from firedamp_models.inference.intervals import LEVEL
 from firedamp_models.inference.predictor import Classifier
 from firedamp_models.messages import Message
@@ -15,7 +16,7 @@ from firedamp_training.config import CrossValidationConfig, Progress, TrainingCo
 from firedamp_training.dataset import encode
 from firedamp_training.evaluation.baselines import simple_baselines, trivial_name
 from firedamp_training.evaluation.held_out import Candidate, HeldOut, Predictions, hold_out
-from firedamp_training.evaluation.metrics import has_skill, score
+from firedamp_training.evaluation.metrics import clearing, has_skill, score
 from firedamp_training.evaluation.splits import make_splits
 from firedamp_training.fit import fit_table
 from firedamp_training.table import Table
@@ -28,6 +29,7 @@ class Evaluation:
     cross_validation: CrossValidationConfig  # with the folds really made; 0 if in closed form
     held_out: dict[str, HeldOut]  # the model itself comes first
     imputers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    history: Array | None = None  # of the search that chose the final model
 
     @property
     def subject(self) -> str:
@@ -36,6 +38,15 @@ class Evaluation:
     @property
     def trivial(self) -> str:
         return trivial_name(self.table)
+
+    def without(self, rows: Collection[int]) -> Self:
+        """With these rows unscored, as a bad cell's row would be."""
+        held_out = {name: each.without(rows) for name, each in self.held_out.items()}
+        return replace(self, held_out=held_out)
+
+    @cached_property
+    def clearing(self) -> Clearing | None:
+        return clearing(self.table, self.held_out[self.subject])
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
@@ -70,8 +81,11 @@ def firedamp(config: TrainingConfig, table: Table, new: pd.DataFrame) -> Predict
         return Predictions.of(probability, alarm=predictor.alarms(probability))
     if not predictor.intervals.supports(LEVEL):
         return Predictions.of(predictor.predict(rows))
-    estimate, lower, upper = predictor.estimate(rows)
-    return Predictions.of(estimate, lower=lower, upper=upper)
+    estimates, strangers = predictor.estimate(rows), ((rows.excess != 0) | rows.unseen).any(axis=1)
+    cleared = predictor.clears(estimates, table.limit) & ~strangers
+    return Predictions.of(
+        estimates.value, lower=estimates.lower, upper=estimates.upper, cleared=cleared
+    )
 
 
 def validate(

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from firedamp_models.arrays import Array, Indices
+from firedamp_models.inference.forest import Forest
 from firedamp_models.inference.imputer import Imputer
-from firedamp_training.dataset import Dataset, at_most
+from firedamp_training.dataset import Dataset, at_most, deal
 from firedamp_training.imputation.forests import Chain, forest_targets
-from firedamp_training.imputation.guesses import fit_guesses
+from firedamp_training.imputation.guesses import fit_guesses, hide_cells, refitted
 
 MOST_ROWS = 5000
 SMALL_TREES = {
@@ -17,25 +18,52 @@ SMALL_TREES = {
     "max_depth": 5, "min_data_in_leaf": 3, "extra_trees": True, "bagging_freq": 0,
     "bagging_fraction": 1.0, "feature_fraction_bynode": 1.0,
 }  # fmt: skip
-FOREST_SHARE = 0.25
+FOREST_SHARE, SHARE_SPREAD = 0.25, 0.2  # believed before any cell is hidden
+LEAST_SHARE = 0.02
 PAPER_FILLS, PAPER_ITERATIONS, PAPER_MATCHES = 4, 2, 5
 
 
-def fit_imputer(dataset: Dataset, rng: Generator) -> Imputer:
-    imputer, rows, z = _begin(dataset, rng)
-    if not (targets := forest_targets(z, dataset.factors.numbers)):
+def fit_imputer(dataset: Dataset, rng: Generator, *, forests: bool = True) -> Imputer:
+    imputer, rows, _ = _begin(dataset, rng)
+    if not forests:
         return imputer
-    start = imputer.start(dataset.x[rows], imputer.guess(dataset.x[rows]))
-    categories = dataset.factors.categories
-    z[:, categories] = start[:, categories]
+    x, held_out = dataset.x[rows], deal(dataset.groups[rows], 4, rng) == 0
+    rest = refitted(imputer, x[~held_out], rng)
+    shares = _forest_shares(rest, _forests(rest, x[~held_out], rng), x[held_out], rng)
+    kept = [f for f in _forests(imputer, x, rng) if shares[f.factor] >= LEAST_SHARE]
+    share = shares[[forest.factor for forest in kept]]
+    return replace(imputer, forests=tuple(kept), forest_share=share, sweeps=1)
+
+
+def _forests(imputer: Imputer, x: Array, rng: Generator) -> list[Forest]:
+    z, factors = (x - imputer.mean) / imputer.scale, imputer.factors
+    if not (targets := forest_targets(z, np.setdiff1d(factors.numbers, factors.coordinates))):
+        return []
+    start = imputer.start(x, imputer.guess(x))
+    others = np.setdiff1d(np.arange(len(factors)), targets)
+    z[:, others] = start[:, others]
     chain = Chain(z, targets, fills=1, matches=0, seed=int(rng.integers(2**31)))
     chain.start_from(start)
     chain.run(1, **SMALL_TREES)  # the start is close, so one pass is enough
-    # Steps cannot improve on a number that the others fix almost exactly, as depth fixes elevation.
-    unexplained = np.ones(len(dataset.factors))
-    unexplained[dataset.factors.numbers] = 1 / imputer.gaussian.precision.diagonal()
-    share = FOREST_SHARE * unexplained[targets] / (unexplained[targets] + 0.1)
-    return replace(imputer, forests=tuple(map(chain.forest, targets)), forest_share=share, sweeps=1)
+    return list(map(chain.forest, targets))
+
+
+def _forest_shares(imputer: Imputer, forests: list[Forest], x: Array, rng: Generator) -> Array:
+    """How far toward its forest each gap should move, by least squares on cells hidden in rows
+    that neither has seen. With few such cells, the share stays near that of all factors."""
+    truth, hidden = hide_cells(imputer.factors, x, rng)
+    holed, z = np.where(hidden, np.nan, truth), (truth - imputer.mean) / imputer.scale
+    start = imputer.start(holed, imputer.guess(holed))
+    gain, cost, misses = np.zeros((3, len(imputer.factors)))
+    for forest in forests:
+        j = forest.factor
+        if (rows := hidden[:, j] & ~np.isnan(z[:, j])).any():
+            step, miss = forest.predict(start[rows]) - start[rows, j], z[rows, j] - start[rows, j]
+            gain[j], cost[j], misses[j] = np.mean([step * miss, step * step, miss * miss], axis=1)
+    # Each share is known to about √(miss² / (step² · rows)), and is shrunk accordingly.
+    weight = len(x) / (misses + 1e-12) * SHARE_SPREAD**2
+    shared = (weight @ gain + FOREST_SHARE) / (weight @ cost + 1)
+    return ((weight * gain + shared) / (weight * cost + 1)).clip(0, 1)
 
 
 def fit_paper_imputer(dataset: Dataset, rng: Generator) -> tuple[Imputer, Array]:

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 from scipy.optimize import nnls
+from scipy.spatial import KDTree
 
-from firedamp_models.arrays import Array, Indices
+from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.imputer import Donors, Gaussian, Imputer
 from firedamp_training.dataset import Dataset, at_most, deal
@@ -19,6 +21,7 @@ PRIOR_BLEND = np.array([0.25, 0.5, 0.0, 0.25])
 PRIOR_CELLS = 60.0
 FOLDS = 5
 HIDDEN_SHARE = 0.2
+DOMAIN_RADII = 1.0
 
 
 def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
@@ -27,25 +30,56 @@ def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
     mean = np.where(factors.is_category, 0.0, np.nanmean(dataset.x, axis=0))
     spread = np.nanstd(dataset.x, axis=0)
     scale = np.where(factors.is_category | (factors.high == factors.low), 1.0, spread)
+    if len(factors.coordinates):  # one scale for both, so that a distance is one on the ground
+        scale[factors.coordinates] = np.sqrt(np.mean(spread[factors.coordinates] ** 2)) or 1.0
     x, groups = dataset.x[rows], dataset.groups[rows]
     imputer = _unblended(factors, mean, scale, x, rng)
+    imputer = replace(imputer, drilled=_drilled(dataset))
     if not len(factors.numbers):
         return imputer
 
     folds = deal(groups, FOLDS, rng)
-    repeats = int(np.clip(1500 // len(x), 1, 8))
     guesses, spreads, truths = [], [], []
     for fold in np.unique(folds):
-        truth = np.tile(x[folds == fold], (repeats, 1))
-        hidden = rng.random(truth.shape) < HIDDEN_SHARE
+        truth, hidden = hide_cells(factors, x[folds == fold], rng)
         rest = _unblended(factors, mean, scale, x[folds != fold], rng)
         guess = rest.guess(np.where(hidden, np.nan, truth))
         guesses.append(guess.numbers)
         spreads.append(guess.spread)
         truths.append(np.where(hidden, (truth - mean) / scale, np.nan)[:, factors.numbers])
     tried = np.concatenate(guesses, axis=1), np.vstack(spreads), np.vstack(truths)
-    blend, range_ends = _calibrate(*tried, weight=1 / (repeats * HIDDEN_SHARE))
+    blend, range_ends = _calibrate(*tried, weight=len(x) / (len(tried[1]) * HIDDEN_SHARE))
     return replace(imputer, blend=blend, range_ends=range_ends)
+
+
+def refitted(imputer: Imputer, x: Array, rng: Generator) -> Imputer:
+    """With the same blend, on fewer rows."""
+    return replace(
+        _unblended(imputer.factors, imputer.mean, imputer.scale, x, rng), blend=imputer.blend
+    )
+
+
+def hide_cells(factors: Factors, x: Array, rng: Generator) -> tuple[Array, Mask]:
+    """The rows, repeated if they are few, and the cells to hide. On a map, only coordinates are
+    known, so half of the rows hide all else."""
+    truth = np.tile(x, (int(np.clip(300 // max(1, len(x)), 1, 8)), 1))
+    hidden = rng.random(truth.shape) < HIDDEN_SHARE
+    if 0 < len(factors.coordinates) < len(factors):
+        hidden[rng.random(len(truth)) < 0.5] = ~np.isin(
+            np.arange(len(factors)), factors.coordinates
+        )
+    return truth, hidden
+
+
+def _drilled(dataset: Dataset) -> Drilled | None:
+    """Ground is in domain within twice the distance at which nine holes in ten have a third
+    neighbour: any gap among the holes is, and ground far outside them is not."""
+    points = dataset.x[:, dataset.factors.coordinates]
+    holes = np.unique(points[~np.isnan(points).any(axis=1)], axis=0)
+    if len(holes) < 2 or not holes.size:
+        return None
+    distances, _ = KDTree(holes).query(holes, [min(4, len(holes))])
+    return Drilled(holes, float(DOMAIN_RADII * np.quantile(distances, 0.9)))
 
 
 def _calibrate(guesses: Array, spread: Array, truth: Array, weight: float) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.inference.factors import Factors
 
 KNOTS = 33
+RAMP_HEIGHT = 0.6  # one ramp alone can then make a clear threshold
 SPLINE_BASIS_SIZE = 10
 POWERS = np.linspace(-2, 3, 21)
 STIFFNESS = 1.0  # log-likelihood that a unit of power must earn: chance skew would bend a true line
@@ -28,15 +29,21 @@ class Curves:
     is_spline: Mask  # of features; the others are a straight line or a category's levels
 
     @classmethod
-    def of(cls, factors: Factors, x: Array) -> Self:
+    def of(cls, factors: Factors, x: Array, monotone: Mask) -> Self:
         knots, places, bases, splines = [], [], [], []
         for j, factor in enumerate(factors.each):
             if factor.levels:
                 values = place = np.arange(factor.high + 1)
                 basis = np.eye(len(values), len(factor.levels))
+            elif factor.is_coordinate:  # the spatial term alone speaks for it
+                values = np.array([factor.low, factor.low + factors.span[j]])
+                place, basis = np.zeros(2), np.zeros((2, 0))
             else:
                 values, place = _unskewed(x[:, j], factor.low, factor.high)
-                basis = _line_and_spline_basis(values, place, x[:, j])
+                shapes = factor.side * _ramps(len(place)) if monotone[j] else _splines(place)
+                means = [np.interp(x[:, j], values, shape).mean() for shape in shapes.T]
+                line = place * (factor.side if monotone[j] else 1)
+                basis = np.column_stack([line, shapes - means])
             knots.append(factors.along_axis(values[:, None])[:, j])
             places.append(place)
             bases.append(basis)
@@ -82,10 +89,13 @@ def _unskewed(column: Array, low: float, high: float) -> tuple[Array, Array]:
     return values, (place - placed.mean()) / placed.std()
 
 
-def _line_and_spline_basis(values: Array, place: Array, column: Array) -> Array:
-    """The place itself, then the leading eigenfunctions of a Matérn 3/2 kernel over it."""
+def _splines(place: Array) -> Array:
+    """The leading eigenfunctions of a Matérn 3/2 kernel over the place."""
     apart = np.sqrt(3) * np.abs(place[:, None] - place)
     variances, shapes = np.linalg.eigh((1 + apart) * np.exp(-apart))
-    splines = (shapes * np.sqrt(variances.clip(0)))[:, -SPLINE_BASIS_SIZE:]
-    means = [np.interp(column, values, bend).mean() for bend in splines.T]
-    return np.column_stack([place, splines - means])
+    return (shapes * np.sqrt(variances.clip(0)))[:, -SPLINE_BASIS_SIZE:]
+
+
+def _ramps(knots: int) -> Array:
+    """One rise between each two knots. Their sum is a random walk, and can make a threshold."""
+    return np.tri(knots, knots - 1, -1) * RAMP_HEIGHT

@@ -1,134 +1,94 @@
-"""The default KELM: a line and splines for each factor, plus a kernel with a width for each."""
+"""The default KELM: a Gaussian process, tuned, solved and written in KELM form."""
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import block_diag
-from scipy.optimize import minimize
-from scipy.sparse import hstack
+from scipy.linalg import cholesky
+from scipy.optimize import nnls
 
-from firedamp_models.arrays import Array, Indices
+from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.card import Tuning
-from firedamp_models.inference.kelm import Kelm
-from firedamp_models.inference.kernel import Kernel
-from firedamp_training.config import SearchBudget
-from firedamp_training.dataset import Dataset
-from firedamp_training.kelm.curves import Curves
-from firedamp_training.kelm.evidence import MISMATCH, Evidence, feature_variances
+from firedamp_training.kelm.design import Design
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.logistic import find_mode
-from firedamp_training.kelm.priors import LEAST_NOISE, SHARED, Parameters, Prior
+from firedamp_training.kelm.priors import LEAST_NOISE
+from firedamp_training.kelm.pruning import pruned
 from firedamp_training.kelm.solvers import Covariance, Solution, solver_for
-from firedamp_training.search import SEARCHES
+from firedamp_training.kelm.target import PowerTransform
+from firedamp_training.kelm.tuning import Tuned
+from firedamp_training.outliers import agreeing_highs
 
-POPULATION, ITERATIONS = 10, 12
-SEARCH_ROWS = 120
-BLOCK_ROWS = 450
-MOST_BLOCKS = 6
-TAIL = 3.0  # degrees of freedom of the errors' Student t
+TAIL = 2.0  # degrees of freedom of the errors' Student t
+PRUNING = 0.02  # fewer centres may move the scores by this share of the held-out error
+LOG_ODDS_ERROR = 0.5  # stands for the held-out error of a classifier
 
 
-def fit_default(
-    dataset: Dataset, prior: Prior, search: str, budget: SearchBudget, rng: Generator
-) -> FittedKelm:
-    """`dataset` is complete, and its target is standardised or 0 and 1."""
-    factors, curves = dataset.factors, Curves.of(dataset.factors, dataset.x)
-    lean = prior.lean / np.sqrt(len(factors)) * factors.side[curves.knot_owner] * curves.places
-    hats = curves.hats(dataset.x)
-    offset = hats @ lean
-    parameters, tuning = _tune(dataset, prior, curves, offset, search, budget, rng)
-
-    stretch = (
-        parameters.inverse_length_scales
-        if prior.shape == "laplace"
-        else np.sqrt(parameters.inverse_length_scales)
+def fit_default(design: Design, tuned: Tuned, search: str, rng: Generator) -> FittedKelm:
+    """The dataset is complete. The result gives estimates or log-odds."""
+    y, covariance = design.dataset.y, design.covariance(tuned.parameters, tuned.smoothness)
+    if design.beliefs.logistic:
+        solution = _solve_monotone(covariance, y, design.non_negative, rng)
+        kelm = design.kelm(tuned.parameters, _pruned(design, solution, LOG_ODDS_ERROR))
+        held_out = solution.held_out
+    else:
+        transform = PowerTransform(y, tuned.power)
+        noise = tuned.parameters[design.noise] + LEAST_NOISE
+        solution = _solve_robustly(covariance, transform.targets, y, noise, rng)
+        residuals = transform.targets - solution.held_out
+        kelm = design.kelm(tuned.parameters, _pruned(design, solution, float(residuals.std())))
+        held_out = transform.expected(solution.held_out, residuals)
+        if tuned.power < 1:
+            kelm = replace(kelm, output=transform.output_curve(residuals))
+        else:
+            kelm = kelm.rescaled(y.std() or 1.0, y.mean())
+    tuning = Tuning(
+        search,
+        "held-out error",
+        0 if tuned.history is None else len(tuned.history),
+        tuned.rows,
+        kernel="+".join(part.shape(tuned.smoothness) for part in design.kernels) or "none",
+        power=None if design.beliefs.logistic else round(tuned.power, 3),
+        trust=round(tuned.trust, 3),
     )
-    stretch = np.where(factors.is_category, 1.0, stretch)
-    mismatch = factors.is_category * MISMATCH * parameters.inverse_length_scales
-    kernel = Kernel(prior.shape, curves.place(dataset.x) * stretch, mismatch)
-    basis = curves.basis * np.sqrt(feature_variances(curves, parameters))
-    covariance = Covariance(
-        hats=hstack([hats, np.ones((len(dataset), 1))], format="csr"),  # the last is the intercept
-        basis=block_diag(basis, np.sqrt(prior.intercept_variance)),
-        kernel=kernel,
-        strength=parameters.strength,
-        groups=dataset.groups,
-        group_variance=parameters.group * (dataset.groups.max() + 1 < len(dataset)),
-    )
-    solution = _solve(covariance, dataset.y, offset, prior, parameters, rng)
-    kelm = Kelm(
-        curves.knots,
-        curves.places * stretch[curves.knot_owner],
-        solution.effects[:-1] + lean,
-        replace(kernel, centres=kernel.centres[solution.centres]),
-        solution.weights,
-        float(solution.effects[-1]),
-    )
-    return FittedKelm(kelm, solution.held_out + offset, solution.centres, tuning)
+    return FittedKelm(kelm, held_out, solution.centres, tuning, tuned.history, tuned.freedom)
 
 
-def _tune(
-    dataset: Dataset,
-    prior: Prior,
-    curves: Curves,
-    offset: Array,
-    search: str,
-    budget: SearchBudget,
-    rng: Generator,
-) -> tuple[Parameters, Tuning]:
-    """The search finds the basin of the shared parameters, and gradients polish them all."""
-
-    def evidence_on(rows: Indices) -> Evidence:
-        x, y, groups = dataset.x[rows], dataset.y[rows], dataset.groups[rows]
-        return Evidence(prior, curves, x, y, offset[rows], groups)
-
-    order, size = dataset.shuffled(rng), prior.size(len(dataset.factors))
-    scout = evidence_on(order[:SEARCH_ROWS])
-
-    def fitness(points: Array) -> list[float]:
-        padded = np.pad(points, ((0, 0), (0, size - SHARED)))
-        return [scout.value(prior.parameters(point)) + point @ point / 2 for point in padded]
-
-    box = [(-2.5, 2.5)] * SHARED
-    found = SEARCHES[search](fitness, box, rng=rng, **budget.limits(POPULATION, ITERATIONS))
-
-    # Blocks taken as independent keep the cost linear. A block holds a distance for each factor.
-    order = order[: BLOCK_ROWS * int(np.clip(120 // len(dataset.factors), 2, MOST_BLOCKS))]
-    blocks = [evidence_on(rows) for rows in np.array_split(order, -(-len(order) // BLOCK_ROWS))]
-
-    def fitness_and_gradient(point: Array) -> tuple[float, Array]:
-        parameters = prior.parameters(point)
-        value = sum(block.value(parameters) for block in blocks) + float(point @ point) / 2
-        return value, sum(prior.pull_back(block.gradient()) for block in blocks) + point
-
-    polished = minimize(
-        fitness_and_gradient,
-        np.pad(found.x, (0, size - SHARED)),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(-4, 4)] * size,
-        options={"maxfun": 50, "ftol": 1e-5},
-    )
-    return prior.parameters(polished.x), Tuning(search, "evidence", found.evaluations, len(order))
+def _pruned(design: Design, solution: Solution, error: float) -> Solution:
+    """The spatial term keeps every borehole, as intervals go by the distance to the nearest."""
+    terms = zip(design.kernels, solution.kernels, strict=True)
+    kept = [term if part.is_spatial else pruned(*term, PRUNING * error) for part, term in terms]
+    return solution._replace(kernels=kept)
 
 
-def _solve(
-    covariance: Covariance,
-    y: Array,
-    offset: Array,
-    prior: Prior,
-    parameters: Parameters,
-    rng: Generator,
+def _solve_robustly(
+    covariance: Covariance, targets: Array, y: Array, noise: float, rng: Generator
 ) -> Solution:
-    solver = solver_for(covariance, rng)
-    if prior.logistic:
-        start = np.full(len(y), np.log(y.mean() / (1 - y.mean())))
-        find_mode(solver.fit, y, offset, start, within=0.01)
-        return solver.solution()
-    noise = np.full(len(y), parameters.noise + LEAST_NOISE)
-    weights = np.ones(len(y))
-    for _ in range(3):  # a row that misses by far counts for less in the next round
-        misses = (y - offset - solver.fit(y - offset, noise * weights)) ** 2
-        weights = (TAIL + misses / (misses.mean() + 1e-300)) / (TAIL + 1)
+    """A row that misses by far counts for less in the next round, unless it is in a gas pocket."""
+    solver, weights = solver_for(covariance, rng), np.ones(len(y))
+    for _ in range(3):
+        misses = targets - solver.fit(targets, noise * weights)
+        weights = (TAIL + misses**2 / (np.mean(misses**2) + 1e-300)) / (TAIL + 1)
+        weights[agreeing_highs(y, misses) & (misses > 2 * misses.std())] = 1.0
     return solver.solution()
+
+
+def _solve_monotone(
+    covariance: Covariance, y: Array, non_negative: Mask, rng: Generator
+) -> Solution:
+    """Fit freely, find the nearest weights that are not negative, and drop those that are zero.
+
+    "Nearest" is by the posterior's own precision, so for a normal posterior one round is exact.
+    """
+    solver, scores = solver_for(covariance, rng), np.full(len(y), np.log(y.mean() / (1 - y.mean())))
+    for _ in range(10):
+        scores = find_mode(solver.fit, y, scores)
+        bounded = np.flatnonzero(non_negative & solver.kept)
+        mean, posterior = solver.posterior(bounded)
+        if (mean >= 0).all():
+            break
+        root = cholesky(np.linalg.inv(posterior))
+        solver.drop(bounded[nnls(root, root @ mean)[0] == 0])
+    else:
+        scores = find_mode(solver.fit, y, scores)
+    return solver.solution(non_negative)

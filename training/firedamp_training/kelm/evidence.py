@@ -1,4 +1,4 @@
-"""The default KELM's fitness: the evidence for its parameters, in closed form.
+"""The evidence for the default KELM's parameters, and its held-out errors, in closed form.
 
 With A = (K + N)⁻¹ and α = A y, the negative log evidence is ½ yᵀα + ½ log |K + N|, and its slope
 along any parameter is Σ (½ (A - ααᵀ)) ∘ ∂K. For labels, Laplace's approximation has the same
@@ -9,85 +9,94 @@ import numpy as np
 from scipy.linalg import cho_solve
 
 from firedamp_models.arrays import Array, Indices, sigmoid
-from firedamp_training.kelm.curves import Curves
+from firedamp_models.inference.kernel import Shape, similarity
+from firedamp_training.kelm.design import MISMATCH, Design, KernelPart, Smoothness
 from firedamp_training.kelm.logistic import curvature, find_mode, log_loss
-from firedamp_training.kelm.priors import LEAST_NOISE, Parameters, Prior
-from firedamp_training.kelm.solvers import cholesky, inverse, with_noise
-
-MISMATCH = 2.0  # two levels lie as far apart as two standardised numbers do on average
-
-
-def feature_variances(curves: Curves, parameters: Parameters) -> Array:
-    owner = curves.feature_owner
-    return np.where(curves.is_spline, parameters.splines[owner], parameters.lines[owner])
+from firedamp_training.kelm.priors import LEAST_NOISE
+from firedamp_training.kelm.solvers import cholesky, held_out_residuals, inverse, with_noise
 
 
 class Evidence:
-    """Negative log evidence on one block of rows."""
+    """On one block of rows. `value` keeps its factorisation, and so must run before the others."""
 
-    def __init__(
-        self, prior: Prior, curves: Curves, x: Array, y: Array, offset: Array, groups: Indices
-    ) -> None:
-        self.prior, self.curves, self.y, self.offset = prior, curves, y, offset
-        self.features = curves.hats(x) @ curves.basis
-        self.same_group = (groups[:, None] == groups) * (len(set(groups)) < len(groups))
-        self.distances = np.empty((x.shape[1], len(x) ** 2))
-        for j, place in enumerate(curves.place(x).T):
-            apart = np.abs(place[:, None] - place).ravel()
-            if curves.factors.is_category[j]:
-                self.distances[j] = MISMATCH * (apart > 0)
-            else:
-                self.distances[j] = apart if prior.shape == "laplace" else apart * apart
-        self.mode = np.zeros(len(x))  # kept, as the next parameters' mode lies near it
+    def __init__(self, design: Design, rows: Indices, smoothness: Smoothness) -> None:
+        self.design, self.rows = design, rows
+        self.features = design.hats[rows] @ design.basis
+        self.groups = groups = np.unique(design.dataset.groups[rows], return_inverse=True)[1]
+        self.same_group = (groups[:, None] == groups) * (groups.max() + 1 < len(groups))
+        self.shapes = [part.shape(smoothness) for part in design.kernels]
+        self.distances = [_distances(p, rows, p.shape(smoothness)) for p in design.kernels]
+        self.mode = np.zeros(len(rows))  # kept, as the next parameters' mode lies near it
 
-    def value(self, parameters: Parameters) -> float:
-        """The fitness. It keeps its factorisation, so that `gradient` must follow it."""
-        self.parameters = p = parameters
-        distance = (p.inverse_length_scales @ self.distances).reshape(len(self.y), -1)
-        self.similarity = np.exp(-distance) if self.prior.shape == "laplace" else 1 / (1 + distance)
-        scaled = self.features * np.sqrt(feature_variances(self.curves, p))
-        self.gram = scaled @ scaled.T + self.prior.intercept_variance
-        self.gram += p.strength * self.similarity + p.group * self.same_group
-        if self.prior.logistic:
-            self.mode = find_mode(self._fit, self.y, self.offset, self.mode, within=0.01)
-            log_odds = self.mode + self.offset
-            misfit = self.alpha @ self.mode / 2 + log_loss(log_odds, self.y)
+    def value(self, parameters: Array, targets: Array) -> float:
+        """The negative log evidence. `targets` are standardised, or 0 and 1, for all rows."""
+        self.parameters, self.y, design = parameters, targets[self.rows], self.design
+        scaled = self.features * np.sqrt(parameters[design.feature_variances])
+        self.gram = scaled @ scaled.T + parameters[design.group] * self.same_group
+        self.totals, self.similarities = [], []
+        for part, shape, distances in zip(design.kernels, self.shapes, self.distances, strict=True):
+            total = (parameters[part.inverse_length_scales] @ distances).reshape(self.gram.shape)
+            self.totals.append(total)
+            self.similarities.append(similarity(shape, total.copy()))
+            self.gram += parameters[part.strength] * self.similarities[-1]
+        if design.beliefs.logistic:
+            self.mode = find_mode(self._fit, self.y, self.mode)
+            misfit = self.alpha @ self.mode / 2 + log_loss(self.mode, self.y)
             misfit -= np.log(self.noise).sum() / 2
         else:
-            self._fit(self.y - self.offset, np.full(len(self.y), p.noise + LEAST_NOISE))
-            misfit = self.alpha @ (self.y - self.offset) / 2
+            self._fit(self.y, np.full(len(self.y), parameters[design.noise] + LEAST_NOISE))
+            misfit = self.alpha @ self.y / 2
         return float(misfit + np.log(self.lower.diagonal()).sum())
 
     def _fit(self, targets: Array, noise: Array) -> Array:
-        self.noise, self.lower = noise, cholesky(with_noise(self.gram, noise))
+        self.targets, self.noise, self.lower = (
+            targets,
+            noise,
+            cholesky(with_noise(self.gram, noise)),
+        )
         self.alpha = cho_solve((self.lower, True), targets, check_finite=False)
         return targets - noise * self.alpha
 
-    def gradient(self) -> Parameters:
-        """Slopes of the last value along each parameter's logarithm."""
-        p, curves, alpha, precision = self.parameters, self.curves, self.alpha, inverse(self.lower)
-        partner = alpha
-        if self.prior.logistic:
-            log_odds = self.mode + self.offset
+    def held_out(self) -> Array:
+        """Each row's score from the other groups alone."""
+        return self.targets - held_out_residuals(inverse(self.lower), self.alpha, self.groups)
+
+    def gradient(self) -> Array:
+        """Of the last value, along each parameter's logarithm."""
+        design, parameters, precision = self.design, self.parameters, inverse(self.lower)
+        partner = self.alpha
+        if design.beliefs.logistic:
             variance = self.noise - precision.diagonal() * self.noise**2
-            skew = -variance * curvature(log_odds) * (1 - 2 * sigmoid(log_odds)) / 2
-            partner = alpha + 2 * (skew - precision @ (self.gram @ skew))
-        weights = (precision - np.outer(alpha, partner)) / 2  # every ∂K is symmetric
+            skew = -variance * curvature(self.mode) * (1 - 2 * sigmoid(self.mode)) / 2
+            partner = self.alpha + 2 * (skew - precision @ (self.gram @ skew))
+        weights = (precision - np.outer(self.alpha, partner)) / 2  # every ∂K is symmetric
         by_feature = (weights @ self.features * self.features).sum(axis=0)
-        by_feature *= feature_variances(curves, p)
-        lines, splines = (
-            np.bincount(
-                curves.feature_owner, by_feature * kind, len(p.inverse_length_scales)
-            ).astype(float)
-            for kind in (~curves.is_spline, curves.is_spline)
-        )
-        weighted = weights * self.similarity
-        falling = weighted if self.prior.shape == "laplace" else weighted * self.similarity
-        inverse_length_scales = (
-            -p.strength * p.inverse_length_scales * (self.distances @ falling.ravel())
-        )
-        noise = 0.0 if self.prior.logistic else p.noise * weights.trace()
-        group = p.group * (weights * self.same_group).sum()
-        return Parameters(
-            lines, splines, inverse_length_scales, p.strength * weighted.sum(), noise, group
-        )
+        gradient = np.bincount(design.feature_variances, by_feature, len(parameters)).astype(float)
+        for at, part in enumerate(design.kernels):
+            weighted = weights * self.similarities[at]
+            gradient[part.strength] = weighted.sum()
+            weighted *= _decay(self.shapes[at], self.totals[at], self.similarities[at])
+            falling = self.distances[at] @ weighted.ravel()
+            gradient[part.inverse_length_scales] = -parameters[part.strength] * falling
+        gradient[design.noise] = 0.0 if design.beliefs.logistic else weights.trace()
+        gradient[design.group] = (weights * self.same_group).sum()
+        return gradient * parameters
+
+
+def _distances(part: KernelPart, rows: Indices, shape: Shape) -> Array:
+    """(places, rows²): the kernel's distance is a weighted sum of these."""
+    distances = np.empty((part.places.shape[1], len(rows) ** 2))
+    for j, place in enumerate(part.places[rows].T):
+        apart = np.abs(place[:, None] - place).ravel()
+        if part.is_category[j]:
+            distances[j] = MISMATCH * (apart > 0)
+        else:
+            distances[j] = apart if shape == "laplace" else apart * apart
+    return distances
+
+
+def _decay(shape: Shape, distance: Array, similarity: Array) -> Array | float:
+    """-∂ log k / ∂D"""
+    if shape == "hyperbolic":
+        return similarity / (2 * np.sqrt(distance) + 1e-12)
+    return similarity if shape == "cauchy" else 1.0

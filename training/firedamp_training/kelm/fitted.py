@@ -14,6 +14,8 @@ class FittedKelm:
     held_out: Array  # each row's score from the other groups, in closed form
     centres: Indices  # the rows that the kernel is centred on
     tuning: Tuning
+    history: Array | None  # the best fitness after each evaluation of the search
+    freedom: float = 0.0  # used in tuning, which makes `held_out` look better than new rows will
 
     def rescaled(self, scale: float, shift: float) -> Self:
         kelm = self.kelm.rescaled(scale, shift)

@@ -7,6 +7,7 @@ import numpy as np
 from firedamp_models.arrays import Array, sigmoid
 
 LONGEST_STEP = 3.0
+SETTLED = 0.01
 
 
 def curvature(log_odds: Array) -> Array:
@@ -18,16 +19,14 @@ def log_loss(log_odds: Array, labels: Array) -> float:
     return float(np.logaddexp(0, (1 - 2 * labels) * log_odds).sum())
 
 
-def find_mode(
-    fit: Callable[[Array, Array], Array], labels: Array, offset: Array, start: Array, within: float
-) -> Array:
-    """The most probable scores, less `offset`. `fit(targets, noise)` gives fitted scores."""
+def find_mode(fit: Callable[[Array, Array], Array], labels: Array, start: Array) -> Array:
+    """The most probable log-odds. `fit(targets, noise)` gives fitted scores."""
     scores = start
     for _ in range(40):
-        noise = 1 / curvature(scores + offset)
-        step = fit(scores + (labels - sigmoid(scores + offset)) * noise, noise) - scores
+        noise = 1 / curvature(scores)
+        step = fit(scores + (labels - sigmoid(scores)) * noise, noise) - scores
         longest = np.abs(step).max()
         scores = scores + step * LONGEST_STEP / max(longest, LONGEST_STEP)
-        if longest < within:
+        if longest < SETTLED:
             break
     return scores

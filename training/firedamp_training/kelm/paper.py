@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.card import Tuning
-from firedamp_models.inference.kelm import Kelm
+from firedamp_models.inference.kelm import Kelm, KernelTerm
 from firedamp_models.inference.kernel import Kernel
 from firedamp_training.config import SearchBudget
 from firedamp_training.dataset import Dataset, at_most
@@ -89,14 +89,14 @@ def fit_paper(
 ) -> FittedKelm:
     """`dataset` is complete, and its target is min-max scaled or ±1."""
     factors, fitness = dataset.factors, LeaveOneOut(dataset, kept, rng)
-    log_sigma, log_c, evaluations = 0.0, 0.0, 0
+    log_sigma, log_c, history = 0.0, 0.0, None
     if search != UNTUNED:
         found = SEARCHES[search](fitness, BOUNDS, rng=rng, **budget.limits(POPULATION, ITERATIONS))
-        log_sigma, log_c, evaluations = fitness.stepped(found.x)[0], found.x[1], found.evaluations
+        log_sigma, log_c, history = fitness.stepped(found.x)[0], found.x[1], found.history
 
     kernel = rbf(dataset, kept, log_sigma)
     no_features = csr_array((len(dataset), 1)), np.zeros((1, 0))
-    solver = solver_for(Covariance(*no_features, kernel, 1.0, dataset.groups), rng)
+    solver = solver_for(Covariance(*no_features, [(kernel, 1.0)], dataset.groups), rng)
     solver.fit(dataset.y, np.full(len(dataset), 10**-log_c))
     solution = solver.solution()
 
@@ -105,12 +105,12 @@ def fit_paper(
     share = np.concatenate(shares)
     places = share * stretch(dataset, kept, log_sigma)[owners]
     places = np.where(factors.is_category[owners], np.rint(places), places)
-    centred = replace(kernel, centres=kernel.centres[solution.centres])
-    kelm = Kelm(share + 2 * owners, places, 0 * places, centred, solution.weights, 0.0)
+    term = KernelTerm(np.arange(len(factors)), *solution.kernels[0])
+    kelm = Kelm(share + 2 * owners, places, 0 * places, 0.0, term)
     tuning = Tuning(
         search,
         "leave-one-out",
-        evaluations,
+        0 if history is None else len(history),
         len(fitness.dataset),
         sigma=float(10**log_sigma),
         C=float(10**log_c),
@@ -118,4 +118,4 @@ def fit_paper(
             name for name, keep in zip(factors.names, kept, strict=True) if not keep
         ),
     )
-    return FittedKelm(kelm, solution.held_out, solution.centres, tuning)
+    return FittedKelm(kelm, solution.held_out, solution.centres, tuning, history)

@@ -1,79 +1,67 @@
-"""The default KELM's parameters, and what is believed of them before any data.
+"""What is believed of the default KELM's parameters before any data.
 
-Each is searched as a standard normal deviate of its logarithm. Each factor has one relevance,
-which scales its line, its splines and its kernel width together, and a further deviate for each.
+Every parameter is a variance or an inverse length scale. Its logarithm is a mean plus a few
+standard normal deviates, some of which it shares with its kin: all lines share one, and so do a
+factor's line, curve and length scale. Small tables stay near the means; large ones move freely.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from firedamp_models.arrays import Array
-from firedamp_models.inference.kernel import Shape
 
-SHARED = 6  # line, bend, width, strength, noise, group
 LEAST_NOISE = 1e-5
-
-
-class Parameters(NamedTuple):
-    """Variances, apart from `inverse_length_scales`, which multiply each factor's distance."""
-
-    lines: Array
-    splines: Array
-    inverse_length_scales: Array
-    strength: float
-    noise: float
-    group: float
+# Logarithms of shares of the target's variance, and their spreads.
+NOISE = -2.0  # gas measurements repeat to about a third of their spread
+GROUP = -2.5  # rows of one borehole share a little less than that
+LEVEL_SLOPE = -6.0  # seams share one gradient, unless their rows say otherwise
+WIDE = 2.5  # ledgers differ by orders of magnitude in noise, level slopes and the spatial range
+INTERCEPT_VARIANCE = 10.0  # large, so that a level or a base rate is free
 
 
 @dataclass(frozen=True)
-class Prior:
-    shape: Shape
+class Beliefs:
+    """Logarithms of totals, which the factors share equally."""
+
     logistic: bool
-    intercept_variance: float
-    means: tuple[float, ...]  # of the shared logarithms
-    spreads: tuple[float, ...]
-    factor_spreads: tuple[float, ...]  # relevance, line, bend, width
-    lean: float  # expected slope toward a factor's dangerous side
-
-    def size(self, factors: int) -> int:
-        return SHARED + 4 * factors
-
-    def parameters(self, deviates: Array) -> Parameters:
-        shared = np.array(self.means) + np.array(self.spreads) * deviates[:SHARED]
-        own = np.array(self.factor_spreads)[:, None] * deviates[SHARED:].reshape(4, -1)
-        lines, splines, inverse_length_scales = (
-            np.exp(shared[:3, None] + own[0] + own[1:]) / own.shape[1]
-        )
-        strength, noise, group = np.exp(shared[3:])
-        return Parameters(lines, splines, inverse_length_scales, strength, noise, group)
-
-    def pull_back(self, gradient: Parameters) -> Array:
-        """Slopes along the parameters' logarithms, as gradient along the deviates."""
-        own = np.array(gradient[:3])
-        shared = np.array(self.spreads) * np.append(own.sum(axis=1), gradient[3:])
-        by_factor = np.array(self.factor_spreads)[:, None] * np.vstack([own.sum(axis=0), own])
-        return np.append(shared, by_factor)
+    line: float
+    curve: float
+    kernel: float
+    inverse_length_scale: float
+    spread: float  # of each of those four
+    own_spread: float  # of one factor about its share
 
 
-# Gas content is mostly a smooth trend, measured with occasional gross errors.
-REGRESSION = Prior(
-    shape="cauchy",
-    logistic=False,
-    intercept_variance=1.0,
-    means=(0.0, -2.0, -2.0, -2.0, -1.5, -2.5),
-    spreads=(1.5, 1.5, 1.5, 1.5, 2.5, 1.5),
-    factor_spreads=(0.7, 1.0, 1.0, 1.0),
-    lean=0.0,
-)
-# A label carries little information, so the priors are firmer and the dangerous sides count.
-CLASSIFICATION = Prior(
-    shape="laplace",
-    logistic=True,
-    intercept_variance=10.0,
-    means=(1.5, 0.5, 1.5, 2.5, 0.0, -2.5),
-    spreads=(0.7, 0.7, 0.7, 0.7, 0.0, 1.5),
-    factor_spreads=(0.1, 0.7, 0.7, 0.2),
-    lean=0.9,
-)
+# Gas rises in trends: lines may explain all of the variance, and curves and interactions a tenth
+# each, over lengths as long as the table's own.
+REGRESSION = Beliefs(False, 0.0, -2.5, -2.0, -2.0, spread=1.5, own_spread=0.85)
+# Hazards switch at thresholds, so the kernel is strong and short. A label carries little
+# information, so the spreads are under half as wide.
+CLASSIFICATION = Beliefs(True, 1.5, 1.0, 2.5, 2.1, spread=0.7, own_spread=0.3)
+
+
+class Prior:
+    """log parameters = means + loadings @ deviates"""
+
+    def __init__(self) -> None:
+        self._means: list[float] = []
+        self._spreads: list[dict[str, float]] = []
+
+    def add(self, mean: float, **spreads: float) -> int:
+        """A parameter, with its spread along each named deviate. Returns its place."""
+        self._means.append(mean)
+        self._spreads.append(spreads)
+        return len(self._means) - 1
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for spreads in self._spreads for name in spreads))
+
+    @cached_property
+    def loadings(self) -> Array:
+        return np.array([[row.get(name, 0.0) for name in self.names] for row in self._spreads])
+
+    def parameters(self, deviates: Array) -> Array:
+        return np.exp(self._means + self.loadings @ deviates)

@@ -4,16 +4,16 @@ Its held-out errors need no refit. With A = (K + N)⁻¹, leaving out the rows G
 residuals (A_GG)⁻¹ α_G, which for one row is αᵢ / Aᵢᵢ.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import cho_factor, cho_solve, lapack
+from scipy.linalg import block_diag, cho_factor, cho_solve, lapack
 from scipy.sparse import csr_array
 
-from firedamp_models.arrays import Array, Indices, chunks
+from firedamp_models.arrays import Array, Indices, Mask, chunks
 from firedamp_models.inference.kernel import Kernel
 from firedamp_training.dataset import at_most, deal
 
@@ -24,20 +24,19 @@ LANDMARK_FOLDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """K = ΦΦᵀ + strength · kernel + group_variance · [same group], where Φ = hats · basis."""
+    """K = ΦΦᵀ + Σ strength · kernel + group_variance · [same group], where Φ = hats · basis."""
 
     hats: csr_array
     basis: Array
-    kernel: Kernel  # centred on every training row
-    strength: float
+    kernels: Sequence[tuple[Kernel, float]]  # each centred on every training row; its strength
     groups: Indices
     group_variance: float = 0.0
 
 
 class Solution(NamedTuple):
-    effects: Array  # at each knot
+    effects: Array  # a coefficient for each column of `hats`
     centres: Indices
-    weights: Array
+    kernels: list[tuple[Kernel, Array]]  # with the weight of each centre
     held_out: Array  # each row's score from the other groups alone
 
 
@@ -61,30 +60,51 @@ def with_noise(gram: Array, noise: Array | float) -> Array:
     return noisy
 
 
+def held_out_residuals(precision: Array, alpha: Array, groups: Indices) -> Array:
+    residuals, sizes = alpha / precision.diagonal(), np.bincount(groups)
+    by_group = np.argsort(groups, kind="stable")
+    for size in set(sizes.tolist()) - {0, 1}:  # groups of one size are solved together
+        rows = by_group[sizes[groups[by_group]] == size].reshape(-1, size)
+        blocks = precision[rows[:, :, None], rows[:, None]]
+        residuals[rows] = np.linalg.solve(blocks, alpha[rows, None])[..., 0]
+    return residuals
+
+
+def _gram(kernel: Kernel, places: Array) -> Array:
+    return np.vstack([kernel(places[rows]) for rows in chunks(len(places), kernel.cells_per_row)])
+
+
 class ExactSolver:
     def __init__(self, covariance: Covariance) -> None:
         self.covariance = c = covariance
-        self.features = c.hats @ c.basis
+        self.features, self.kept = c.hats @ c.basis, np.ones(c.basis.shape[1], dtype=bool)
         self.gram = self.features @ self.features.T
-        for rows in chunks(len(self.gram), c.kernel.cells_per_row):
-            self.gram[rows] += c.strength * c.kernel(c.kernel.centres[rows])
-            self.gram[rows] += c.group_variance * (c.groups[rows, None] == c.groups)
+        self.gram += c.group_variance * (c.groups[:, None] == c.groups)
+        for kernel, strength in c.kernels:
+            self.gram += strength * _gram(kernel, kernel.centres)
 
     def fit(self, targets: Array, noise: Array) -> Array:
-        """The fitted scores. `solution` then describes this fit."""
+        """The fitted scores. `posterior` and `solution` then describe this fit."""
         self.targets, self.lower = targets, cholesky(with_noise(self.gram, noise))
         self.alpha = cho_solve((self.lower, True), targets, check_finite=False)
         return targets - noise * self.alpha
 
-    def solution(self) -> Solution:
-        c, precision = self.covariance, inverse(self.lower)
-        residuals = self.alpha / precision.diagonal()
-        for group in np.flatnonzero(np.bincount(c.groups) > 1):
-            rows = np.flatnonzero(c.groups == group)
-            residuals[rows] = np.linalg.solve(precision[np.ix_(rows, rows)], self.alpha[rows])
-        effects = c.basis @ (self.features.T @ self.alpha)
-        everyone = np.arange(len(residuals))
-        return Solution(effects, everyone, c.strength * self.alpha, self.targets - residuals)
+    def posterior(self, features: Indices) -> tuple[Array, Array]:
+        """The mean and covariance of these features' weights."""
+        columns = self.features[:, features]
+        explained = columns.T @ cho_solve((self.lower, True), columns, check_finite=False)
+        return columns.T @ self.alpha, np.eye(len(features)) - explained
+
+    def drop(self, features: Indices) -> None:
+        self.gram -= self.features[:, features] @ self.features[:, features].T
+        self.features[:, features], self.kept[features] = 0.0, False
+
+    def solution(self, non_negative: Mask | bool = False) -> Solution:
+        c, weights = self.covariance, self.features.T @ self.alpha
+        residuals = held_out_residuals(inverse(self.lower), self.alpha, c.groups)
+        effects = c.basis @ np.where(non_negative, weights.clip(0), weights)
+        kernels = [(kernel, strength * self.alpha) for kernel, strength in c.kernels]
+        return Solution(effects, np.arange(len(residuals)), kernels, self.targets - residuals)
 
 
 class LandmarkSolver:
@@ -96,26 +116,22 @@ class LandmarkSolver:
     def __init__(self, covariance: Covariance, rng: Generator) -> None:
         self.covariance = c = covariance
         self.centres = at_most(LANDMARKS, len(c.groups), rng)
-        self.kernel = replace(c.kernel, centres=c.kernel.centres[self.centres])
+        self.kernels = [replace(k, centres=k.centres[self.centres]) for k, _ in c.kernels]
         folds = deal(c.groups, LANDMARK_FOLDS, rng)
         self.folds = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-        self.own = c.basis.shape[1]
-        self.penalty = np.eye(self.own + len(self.centres))
-        landmarks = with_noise(self._similarity(self.kernel.centres), 1e-6)
-        self.penalty[self.own :, self.own :] = landmarks / c.strength
-
-    def _similarity(self, places: Array) -> Array:
-        parts = chunks(len(places), self.kernel.cells_per_row)
-        return np.vstack([self.kernel(places[rows]) for rows in parts])
+        self.own, self.kept = c.basis.shape[1], np.ones(c.basis.shape[1], dtype=bool)
+        landmarks = (
+            with_noise(_gram(kernel, kernel.centres), 1e-6) / strength
+            for kernel, (_, strength) in zip(self.kernels, c.kernels, strict=True)
+        )
+        self.penalty = block_diag(np.eye(self.own), *landmarks)
 
     def _designs(self, fold: Indices) -> Iterator[tuple[Indices, Array]]:
-        c = self.covariance
+        c, basis = self.covariance, self.covariance.basis * self.kept
         for chunk in chunks(len(fold), len(self.penalty), cells=2**21):
-            rows = fold[chunk]
-            yield (
-                rows,
-                np.hstack([c.hats[rows] @ c.basis, self._similarity(c.kernel.centres[rows])]),
-            )
+            rows, pairs = fold[chunk], zip(self.kernels, c.kernels, strict=True)
+            similarities = [_gram(kernel, whole.centres[rows]) for kernel, (whole, _) in pairs]
+            yield rows, np.hstack([c.hats[rows] @ basis, *similarities])
 
     def fit(self, targets: Array, noise: Array) -> Array:
         root = 1 / np.sqrt(noise + self.covariance.group_variance)
@@ -129,6 +145,13 @@ class LandmarkSolver:
         self.coefficients = self._solve(self.normals.sum(axis=0), self.moments.sum(axis=0))
         return self._scores([self.coefficients] * len(self.folds))
 
+    def posterior(self, features: Indices) -> tuple[Array, Array]:
+        columns = self._solve(self.normals.sum(axis=0), np.eye(len(self.penalty))[:, features])
+        return self.coefficients[features], columns[features]
+
+    def drop(self, features: Indices) -> None:
+        self.kept[features] = False
+
     def _solve(self, normal: Array, moment: Array) -> Array:
         system = with_noise(normal + self.penalty, 1e-12 * normal.diagonal())
         return cho_solve(cho_factor(system), moment)
@@ -140,12 +163,14 @@ class LandmarkSolver:
                 scores[rows] = design @ coefficients
         return scores
 
-    def solution(self) -> Solution:
+    def solution(self, non_negative: Mask | bool = False) -> Solution:
         normal, moment = self.normals.sum(axis=0), self.moments.sum(axis=0)
         shares = zip(self.normals, self.moments, strict=True)
         held_out = self._scores([self._solve(normal - n, moment - m) for n, m in shares])
-        effects = self.covariance.basis @ self.coefficients[: self.own]
-        return Solution(effects, self.centres, self.coefficients[self.own :], held_out)
+        own, weights = self.coefficients[: self.own], self.coefficients[self.own :]
+        effects = self.covariance.basis @ np.where(non_negative, own.clip(0), own)
+        kernels = list(zip(self.kernels, weights.reshape(-1, len(self.centres)), strict=True))
+        return Solution(effects, self.centres, kernels, held_out)
 
 
 def solver_for(covariance: Covariance, rng: Generator) -> ExactSolver | LandmarkSolver:

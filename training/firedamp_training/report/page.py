@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array
-from firedamp_models.artifact.card import Provenance
+from firedamp_models.artifact.card import Card, Provenance
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import field_named
 from firedamp_models.messages import LANGUAGES, Language, Message, phrasebook
@@ -23,7 +23,7 @@ from firedamp_training.grey import SCREEN, grey_grades, min_max
 from firedamp_training.kelm.paper import BOUNDS, LeaveOneOut
 from firedamp_training.report.charts import Chart
 from firedamp_training.search import SEARCHES
-from firedamp_training.train import data_warnings
+from firedamp_training.train import data_warnings, suspect_warnings
 
 HERE = Path(__file__).parent
 MOST_POINTS = 400
@@ -36,15 +36,19 @@ def render_reports(
     """A comparison has no model to describe, only what it was run on."""
     table, dataset = evaluation.table, evaluation.table.dataset
     rng = np.random.default_rng(evaluation.config.seed)
+    card = subject.card if isinstance(subject, Model) else subject
+    doubts = [note for note in notes if note.code == "maybe_group"]
     results = _alarms if table.task.is_classification else _estimates
     content = {
         "evaluation": evaluation,
-        "card": subject.card if isinstance(subject, Model) else subject,
+        "card": card,
         "outburst": table.task.is_classification,
-        "notes": notes + data_warnings(dataset),
+        "headline": _headline(evaluation, flattered=bool(doubts)),
+        "doubts": doubts + data_warnings(dataset) + suspect_warnings(card),
+        "notes": [note for note in notes if note not in doubts],
         "factors": _factors(dataset),
         "screen": SCREEN,
-        "race": _race(dataset, rng),
+        "race": _own_search(evaluation, card) if isinstance(card, Card) else _race(dataset, rng),
         "error": "brier" if table.task.is_classification else "rmse",
         "gains": _gains(evaluation),
         **results(evaluation, rng),
@@ -81,6 +85,14 @@ def _gains(evaluation: Evaluation) -> dict[str, float]:
     return {name: 1 - ours / (evaluation.scores[name].error or 1e-12) for name in names}
 
 
+def _headline(evaluation: Evaluation, *, flattered: bool) -> str:
+    if evaluation.no_skill:
+        return "no_skill"
+    if flattered or not evaluation.cross_validation.folds:
+        return "unproven"
+    return "beats_all" if min(_gains(evaluation).values()) > 0 else "beats_some"
+
+
 def _factors(dataset: Dataset) -> list[dict[str, Any]]:
     numbers = dataset.factors.numbers
     grades = grey_grades(_at_typical(dataset)[:, numbers], dataset.y)
@@ -98,6 +110,16 @@ def _factors(dataset: Dataset) -> list[dict[str, Any]]:
 
 def _at_typical(dataset: Dataset) -> Array:
     return np.where(dataset.gaps, dataset.factors.typical, dataset.x)
+
+
+def _own_search(evaluation: Evaluation, card: Card) -> dict[str, Any] | None:
+    """The search that chose this model."""
+    if evaluation.history is None:
+        return None
+    history = evaluation.history[np.isfinite(evaluation.history)].tolist()
+    first = len(evaluation.history) - len(history) + 1
+    chart = Chart.around([0, len(evaluation.history)], history)
+    return {"chart": chart, "histories": {card.tuning.search: history}, "first": first}
 
 
 def _race(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
@@ -124,11 +146,11 @@ def _estimates(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, An
 
 def _alarms(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
     held_out = evaluation.held_out[evaluation.subject]
-    labels, (probability, _, _, alarm) = evaluation.table.y[held_out.rows], held_out.predictions
+    labels, ours = evaluation.table.y[held_out.rows], held_out.predictions
     bins = int(np.clip(len(labels) // 20, 3, 10))
-    observed, stated = calibration_curve(labels, probability, n_bins=bins, strategy="quantile")
+    observed, stated = calibration_curve(labels, ours.value, n_bins=bins, strategy="quantile")
     return {
-        "confusion": confusion_matrix(labels, alarm, labels=[1, 0]).tolist(),
+        "confusion": confusion_matrix(labels, ours.alarm, labels=[1, 0]).tolist(),
         "points": np.column_stack([stated, observed]).tolist(),
         "chart": Chart.around([0, 1], [0, 1]),
     }

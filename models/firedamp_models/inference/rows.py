@@ -1,0 +1,55 @@
+"""Rows as a model takes them: clipped to the training range, then filled."""
+
+from functools import cached_property
+
+import numpy as np
+
+from firedamp_models.arrays import Array, Mask
+from firedamp_models.inference.imputer import Imputer
+
+
+class Rows:
+    """Most rows are complete and in range, so all else is worked out only when it is asked for."""
+
+    def __init__(self, x: Array, imputer: Imputer) -> None:
+        self.x, self.imputer = x, imputer
+        self.factors = factors = imputer.factors
+        self.filled = self._clipped = factors.clip(x)
+        self.gaps: Mask = np.isnan(x)
+        gaps = np.count_nonzero(self.gaps)
+        self.has_gaps = gaps > 0
+        # A stranger lies beyond the training range or is of an unseen level. NaN differs too.
+        self.has_strangers = bool(np.count_nonzero(x != self._clipped) > gaps)
+        if len(factors.categories) and not self.has_strangers:
+            self.has_strangers = bool(np.count_nonzero(self.unseen))
+        if imputer.drilled and not self.has_strangers:
+            self.has_strangers = bool(np.count_nonzero(self.excess))
+        if gaps:
+            self.filled, self.spread = imputer.fill(self._clipped)
+
+    @cached_property
+    def spread(self) -> Array:
+        return np.zeros(self.x.shape)
+
+    @cached_property
+    def unseen(self) -> Mask:
+        return self.x == self.factors.unseen
+
+    @cached_property
+    def excess(self) -> Array:
+        """How far each value lies past the edge, in training ranges."""
+        excess = np.where(self.gaps, 0.0, self.x - self._clipped) / self.factors.span
+        if drilled := self.imputer.drilled:
+            columns = self.factors.coordinates
+            excess[:, columns] = drilled.excess(self.x[:, columns])[:, None] / 2
+        return excess
+
+    @cached_property
+    def ranges(self) -> tuple[Array, Array]:
+        return self.imputer.ranges(self.filled, self.spread)
+
+    @property
+    def imputation_std(self) -> Array | None:
+        if not (self.has_gaps or self.has_strangers):
+            return None
+        return self.spread + (self.unseen | (self.gaps & self.factors.is_category))
