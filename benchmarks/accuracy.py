@@ -14,6 +14,7 @@ from scipy.stats import gmean
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
 
+from benchmarks.blanking import blanking_shift
 from benchmarks.tables import (
     CLASSIFICATION,
     CLASSIFIERS,
@@ -26,7 +27,6 @@ from benchmarks.tables import (
     show,
 )
 from firedamp_models.inference.rows import Rows
-from firedamp_training import PhhoKelmClassifier
 from firedamp_training.dataset import Dataset
 from firedamp_training.evaluation.baselines import prepared
 from firedamp_training.imputation.fit import fit_imputer
@@ -151,17 +151,6 @@ def imputation(folder):
         rmse = pd.DataFrame(runs).mean()
         rows[name] = dict(rmse) | {"ratio": rmse["Firedamp"] / rmse[["iterative", "KNN"]].min()}
     show("Standardised RMSE of hidden numbers", rows)
-
-
-def blanking_shift(seed):
-    rng = np.random.default_rng(seed)
-    draw = (rng.normal, rng.uniform, rng.lognormal)[seed % 3]
-    X, new, y = draw(size=(133, 5)), draw(size=(500, 5)), np.arange(133) < 62
-    X[:, 2:][y[:, None] & (rng.random((133, 3)) < 0.6)] = np.nan
-    model = PhhoKelmClassifier().fit(X, y)
-    whole = model.predict_proba(new)[:, 1].mean()
-    new[:, 2:] = np.nan
-    return abs(model.predict_proba(new)[:, 1].mean() - whole)
 
 
 def gaps(folder):

@@ -88,8 +88,8 @@ class Table:
             dataset = Dataset.of(X, y, groups)
             model = fit_regressor(dataset, TrainingConfig(seed=seed, **config), floor).predictor
             rows = model.transform(encode(model.factors, new))
-            estimates, strangers = model.estimate(rows), (rows.excess != 0) | rows.unseen
-            cleared = model.clears(estimates, 8.0) & ~strangers.any(axis=1)
+            estimates = model.estimate(rows)
+            cleared = model.clears(estimates, 8.0) & ~rows.strangers
             return np.column_stack([*estimates[:3], cleared])
 
         return self.out_of_fold(work).T

@@ -8,10 +8,11 @@ from hypothesis import settings
 
 from firedamp.api import create_app
 from firedamp.cli import main
+from firedamp.documents.training import render_reports
 from firedamp.settings import Settings
 from firedamp.store import registry
 from firedamp.store.versions import Store
-from firedamp_training.report import render_reports
+from firedamp_models.domain.fields import Task
 from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, trained
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -49,6 +50,18 @@ def shared_store(trainings, tmp_path_factory):
     for task, (model, evaluation) in trainings.items():
         reports = render_reports(evaluation, model, [])
         Store(root).history(task, "default").add(model, reports, force=False)
+    return root
+
+
+@pytest.fixture(scope="session")
+def full_store(shared_store, tmp_path_factory):
+    """With a model for every task, and coordinates for a map. For tests that only read."""
+    root = shutil.copytree(shared_store, tmp_path_factory.mktemp("full") / "store")
+    frame = gas_frame(40).rename(columns={"gas_content_m3_t": "gas_pressure_mpa"})
+    frame["gas_pressure_mpa"] /= 12
+    model, evaluation = trained(Task.GAS_PRESSURE, frame)
+    reports = render_reports(evaluation, model, [])
+    Store(root).history(Task.GAS_PRESSURE, "default").add(model, reports, force=False)
     return root
 
 

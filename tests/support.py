@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -90,6 +91,21 @@ def column(assessment, name):
 
 def parse_csv(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def english_words(text):
+    """In what a page or a workbook shows, apart from units, the names of methods and digests."""
+    shown = re.sub(
+        r"<style>.*?</style>|<[^>]*>|&\w+;|\b[0-9a-f]{16,}\b", " ", text, flags=re.DOTALL
+    )
+    return set(re.findall(r"[A-Za-z][A-Za-z_]{2,}", shown)) - {
+        "MPa",
+        "mmHg",
+        "min",
+        "GASA",
+        "PHHO",
+        "synthetic",
+    }
 
 
 def command(*arguments):

@@ -3,13 +3,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from firedamp.api.errors import STATUSES
 from firedamp_models.domain.fields import FIELDS
-from firedamp_models.messages import phrasebook
 from tests.support import ROOT, server
 
 KEY = {"FIREDAMP_API_KEY": "documented"}
@@ -63,7 +63,11 @@ def test_every_code_that_a_caller_can_meet_is_documented():
     sources = [*ROOT.glob("app/firedamp/api/**/*.py"), *ROOT.glob("app/firedamp/tables/**/*.py")]
     text = "".join(path.read_text("utf-8") for path in sources if path.name != "training_data.py")
     errors = {*re.findall(r'FiredampError\(\s*"(\w+)"', text), *STATUSES} - {"unknown_labels"}
-    answers = list(phrasebook(ROOT / "models/firedamp_models/text/answers.toml"))
+    answers = list(
+        tomllib.loads(
+            (ROOT / "models/firedamp_models/text/messages/answers.toml").read_text("utf-8")
+        )
+    )
     warnings = answers[: answers.index("gaps_track_target")]
     assert not {*errors, *warnings} - set(re.findall(r"`(\w+)`", page("integration.md")))
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from pathlib import Path
 
 
@@ -21,3 +22,13 @@ def replace_file(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """By trying, as permissions do not tell of a read-only disk."""
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+        if os.name == "nt" and path.exists():  # where Excel locks what it has open
+            path.open("ab").close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

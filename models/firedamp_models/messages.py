@@ -1,37 +1,58 @@
-"""Everything said to a user: a stable code, worded in English or Chinese by `text/*.toml`."""
+"""Everything said to a user: a stable code, worded in English or Chinese by the files in `text`."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-Language: TypeAlias = Literal["en", "zh"]
+# The plain forms are for documents and the web page. They hold no field code and no option.
+Language: TypeAlias = Literal["en", "zh", "en-x-plain", "zh-x-plain"]
 LANGUAGES: tuple[Language, ...] = ("en", "zh")
 LONGEST_QUOTE = 200
+_ROW = re.compile(r"\brow[ _](\d+)")
 
 
 @cache
-def phrasebook(path: Path) -> dict[str, dict[str, str]]:
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+def phrasebook(folder: str) -> dict[str, Any]:
+    files = sorted((Path(__file__).parent / "text" / folder).glob("*.toml"))
+    books = (tomllib.loads(file.read_text(encoding="utf-8")) for file in files)
+    return {code: phrase for book in books for code, phrase in book.items()}
 
 
-@cache
-def _phrases() -> dict[str, dict[str, str]]:
-    files = (Path(__file__).parent / "text").glob("*.toml")
-    return {code: phrase for file in files for code, phrase in phrasebook(file).items()}
+def is_chinese(language: Language) -> bool:
+    return language.startswith("zh")
+
+
+def in_plain_words(language: Language) -> Language:
+    return "zh-x-plain" if is_chinese(language) else "en-x-plain"
+
+
+def label(kind: str, code: str, language: Language) -> str:
+    """What a field, a column or a verdict is called. A user's own name stays as it is."""
+    known = phrasebook("labels")[kind].get(code)
+    return known[language[:2]] if known else code
+
+
+def row_label(name: str, language: Language) -> str:
+    """A row is named once, in English, as "row 12" or "B-17 (row 12)"."""
+    if is_chinese(language):
+        return _ROW.sub(r"第 \1 行", name)
+    return _ROW.sub(r"row \1", name)
 
 
 class Message:
+    book = "messages"
+
     def __init__(self, code: str, /, **details: object) -> None:
         self.code = code
         self.details = details
 
     def text(self, language: Language = "en") -> str:
-        if not self.details:
-            return _phrases()[self.code][language].format()
+        phrase = phrasebook(self.book)[self.code]
         details = {name: _worded(detail, language) for name, detail in self.details.items()}
-        return _phrases()[self.code][language].format_map(details)
+        return (phrase.get(language) or phrase[language[:2]]).format_map(details)
 
     def as_json(self, language: Language) -> dict[str, str]:
         return {"code": self.code, "message": self.text(language)}
@@ -41,8 +62,11 @@ def _worded(detail: object, language: Language) -> object:
     if isinstance(detail, Message):
         return detail.text(language)
     if isinstance(detail, list | tuple):
-        return ", ".join(str(_worded(item, language)) for item in detail)
+        comma = "、" if language == "zh-x-plain" else ", "
+        return comma.join(str(_worded(item, language)) for item in detail)
     if isinstance(detail, str):
+        if language not in LANGUAGES:
+            detail = row_label(label("field", detail, language), language)
         return quoted(detail)
     return detail
 
@@ -69,8 +93,14 @@ class FiredampError(ValueError):
         self.message = Message(code, **details)
         self.faults = list(faults)
 
+    def within(self, file: str) -> "FiredampError":
+        """The same refusal, naming which of several files it is about."""
+        error = FiredampError(self.code, self.faults)
+        error.message = Message("in_file", file=file, cause=self.message)
+        return error
+
     def text(self, language: Language = "en") -> str:
-        causes = (f"{quoted(field)}: {message.text(language)}" for field, message in self.faults)
+        causes = (f"{_worded(field, language)}: {m.text(language)}" for field, m in self.faults)
         return " ".join([self.message.text(language), *causes])
 
     def as_json(self, language: Language) -> dict[str, object]:

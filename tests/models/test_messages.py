@@ -1,3 +1,4 @@
+import tomllib
 from string import Formatter
 
 import pytest
@@ -5,17 +6,30 @@ import pytest
 from firedamp_models.messages import Message, phrasebook
 from tests.support import ROOT
 
-BOOKS = [*ROOT.glob("models/*/text/*.toml"), *ROOT.glob("training/*/report/text.toml")]
+
+def details(text):
+    return {name for _, name, *_ in Formatter().parse(text) if name}
 
 
-@pytest.mark.parametrize("book", BOOKS, ids=lambda book: book.name)
+@pytest.mark.parametrize("book", ["messages", "documents"])
 def test_both_languages_give_the_same_details(book):
     for code, phrase in phrasebook(book).items():
-        english, chinese = (
-            {name for _, name, *_ in Formatter().parse(phrase[language]) if name}
-            for language in ("en", "zh")
-        )
-        assert english == chinese, code
+        assert details(phrase["en"]) == details(phrase["zh"]), code
+        assert all(details(text) <= details(phrase["en"]) for text in phrase.values()), code
+
+
+def test_no_code_is_worded_twice():
+    for folder in (ROOT / "models/firedamp_models/text").iterdir():
+        codes = [
+            code for file in folder.iterdir() for code in tomllib.loads(file.read_text("utf-8"))
+        ]
+        assert len(codes) == len(set(codes)), folder.name
+
+
+def test_plain_words_name_a_field_by_its_label():
+    message = Message("missing_measurement", fields=["gas_pressure_mpa", "煤层"])
+    assert "瓦斯压力、煤层" in message.text("zh-x-plain")
+    assert "gas_pressure_mpa, 煤层" in message.text("zh")
 
 
 def test_a_users_text_stays_one_short_inert_line():

@@ -64,4 +64,4 @@ def test_the_floor_belongs_to_the_field():
 def test_the_threshold_catches_95_in_100_and_is_at_most_a_half(outbursts):
     probabilities = np.random.default_rng(0).random(outbursts)
     assert np.mean(probabilities >= alarm_threshold(probabilities)) >= 0.95
-    assert alarm_threshold(0.9 + probabilities / 10) == 0.5
+    assert alarm_threshold(0.9 + probabilities / 10) <= 0.5

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from firedamp.documents.training import render_reports
 from firedamp_models.artifact.card import Provenance
 from firedamp_models.messages import FiredampError, Message
 from firedamp_training.comparison import compare
@@ -11,7 +12,6 @@ from firedamp_training.config import CrossValidationConfig, SearchBudget, Traini
 from firedamp_training.evaluation.held_out import HeldOut, Predictions
 from firedamp_training.evaluation.metrics import score
 from firedamp_training.evaluation.splits import make_splits
-from firedamp_training.report import render_reports
 from firedamp_training.table import Table
 from tests.support import GAS, OUTBURST, gas_frame, outburst_frame, silent, table_of, trained
 

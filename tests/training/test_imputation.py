@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.accuracy import blanking_shift
+from benchmarks.blanking import blanking_shift
 from firedamp_training import MiceForestImputer
 from firedamp_training.dataset import Dataset
 from firedamp_training.imputation.fit import SMALL_TREES, fit_paper_imputer, least_moved

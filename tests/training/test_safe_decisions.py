@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from firedamp.documents.training import render_reports
 from firedamp_models import artifact
 from firedamp_models.assessments.outburst import Outburst
 from firedamp_models.domain.limits import Limits
@@ -14,7 +15,6 @@ from firedamp_models.messages import Message
 from firedamp_training import GasaKelmRegressor, MiceForestImputer
 from firedamp_training.calibration import alarm_threshold
 from firedamp_training.config import Method
-from firedamp_training.report import render_reports
 from tests.support import (
     GAS,
     OUTBURST,
@@ -124,10 +124,11 @@ def test_few_outbursts_lower_the_alarm_threshold():
 @pytest.mark.parametrize(("folds", "notes"), [(0, []), (3, [Message("maybe_group", header="孔")])])
 def test_the_conclusion_says_when_the_scores_may_flatter(folds, notes):
     model, evaluation = trained(GAS, gas_frame(40), folds)
-    conclusion = render_reports(evaluation, model, notes)["en"].split("</section>")[0]
+    report = render_reports(evaluation, model, notes)["en"]
+    conclusion = report.split('class="conclusion')[1].split("</section>")[0]
     assert "may flatter" in conclusion
     assert "beats every" not in conclusion
-    assert all(note.text() in conclusion for note in notes)
+    assert all(note.text("en-x-plain") in conclusion for note in notes)
 
 
 def test_a_stored_model_is_not_taken_for_monotone():

@@ -12,8 +12,10 @@ from scipy.sparse.csgraph import connected_components
 
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import EAST, LARGEST, NORTH, field_named
+from firedamp_models.domain.levels import level_name, spellings
 from firedamp_models.domain.readings import Values
-from firedamp_models.inference.factors import Factor, Factors, level_name
+from firedamp_models.domain.roles import role_of
+from firedamp_models.inference.factors import Factor, Factors
 from firedamp_models.messages import FiredampError
 
 FEWEST_ROWS = 4
@@ -109,18 +111,15 @@ def _numbers(series: pd.Series) -> Array:
     return values
 
 
-def _levels(series: pd.Series) -> list[object]:
+def _levels(series: pd.Series) -> list[str | None]:
     cells = zip(series.tolist(), series.isna().tolist(), strict=True)
     return [None if gap else level_name(value) or None for value, gap in cells]
 
 
 def _describe(name: str, column: Values) -> Factor:
     if not isinstance(column, np.ndarray):
-        spellings: dict[str, str] = {}
-        counts = pd.Series(column, dtype=object).value_counts().sort_index()
-        for level in counts.sort_values(ascending=False, kind="stable").index:
-            spellings.setdefault(level.casefold(), level)
-        levels = tuple(spellings.values())[:MOST_LEVELS]
+        names = (None if name is None else str(name) for name in column)
+        levels = tuple(level[0] for level in spellings(names, role_of(name)))[:MOST_LEVELS]
         return Factor(name, 0.0, float(len(levels)), 0.0, 0, 0, levels)
     field, values = field_named(name), column[~np.isnan(column)]
     magnitude = int(np.floor(np.log10(values.std() or 1.0)))

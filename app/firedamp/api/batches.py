@@ -11,9 +11,11 @@ from firedamp.api import inputs
 from firedamp.api.service import Service
 from firedamp.results.columns import Columns, result_columns
 from firedamp.results.replies import json_rows, replies
+from firedamp.store.registry import Served
 from firedamp.workflows.question import Question
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
+from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import FiredampError
 
 Batch: TypeAlias = list[Any] | dict[str, list[Any]]
@@ -36,6 +38,12 @@ def open_batch(body: bytes) -> tuple[Batch, int]:
                 input_limits.check_rows(count)
                 return columns, count
     raise FiredampError("invalid_batch")
+
+
+def read_batch(served: Served, batch: Batch, *others: str) -> tuple[Readings, Each | None]:
+    if isinstance(batch, dict):
+        return inputs.read_columns(served, batch, *others)
+    return inputs.read_rows(served, batch, *others)
 
 
 def is_quick(question: Question, rows: int) -> bool:

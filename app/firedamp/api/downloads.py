@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response
 
+from firedamp_models.artifact.model import Model
+
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -25,6 +27,15 @@ def download(content: bytes, stem: str, kind: str) -> Response:
     name = quote(f"{stem[-90:]}.{kind}", safe="")
     disposition = f"attachment; filename=firedamp.{kind}; filename*=UTF-8''{name}"
     return Response(content, 200, {"Content-Disposition": disposition}, MEDIA_TYPES[kind])
+
+
+def document(content: bytes, stem: str, kind: str) -> Response:
+    """A page is shown, and any other file is saved."""
+    return page(content) if kind == "html" else download(content, stem, kind)
+
+
+def file_stem(subject: str, model: Model) -> str:
+    return f"{subject}-{model.card.task}-{model.card.name}"
 
 
 def listed_header(items: Iterable[object]) -> str:

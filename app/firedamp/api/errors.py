@@ -14,7 +14,7 @@ from firedamp_models.messages import Fault, FiredampError, Language, Message
 CODES = {
     401: ["unauthorized"],
     403: ["local_only"],
-    404: ["not_found", "unknown_model"],
+    404: ["not_found", "unknown_model", "unknown_version"],
     405: ["method_not_allowed"],
     413: ["too_large", "too_many_rows", "too_many_columns", "too_many_cells", "too_nested",
           "unpacks_too_large"],

@@ -24,6 +24,7 @@ from firedamp_models.domain.fields import FIELDS, ID, PRECURSOR, Field, field_na
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.roles import role_of
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.messages import Fault, FiredampError, Message
 
@@ -61,20 +62,24 @@ def _check(field: Field | None) -> Check:
 class RowSchema:
     """The keys that a row may hold for one model."""
 
-    def __init__(self, model: Model | None) -> None:
+    def __init__(self, model: Model | None, *others: str) -> None:
+        """`others` are further keys that hold names, such as roles."""
         self.factors = model.predictor.factors.each if model else ()
-        own = {f.name: None if f.levels else field_named(f.name) for f in self.factors}
-        self.fields: dict[str, Field | None] = {**FIELDS, **own, ID: None}  # None: it holds names
+        own = {f.name: None if f.levels else f.field for f in self.factors}
+        self._by_role = {role_of(name): name for name in (*others, *own)}
+        others = tuple(n for n in others if not role_of(n) or self._by_role[role_of(n)] == n)
+        # None: the key holds names.
+        self.fields: dict[str, Field | None] = {**dict.fromkeys(others), **FIELDS, **own, ID: None}
         self.name_of = lru_cache(maxsize=1024)(self._name_of)
 
     def _name_of(self, key: str) -> str | None:
-        """A key may be any header of a field, in the field's own unit."""
+        """A key may be any spelling of a role, or any header of a field in its own unit."""
         if key in self.fields or key == IMPUTED:
             return key
         heading = recognise(key)
         if heading and conversion(heading.field, heading.unit) == Conversion():
             return heading.field.name
-        return None
+        return self._by_role.get(role) if (role := role_of(key)) else None
 
     def known(self, key: str) -> str | None:
         return self.name_of(key) if len(key) <= input_limits.TEXT_LENGTH else None
@@ -105,9 +110,9 @@ def parse(body: bytes) -> Any:
         raise FiredampError("invalid_json", cause=str(error)) from None
 
 
-def read_rows(served: Served, rows: list[Any]) -> tuple[Readings, Each | None]:
+def read_rows(served: Served, rows: list[Any], *others: str) -> tuple[Readings, Each | None]:
     """The readings and the ids. A bad row gets faults and spoils no other."""
-    readings, schema = Readings(len(rows)), row_schema(served.model)
+    readings, schema = Readings(len(rows)), row_schema(served.model, *others)
     objects = [row if type(row) is dict else {} for row in rows]
     for at, row in enumerate(rows):
         if type(row) is not dict:
@@ -121,8 +126,13 @@ def read_rows(served: Served, rows: list[Any]) -> tuple[Readings, Each | None]:
     return readings, _read_into(readings, columns, schema, served.limits)
 
 
-def read_columns(served: Served, columns: dict[str, Any]) -> tuple[Readings, Each | None]:
-    readings, schema = Readings(len(next(iter(columns.values())))), row_schema(served.model)
+def read_columns(
+    served: Served, columns: dict[str, Any], *others: str
+) -> tuple[Readings, Each | None]:
+    readings, schema = (
+        Readings(len(next(iter(columns.values())))),
+        row_schema(served.model, *others),
+    )
     if unknown := [key for key in columns if not schema.known(key)][:MOST_FAULTS]:
         raise FiredampError("invalid_input", map(schema.unknown, unknown))
     return readings, _read_into(readings, columns, schema, served.limits)

@@ -19,7 +19,7 @@ from firedamp import input_limits
 from firedamp.api.errors import error_response
 from firedamp.api.routes.answers import HotRoute
 from firedamp.api.service import CALLER, Caller, Service
-from firedamp_models.messages import FiredampError, Language
+from firedamp_models.messages import FiredampError, Language, in_plain_words
 
 log = logging.getLogger("firedamp")
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
@@ -110,13 +110,14 @@ def _own_path(scope: Scope) -> str:
 def _language(accepted: bytes) -> Language:
     found = _ACCEPTED.findall(accepted.lower())
     name, _ = max(found, key=lambda choice: float(choice[1] or 1), default=(b"en", b""))
-    return "zh" if name == b"zh" else "en"
+    language: Language = "zh" if name == b"zh" else "en"
+    return in_plain_words(language) if b"-x-plain" in accepted else language
 
 
 def _bounded(receive: Receive, path: str, headers: dict[bytes, bytes]) -> Receive:
     most = (
         input_limits.BULK_BYTES
-        if path.endswith(("/batch", "/file"))
+        if path.endswith(("/batch", "/file")) or path.startswith(("/check/", "/assess/"))
         else input_limits.ROW_BODY_BYTES
     )
     declared, received = headers.get(b"content-length", b"")[:20], 0

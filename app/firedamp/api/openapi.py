@@ -19,7 +19,7 @@ from firedamp.results.names import IMPUTED
 from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import ID, Task
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import FiredampError, label
 
 EXAMPLE = {"depth_m": 450, "thickness_m": 5.2, "gas_pressure_mpa": 0.9, "gas_content_m3_t": 9.5}
 KEYS = {
@@ -66,17 +66,19 @@ def _completed(generated: Schema, models: dict[str, Model | None]) -> Schema:
         operation["responses"] |= errors
         if rows := operation.pop("x-rows", None):
             verb, _, task = rows["of"].partition("/")
-            content = _body(models.get(task), with_gap=verb == "impute", many=rows["many"])
+            content = _body(models.get(task), verb, many=rows["many"])
             operation["requestBody"] = {"required": True, "content": {JSON: content}}
     own = {n: s for n, s in document["components"]["schemas"].items() if "ValidationError" not in n}
     document["components"] = {"schemas": own | components(), "securitySchemes": KEYS}
     return document | {"security": [{}, *({name: []} for name in KEYS)]}
 
 
-def _body(model: Model | None, *, with_gap: bool, many: bool) -> Schema:
+def _body(model: Model | None, verb: str, *, many: bool) -> Schema:
     row, factors = _row(model), model.predictor.factors.each if model else ()
     example = {factor.name: factor.decode(factor.typical) for factor in factors} or dict(EXAMPLE)
-    if with_gap and len(example) > 1:
+    if verb == "check" and model:
+        example[model.card.task.target.name] = float(model.predictor.cases.target[0])
+    if verb == "impute" and len(example) > 1:
         example[list(example)[-1]] = None
     example = {ID: "B-17", **example}
     if not many:
@@ -96,7 +98,7 @@ def _body(model: Model | None, *, with_gap: bool, many: bool) -> Schema:
 def _row(model: Model | None) -> Schema:
     properties = {
         name: TypeAdapter(value_type(field) if field else Name).json_schema()
-        | ({"description": f"{field.english} {field.unit}".strip()} if field else {})
+        | ({"description": f"{label('field', name, 'en')} {field.unit}".strip()} if field else {})
         for name, field in row_schema(model).fields.items()
     }
     properties[IMPUTED] = TypeAdapter(list[str] | None).json_schema()

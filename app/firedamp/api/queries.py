@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from firedamp.store.versions import DEFAULT_NAME
-from firedamp_models.messages import Language
 
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
@@ -24,7 +23,9 @@ class PredictQuery(ModelQuery):
 
 
 class DocumentQuery(ModelQuery):
-    lang: Annotated[Language | None, AnyCase] = Field(None, description="Default: Accept-Language.")
+    lang: Annotated[Literal["en", "zh"] | None, AnyCase] = Field(
+        None, description="Default: Accept-Language."
+    )
 
 
 class ReadingQuery(NoQuery):
@@ -41,3 +42,20 @@ class FileQuery(PredictQuery, DocumentQuery, ReadingQuery):
     format: Annotated[Literal["csv", "xlsx", "json"] | None, AnyCase] = Field(
         None, description="Default: xlsx for a workbook, else csv."
     )
+
+
+class GroundQuery(DocumentQuery):
+    where: list[str] = Field([], max_length=100, description="COL=VALUE, such as seam=13-1")
+
+
+class ProfileQuery(GroundQuery):
+    format: Annotated[Literal["json", "html", "xlsx"], AnyCase] = "json"
+
+
+class CheckQuery(DocumentQuery):
+    version: list[str] = Field([], description="Default: the active one.")
+    format: Annotated[Literal["json", "html"], AnyCase] = "json"
+
+
+class CheckFileQuery(CheckQuery, ReadingQuery):
+    positive: str | None = Field(None, description="The labels that mean an outburst: A,B")

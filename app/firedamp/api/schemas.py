@@ -39,6 +39,10 @@ def answering(assessment: type[Assessment], example: str, *, many: bool) -> Sche
     return replying(reply) | {"x-rows": {"of": example, "many": many}}
 
 
+def taking_rows(shape: str | Schema, *files: str, of: str = "check/gas-content") -> Schema:
+    return replying(shape, *files) | {"x-rows": {"of": of, "many": True}}
+
+
 def uploading(shape: str | Schema, *files: str) -> Schema:
     form = {"multipart/form-data": {"schema": closed_object(file=BINARY)}}
     return replying(shape, *files) | {"requestBody": {"required": True, "content": form}}

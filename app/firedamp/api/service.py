@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from anyio import CapacityLimiter
-from fastapi import Depends, Request
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request, Response
 
 from firedamp.api.access import Access
 from firedamp.api.audit import AuditLog
@@ -15,7 +15,7 @@ from firedamp.store.versions import Store
 from firedamp.workflows.question import Question
 from firedamp_models.assessments import Assessment, Decision
 from firedamp_models.domain.fields import Task
-from firedamp_models.messages import FiredampError, Language
+from firedamp_models.messages import LANGUAGES, FiredampError, Language, in_plain_words
 
 CALLER = "firedamp.caller"
 
@@ -26,6 +26,11 @@ class Caller(NamedTuple):
     request_id: str
     language: Language
     trusted: bool  # may see trained models
+
+    def speaking(self, asked: Language | None) -> Language:
+        if asked and self.language not in LANGUAGES:
+            return in_plain_words(asked)
+        return asked or self.language
 
 
 class Service:
@@ -43,6 +48,9 @@ class Service:
         if not caller.trusted and not self.registry.is_demo(task, name):
             self.require_trust(caller)
         return self.registry.get(task, name)
+
+    async def run(self, job: Callable[[], Response]) -> Response:
+        return await to_thread.run_sync(job, limiter=self.large_jobs)
 
     def require_trust(self, caller: Caller) -> None:
         if not caller.trusted and self.registry.holds_trained:

@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 
 from firedamp.api.inputs import Name
 from firedamp.api.schemas import Schema
+from firedamp.workflows.check import CheckReply
+from firedamp.workflows.profile import Profiles
 from firedamp_models.artifact.card import Card, Identity, Notice
 from firedamp_models.assessments import ASSESSMENTS, Assessment, Decision, Imputation
 from firedamp_models.assessments.explanation import Explanation
@@ -95,7 +97,18 @@ def _closed(name: str, keys: dict[str, Any]) -> Any:
 
 def components() -> Schema:
     replies = map(reply_shape, (*ASSESSMENTS.values(), Imputation))
-    shapes = (*replies, Upload, Columns, Models, ServedCard, Catalogue, Health, Error)
+    shapes = (
+        *replies,
+        Upload,
+        Columns,
+        Models,
+        ServedCard,
+        Catalogue,
+        Health,
+        Error,
+        Profiles,
+        CheckReply,
+    )
     adapters = [(shape, "validation", TypeAdapter(shape)) for shape in shapes]
     _, found = TypeAdapter.json_schemas(adapters, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     return found["$defs"]

@@ -45,6 +45,7 @@ async def receive_uploads(request: Request, query: ReadingQuery) -> list[Upload]
         unit=query.unit + parts["unit"],
         ignore=",".join(query.ignore + parts["ignore"]),
         encoding=query.encoding or next(filter(None, parts["encoding"]), None),
+        positive=getattr(query, "positive", None),
     )
     name = quoted(PureWindowsPath(file.filename or "table").name)
     return [Upload(await file.read(), name, options)]

@@ -4,7 +4,7 @@ import logging
 
 import typer
 
-from firedamp.cli import models, serve, tables, training
+from firedamp.cli import models, seams, serve, tables, training
 from firedamp.cli.console import console
 from firedamp_models.messages import FiredampError, Message
 
@@ -23,6 +23,8 @@ app.command("compare", help="Score every method on the same folds; store nothing
 app.command()(tables.predict)
 app.command()(tables.impute)
 app.command()(tables.inspect)
+app.command()(seams.profile)
+app.command()(seams.check)
 app.add_typer(models.app, name="models")
 app.command(hidden=True)(training.rebuild_demos)
 

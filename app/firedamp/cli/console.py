@@ -1,14 +1,14 @@
 """What the commands say: messages on standard error, results on standard output."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
 import orjson
 
-from firedamp.files import replace_file
+from firedamp.files import check_writable, replace_file
 from firedamp_models.messages import FiredampError, Language, Message
 
 
@@ -39,7 +39,12 @@ class Console:
         self.emit("".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "replace"))
 
     def emit_json(self, value: object) -> None:
-        self.emit(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        self.emit(
+            orjson.dumps(
+                value,
+                option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE,
+            )
+        )
 
     @contextmanager
     def progress(self, title: Message) -> Iterator[Callable[[int, int], None]]:
@@ -59,16 +64,24 @@ class Console:
             yield report
 
 
-def check_output(output: Path | None, table: Path, *suffixes: str) -> None:
-    """Before any work is done."""
+def check_output(output: Path | None, inputs: Iterable[Path], *suffixes: str) -> str:
+    """Before any work is done. Returns the kind of file."""
     if output is None:
-        return
-    if output.exists() and table.exists() and output.samefile(table):
+        return ""
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise FiredampError("overwrites_input", path=str(output))
     if output.suffix.lower() not in suffixes:
         raise FiredampError("bad_suffix", path=str(output), suffixes=suffixes)
     if not output.parent.is_dir():
         raise FiredampError("no_folder", path=str(output.parent))
+    if output.is_dir():
+        raise FiredampError("is_a_folder", path=str(output))
+    check_writable(output)
+    return kind_of(output)
+
+
+def kind_of(output: Path) -> str:
+    return output.suffix.lower().removeprefix(".")
 
 
 console = Console()

@@ -6,6 +6,7 @@ from typer import Typer
 
 from firedamp.cli import options as o
 from firedamp.cli.console import console
+from firedamp.results.wording import card_in_words
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, History, Store
 from firedamp_models.artifact.plain_data import to_plain
@@ -38,12 +39,16 @@ def show(
     as_json: o.Json = False,
     models: o.Models = None,
     name: o.Name = DEFAULT_NAME,
+    version: o.Version = None,
     lang: o.Lang = "en",
 ) -> None:
-    """Show the active model's card."""
-    card = to_plain(ModelRegistry(Store(models)).get(task, name).require_model().card)
+    """Show a model's card."""
+    stored = ModelRegistry(Store(models)).version(task, name, version).require_model().card
+    card = to_plain(stored)
     if as_json:
         console.emit_json(card)
+    elif lang == "zh":
+        console.emit_lines(_outline(card_in_words(stored, lang)))
     else:
         console.emit_lines(_outline(card))
 
@@ -85,7 +90,7 @@ def _outline(tree: dict[str, Any], indent: str = "") -> list[str]:
     lines = []
     for key, value in tree.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            value = {item.get("name") or item["code"]: _inline(item) for item in value}
+            value = {str(next(iter(item.values()))): _inline(item) for item in value}
         if isinstance(value, dict):
             lines += [f"{indent}{quoted(key)}:", *_outline(value, indent + "  ")]
         else:

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,14 +15,26 @@ def _speak(language: Language) -> Language:
     return language
 
 
-TaskName = Annotated[Task, Argument(metavar="TASK", help="gas-content or outburst.")]
+TaskName = Annotated[Task, Argument(metavar="TASK", help="gas-content, gas-pressure or outburst.")]
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A csv, tsv, xls, xlsx or ods file.")]
+TablePaths = Annotated[
+    list[Path], Argument(metavar="TABLE...", help="One or more ledgers, matched by field.")
+]
+Where = Annotated[
+    list[str] | None,
+    Option("--where", metavar="COL=VALUE", help="Only this mine, seam or the like. Repeatable."),
+]
 Models = Annotated[
     Path | None,
     Option("--models", envvar="FIREDAMP_MODELS", help="The store. Default: models/trained."),
 ]
 Name = Annotated[str, Option("--name", help="The model's name: one for each seam or district.")]
-Lang = Annotated[Language, Option("--lang", callback=_speak, help="The language of messages.")]
+Version = Annotated[
+    str | None, Option("--version", help="A stored version to try. Default: the active one.")
+]
+Lang = Annotated[
+    Literal["en", "zh"], Option("--lang", callback=_speak, help="The language of messages.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 SheetName = Annotated[str | None, Option("--sheet", help="The sheet to read.")]
 Rename = Annotated[

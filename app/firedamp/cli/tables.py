@@ -6,17 +6,17 @@ from typing import Annotated
 from typer import Exit, Option
 
 from firedamp.cli import options as o
-from firedamp.cli.console import check_output, console
+from firedamp.cli.console import check_output, console, kind_of
 from firedamp.runtime import tune_process
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp.tables.read import inspection
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
-from firedamp.tables.write import to_csv, to_xlsx
+from firedamp.tables.write import language_for, to_csv, to_file
 from firedamp.workflows.predict import Answered, impute_ledger, predict_ledger
 from firedamp.workflows.question import Question
 from firedamp_models.assessments import ASSESSMENTS, Imputation
-from firedamp_models.messages import Message
+from firedamp_models.messages import Language, Message
 
 SHOWN_ERRORS = 20
 Output = Annotated[
@@ -31,6 +31,7 @@ def predict(
     explain: Annotated[bool, Option("--explain", help="Add each factor's contribution.")] = False,
     models: o.Models = None,
     name: o.Name = DEFAULT_NAME,
+    version: o.Version = None,
     sheet: o.SheetName = None,
     rename: o.Rename = None,
     unit: o.Unit = None,
@@ -39,13 +40,13 @@ def predict(
     lang: o.Lang = "en",
 ) -> None:
     """Add a prediction to every row of a table."""
-    check_output(output, table, ".csv", ".xlsx")
+    language = language_for(check_output(output, [table], ".csv", ".xlsx"), lang)
     tune_process()
-    served = ModelRegistry(Store(models)).get(task, name)
+    served = ModelRegistry(Store(models)).version(task, name, version)
     options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding)
     ledger = Ledger.from_path(table, options, served.factor_names)
-    answered = predict_ledger(ledger, Question(ASSESSMENTS[task], served, lang, explain))
-    deliver(answered, output, SHOWN_ERRORS)
+    answered = predict_ledger(ledger, Question(ASSESSMENTS[task], served, language, explain))
+    deliver(answered, output, language, SHOWN_ERRORS)
 
 
 def impute(
@@ -54,6 +55,7 @@ def impute(
     output: Output = None,
     models: o.Models = None,
     name: o.Name = DEFAULT_NAME,
+    version: o.Version = None,
     sheet: o.SheetName = None,
     rename: o.Rename = None,
     unit: o.Unit = None,
@@ -62,13 +64,13 @@ def impute(
     lang: o.Lang = "en",
 ) -> None:
     """Fill a table's gaps, and name what was filled."""
-    check_output(output, table, ".csv", ".xlsx")
+    language = language_for(check_output(output, [table], ".csv", ".xlsx"), lang)
     tune_process()
-    served = ModelRegistry(Store(models)).get(task, name)
+    served = ModelRegistry(Store(models)).version(task, name, version)
     options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding)
     ledger = Ledger.from_path(table, options, served.require_model().predictor.factors.names)
-    answered = impute_ledger(ledger, Question(Imputation, served, lang))
-    deliver(answered, output, shown_errors=None)  # it has no error column
+    answered = impute_ledger(ledger, Question(Imputation, served, language))
+    deliver(answered, output, language, shown_errors=None)  # it has no error column
 
 
 def inspect(
@@ -88,16 +90,18 @@ def inspect(
     console.emit_lines([message.text(lang) for message in inspection.inspect(ledger)])
 
 
-def deliver(answered: Answered, output: Path | None, shown_errors: int | None) -> None:
+def deliver(
+    answered: Answered, output: Path | None, language: Language, shown_errors: int | None
+) -> None:
     gathered, assessment = answered.gathered, answered.assessment
     console.say(*gathered.account)
     console.warn(*assessment.legend)
     unread = sorted(gathered.unread_cells.items())[:SHOWN_ERRORS]
     console.say(*(Message("unread_cells", cells=cells) for _, cells in unread))
-    if output and output.suffix.lower() == ".xlsx":
-        console.emit(to_xlsx(answered.table), output)
+    if output:
+        console.emit(to_file(answered.table, kind_of(output), language), output)
     else:
-        console.emit(to_csv(answered.table, for_excel=output is not None), output)
+        console.emit(to_csv(answered.table, for_excel=False))
     if errors := sorted(assessment.errors.items()):
         for row, error in errors[:shown_errors]:
             causes = [fault.message for fault in error.faults] or error.message

@@ -1,14 +1,15 @@
 """`train` and `compare`, which take the same options."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Option
 
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
+from firedamp.cli.text_table import text_table
 from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
-from firedamp.tables.read.ledger import Ledger, ReadingOptions, listed
+from firedamp.tables.read.ledger import ReadingOptions, listed, load, read_ledgers
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.messages import FiredampError, Message
 
@@ -20,15 +21,20 @@ if TYPE_CHECKING:
 def train_or_compare(
     context: Context,
     task: o.TaskName,
-    table: o.TablePath,
+    tables: o.TablePaths,
     target: Annotated[str | None, Option(metavar="COL", help="The column to predict.")] = None,
     factors: Annotated[
         str | None,
-        Option(metavar="A,B", help="Columns to learn from, or all. Default: known fields."),
+        Option(
+            metavar="A,B",
+            help="Columns to learn from, or all. Default: known fields, mine, seam and roof.",
+        ),
     ] = None,
+    where: o.Where = None,
     ignore: o.Ignore = None,
     group: Annotated[
-        str | None, Option(metavar="COL", help="Keep each borehole or site in one fold.")
+        str | None,
+        Option(metavar="COL", help="Rows to keep in one fold, or none. Default: the borehole."),
     ] = None,
     method: Annotated[Literal["default", "paper"], Option(help="paper: as published.")] = "default",
     folds: Annotated[
@@ -53,18 +59,19 @@ def train_or_compare(
     encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
-    check_output(output, table, ".html", ".htm")
+    check_output(output, tables, ".html", ".htm")
     history, comparing = Store(models).history(task, name), context.info_name == "compare"
     if folds == 1 or (folds == 0 and comparing):
         raise FiredampError("one_fold")
     options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding, positive)
-    ledger = Ledger.from_path(table, options)
+    ledgers = read_ledgers(list(map(load, tables)), options)
 
-    from firedamp.tables.read.training_data import prepare
-    from firedamp.workflows.train import compare_methods, train_and_store
+    from firedamp.tables.read.training_data import Choices, TrainingData
+    from firedamp.workflows.train import compare_methods, limits_for, train_and_store
     from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
 
-    data = prepare(ledger, task, target, listed(factors), group)
+    choices = Choices(target, listed(factors), group, where or ())
+    data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))
     console.say(*data.account)
     config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)
     validation = CrossValidationConfig(folds, repeats, holdout)
@@ -95,8 +102,6 @@ def _show_training(trained: "Trained", history: History, as_json: bool) -> None:
 
 
 def _show_comparison(evaluation: "Evaluation", as_json: bool) -> None:
-    from firedamp.cli.score_tables import score_tables
-
     models = {
         name: to_plain(scores) | {"seconds": evaluation.held_out[name].seconds}
         for name, scores in evaluation.scores.items()
@@ -109,7 +114,14 @@ def _show_comparison(evaluation: "Evaluation", as_json: bool) -> None:
             "protocol": evaluation.cross_validation,
         })  # fmt: skip
     else:
-        console.emit_lines(score_tables({"model": models, "imputer": evaluation.imputers}))
+        for title, scores in {"model": models, "imputer": evaluation.imputers}.items():
+            console.emit_lines(_score_table(title, scores))
+
+
+def _score_table(title: str, scores: dict[str, dict[str, Any]]) -> list[str]:
+    keys = (key for row in scores.values() for key, value in row.items() if type(value) is not dict)
+    columns = [[key, *(row.get(key) for row in scores.values())] for key in dict.fromkeys(keys)]
+    return [*text_table([[title, *scores], *columns]), ""] if scores else []
 
 
 def rebuild_demos() -> None:

@@ -6,18 +6,24 @@ from typing import Any
 from firedamp_models.assessments import ASSESSMENTS
 from firedamp_models.assessments.base import MODEL_OUTPUTS
 from firedamp_models.assessments.explanation import Explanation
+from firedamp_models.domain.fields import FIELDS
+from firedamp_models.domain.units import folded
+from firedamp_models.messages import label
 
-IMPUTED, FILLS, UNREAD_CELLS = "imputed", "fills", "unread_cells"
+IMPUTED, FILLS, UNREAD_CELLS, SOURCE_ROW = "imputed", "fills", "unread_cells", "source_row"
 CLOSING_COLUMNS = {output.column for output in MODEL_OUTPUTS} - {""}
 OUTCOMES = {outcome for each in ASSESSMENTS.values() for outcome in each.outcomes}
+OUTCOMES |= {label("outcome", outcome, "zh") for outcome in OUTCOMES}
 
 _OUTPUTS = [
     *(output for each in ASSESSMENTS.values() for output in (*each.outputs, *each.explains)),
     *Explanation.outputs,
 ]
-_NAMES = {FILLS, UNREAD_CELLS, *(output.column for output in _OUTPUTS if output.column)}
+_NAMES = {FILLS, UNREAD_CELLS, SOURCE_ROW, *(output.column for output in _OUTPUTS if output.column)}
 _PREFIXES = tuple(name.removesuffix("{}") for name in _NAMES if name.endswith("{}"))
 _OUTCOME_COLUMNS = {output.column for output in _OUTPUTS if output.attribute == "outcome"}
+_BY_CHINESE = {folded(label("column", name, "zh")): name for name in _NAMES}
+_FIELDS_BY_CHINESE = {label("field", name, "zh"): name for name in FIELDS}
 
 
 def is_result_column(name: str) -> bool:
@@ -25,7 +31,15 @@ def is_result_column(name: str) -> bool:
 
 
 def column_name(header: str) -> str:
-    return header.strip().lower()
+    """The code of a header, which a Chinese workbook gives in words."""
+    kind, colon, factor = folded(header).partition(":")
+    if pattern := colon and _BY_CHINESE.get(f"{kind}:{{}}"):
+        return pattern.format(factor)
+    return _BY_CHINESE.get(folded(header)) or header.strip().lower()
+
+
+def field_name(text: str) -> str:
+    return _FIELDS_BY_CHINESE.get(text, text)
 
 
 def is_outcome_column(name: str, cells: Sequence[Any]) -> bool:
@@ -33,4 +47,4 @@ def is_outcome_column(name: str, cells: Sequence[Any]) -> bool:
 
 
 def warns_of(code: str, warnings: str) -> bool:
-    return code in warnings
+    return code in warnings or label("reason", code, "zh") in warnings

@@ -3,7 +3,8 @@
 import numpy as np
 
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.roles import Role
 from firedamp_models.inference.predictor import Regressor
 from firedamp_models.messages import Message
 
@@ -20,19 +21,22 @@ def objections(model: Model, active: Model | None) -> list[Message]:
         return found
     if "wrong_quantity" in model.caveats and "wrong_quantity" not in active.caveats:
         found.append(Message("held_wrong_quantity"))
-    before = active.predictor.factors.names
-    if _mines(model) and (lost := sorted(_mines(active) - _mines(model))):
-        found.append(Message("held_other_mine", mines=lost))
-    if set(before) != set(model.predictor.factors.names):
+    before, mines = active.predictor.factors.names, _mines(model)
+    if mines and (lost := [name for key, name in _mines(active).items() if key not in mines]):
+        found.append(Message("held_other_mine", mines=sorted(lost)))
+    # A caller who does not name the seam is still answered, with that doubt in the interval.
+    after = [f.name for f in model.predictor.factors.each if f.name in before or not f.role]
+    if set(before) != set(after):
         found.append(Message("held_other_factors", factors=before))
     elif not (_mines(model) and _mines(active)) and _is_other_ground(model, active):
         found.append(Message("held_other_ground"))
     return found
 
 
-def _mines(model: Model) -> set[str]:
-    factors = [f for f in model.predictor.factors.each if role_of(f.name) is Role.MINE]
-    return {*model.card.mines, *(level for f in factors for level in f.levels)}
+def _mines(model: Model) -> dict[str, str]:
+    factors = [f for f in model.predictor.factors.each if f.role is Role.MINE]
+    names = [*model.card.mines, *(level for f in factors for level in f.levels)]
+    return {level_key(name, Role.MINE): name for name in names}
 
 
 def _is_other_ground(model: Model, active: Model) -> bool:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +48,9 @@ class Slot:
 
 
 class ModelRegistry:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, coming: Collection[str] = ()) -> None:
+        """`coming` are names about to get their first model, whose limits may be there already."""
+        self.store, self._coming = store, coming
         self.slots: dict[tuple[Task, str], Slot] = {}
         self.fault: FiredampError | None = None  # of the store as a whole
         self._limits: dict[str, Limits] | FiredampError = {}
@@ -69,6 +71,16 @@ class ModelRegistry:
         if name not in names or (name == DEFAULT_NAME and of_task and not slot):
             raise FiredampError("unknown_model", name=name, names=of_task or sorted(names))
         return Served(None, limits, name)
+
+    def version(self, task: Task, name: str, version: str | None) -> Served:
+        """Any stored version, without activating it. None is the active one."""
+        if version is None:
+            return self.get(task, name)
+        self.store.require()
+        history = self.store.history(task, name)
+        if not history.versions():
+            raise FiredampError("unknown_model", name=name, names=self.store.names(task))
+        return Served(history.load(version), self.limits(name), name, history.folder / version)
 
     def is_demo(self, task: Task | None, name: str) -> bool:
         slot = self.slots.get((task, name)) if task else None
@@ -115,7 +127,7 @@ class ModelRegistry:
     def _read_limits(self) -> None:
         try:
             text = (self.store.root / "limits.toml").read_text(encoding="utf-8-sig")
-            names = {DEFAULT_NAME, *(name for _, name in self.slots)}
+            names = {DEFAULT_NAME, *self._coming, *(name for _, name in self.slots)}
             if (text, names) != self._limits_read_from or not isinstance(self._limits, dict):
                 from firedamp.store.limits_file import parse_limits  # pydantic is slow to import
 

@@ -30,7 +30,7 @@ def new_version() -> str:
 
 
 def report_file(language: Language) -> str:
-    return f"report.{language}.html"
+    return f"report.{language[:2]}.html"
 
 
 def version_files(model: Model, reports: Mapping[Language, str]) -> dict[str, bytes]:

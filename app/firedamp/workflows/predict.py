@@ -1,7 +1,7 @@
 """A ledger through an assessment: its readings in, and the same table with results out."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp.workflows.question import Question
-from firedamp_models.artifact.plain_data import to_plain
+from firedamp.workflows.record import record
 from firedamp_models.assessments import Assessment, Decision, Imputation
 from firedamp_models.domain.fields import field_named
 from firedamp_models.messages import FiredampError, Language, Message
-
-RECORDED = ("task", "name", "version", "method", "demo", "no_skill", "trained_at", "data_digest")
 
 
 @dataclass
@@ -57,7 +55,7 @@ def impute_ledger(ledger: Ledger, question: Question) -> Answered:
                 inputs[column].cells[row] = _as_written(values[row], column)
             inputs[column].fills = {*column.fills, *rows}
         else:
-            added.append(ResultColumn(name, values, set(rows), is_input=True))
+            added.append(ResultColumn(name, values, set(rows), is_input=True, is_added=True))
         for row in rows:
             ledger.earlier.fills[row][name] = str(values[row]).replace(SEPARATOR, ",")
     results = {IMPUTED: as_column(assessment.fills, ledger.rows, language)}
@@ -115,25 +113,21 @@ def _answered(
     for column in inputs:
         column.header += " (input)" * (column.header in cells)
     columns = [*inputs, *(ResultColumn(name, column) for name, column in cells.items())]
-    record = _record(gathered, assessment, language)
-    table = ResultTable(columns, not ledger.source.is_workbook, record)
+    notes = [*notes_of(assessment, gathered.account), (IMPUTED, Message("imputed_legend"))]
+    task = assessment.model.card.task if assessment.model else assessment.name
+    table = ResultTable(
+        columns,
+        from_text=not ledger.source.is_workbook,
+        record=record(task, assessment.model, assessment.limits, notes, language),
+        source_rows=ledger.layout.lines if "error" in cells else (),
+        failed=assessment.errors,
+    )
     return Answered(gathered, assessment, results, table)
 
 
-def _record(
-    gathered: Gathered, assessment: Assessment, language: Language
-) -> list[tuple[str, object]]:
-    """Which model and rules gave the results."""
-    card = to_plain(assessment.model.card) if assessment.model else {"task": assessment.name}
-    findings = assessment.findings if isinstance(assessment, Decision) else []
-    sources = dict.fromkeys(finding.source.text(language) for finding in findings)
-    return [
-        *((key, card[key]) for key in RECORDED if key in card),
-        ("answered_at", datetime.now(UTC).isoformat(timespec="seconds")),
-        *assessment.limits.values.items(),
-        *(("rules", source) for source in sources),
-        *(("reading", message.text(language)) for message in gathered.account),
-        *((message.code, message.text(language)) for message in assessment.legend),
-        (IMPUTED, Message("imputed_legend").text(language)),
-        ("notice", Message("disclaimer").text(language)),
-    ]
+def notes_of(assessment: Assessment, account: Iterable[Message]) -> Iterator[tuple[str, Message]]:
+    """Which rules gave the results, how the file was read, and what each code means."""
+    if isinstance(assessment, Decision):
+        yield from (("rules", finding.source) for finding in assessment.findings)
+    yield from (("reading", message) for message in account)
+    yield from ((message.code, message) for message in assessment.legend)

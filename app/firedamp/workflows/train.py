@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from firedamp.documents.training import render_reports
 from firedamp.files import replace_file
-from firedamp.store.versions import History, new_version, version_files
+from firedamp.store.registry import ModelRegistry
+from firedamp.store.versions import History, Store, new_version, version_files
 from firedamp.tables.read.training_data import TrainingData
 from firedamp_models.artifact import DEMOS
 from firedamp_models.artifact.card import Card
-from firedamp_models.messages import Language, Message
+from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.messages import FiredampError, Language, Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
 from firedamp_training.evaluation.validation import Evaluation
-from firedamp_training.report import render_reports
 from firedamp_training.train import data_warnings, suspect_warnings, train
 
 
@@ -39,6 +41,14 @@ def train_and_store(
     objection = history.add(model, reports, force=force)
     warnings = data_warnings(data.table.dataset) + suspect_warnings(model.card)
     return Trained(model.card, evaluation, reports, warnings, objection)
+
+
+def limits_for(store: Store, name: str) -> Limits:
+    """The limits at which clearances are scored. Broken ones do not hold up a training."""
+    try:
+        return ModelRegistry(store, coming=[name]).limits(name)
+    except FiredampError:
+        return STATUTE
 
 
 def compare_methods(

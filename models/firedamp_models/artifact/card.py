@@ -144,6 +144,7 @@ class Provenance:
     target: str
     group: str | None = None
     mines: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()  # the conditions that picked its rows
     demo: bool = False
     synthetic: bool = False
 

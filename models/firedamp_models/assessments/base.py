@@ -11,7 +11,7 @@ from firedamp_models.arrays import Array, Mask, distinct_rows
 from firedamp_models.artifact.card import Identity, Notice
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.outputs import Listing, OneOf, Output, Sparse, Texts
-from firedamp_models.domain.fields import Field, Task, field_named
+from firedamp_models.domain.fields import Field, Task
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.inference.factors import Factor
@@ -72,9 +72,8 @@ class Assessment:
             self.row_warnings.append(RowWarning(code, readings.every_row, blocks=True))
         self.in_domain = self.modelled
         if rows.has_strangers:
-            beyond = rows.excess != 0
-            self.in_domain = self.modelled & ~(beyond | rows.unseen).any(axis=1)
-            self.warn("out_of_domain", beyond.T, factors.names, blocks=True)
+            self.in_domain = self.modelled & ~rows.strangers
+            self.warn("out_of_domain", rows.excess.T != 0, factors.names, blocks=True)
             self.warn("unseen_category", rows.unseen.T, factors.names, blocks=True)
 
     def _fail_unanswerable(self, also_answerable: Mask | bool = False) -> None:
@@ -157,7 +156,7 @@ def as_result(of: Factor | Field, values: Array) -> Array | OneOf:
     if isinstance(of, Factor) and of.levels:
         options: Sequence[Value] = of.levels
     else:
-        field = field_named(of.name)
+        field = of.field if isinstance(of, Factor) else of
         if field.kind == "number":
             return values
         options = (False, True) if field.kind == "flag" else range(int(field.high) + 1)

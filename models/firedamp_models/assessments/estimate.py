@@ -46,7 +46,7 @@ class Estimate(Decision):
         target = self.task.target
         self._zone = readings.worst_case(ZONE)
         self.limit, clears_under = limits.of(target, self._zone)
-        self.estimate = self.lower = self.upper = readings.absent
+        self.estimate = self.lower = self.upper = self.scale = readings.absent
         near = near_if_structural = readings.no_row
         if model:
             near, near_if_structural = self._estimate(model)
@@ -75,7 +75,7 @@ class Estimate(Decision):
         """Returns the rows that may measure over their limit, and over the structural one."""
         regressor = model.predictor
         assert isinstance(regressor, Regressor) and self.rows
-        *figures, scale = regressor.estimate(self.rows)
+        *figures, self.scale = regressor.estimate(self.rows)
         shown = np.round(figures, DECIMALS)  # limits are judged on the digits that a reply shows
         if self.modelled is not self.readings.every_row:
             shown[:, ~self.modelled] = np.nan
@@ -86,7 +86,7 @@ class Estimate(Decision):
         if PRESSURE.name in model.predictor.factors.names:
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
-        estimates = Estimates(self.estimate, self.lower, self.upper, scale)
+        estimates = Estimates(self.estimate, self.lower, self.upper, self.scale)
         ordinary, structural = (
             self.modelled & ~regressor.clears(estimates, limit)
             for limit in self.limits.both(self.task.target)
@@ -100,3 +100,11 @@ class GasContent(Estimate):
     name = task = Task.GAS_CONTENT
     fields = (CONTENT, ZONE)
     outputs = _outputs(CONTENT)
+
+
+class GasPressure(Estimate):
+    """The estimate, its 90% interval, and its place against the limit."""
+
+    name = task = Task.GAS_PRESSURE
+    fields = (PRESSURE,)
+    outputs = _outputs(PRESSURE)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.messages import Message
+from firedamp_models.messages import LANGUAGES, Message, label
 
 LARGEST = 1e15  # no measurement is larger, and squares of it stay finite
 
@@ -24,8 +24,6 @@ class Field:
     """A measurement. `low` and `high` bound what is physically possible."""
 
     name: str
-    english: str = ""
-    chinese: str = ""
     unit: str = ""
     low: float = -LARGEST
     high: float = LARGEST
@@ -38,7 +36,8 @@ class Field:
 
     @property
     def spellings(self) -> list[str]:
-        return [s for s in (self.name, self.english, self.chinese, *self.headers.split("|")) if s]
+        labels = [label("field", self.name, language) for language in LANGUAGES]
+        return list(filter(None, [self.name, *labels, *self.headers.split("|")]))
 
     def admits(self, values: Array) -> Mask:
         above = values > self.low if self.above_low else values >= self.low
@@ -56,75 +55,52 @@ class Field:
 
 # fmt: off
 CONTENT = Field(
-    "gas_content_m3_t", "Gas content", "瓦斯含量", "m³/t", 0, 60, side=Side.HIGH, symbols="W|Q|X",
+    "gas_content_m3_t", "m³/t", 0, 60, side=Side.HIGH, symbols="W|Q|X",
     headers="原煤瓦斯含量|含气量|methane content",
 )
 PRESSURE = Field(
-    "gas_pressure_mpa", "Gas pressure", "瓦斯压力", "MPa", 0, 15, side=Side.HIGH, symbols="P",
+    "gas_pressure_mpa", "MPa", 0, 15, side=Side.HIGH, symbols="P",
     headers="相对瓦斯压力|瓦斯相对压力|gauge gas pressure",
     least_real=0.01,  # a gauge shows no less; MPa typed under a kPa header would be less
 )
-POROSITY = Field(
-    "porosity_pct", "Porosity", "孔隙率", "%", 0, 40, symbols="φ|n",
-    headers="孔隙度|porosity of coal",
-)
+POROSITY = Field("porosity_pct", "%", 0, 40, symbols="φ|n", headers="孔隙度|porosity of coal")
 FIRMNESS = Field(
-    "firmness", "Firmness coefficient", "坚固性系数", "", 0, 5, True, Side.LOW, symbols="f|f值",
+    "firmness", "", 0, 5, True, Side.LOW, symbols="f|f值",
     headers="普氏系数|f|coefficient of coal-bed solidity",
 )
 VELOCITY = Field(
-    "initial_velocity_mmhg", "Initial velocity of gas diffusion", "瓦斯放散初速度", "mmHg", 0, 80,
-    side=Side.HIGH, symbols="ΔP",
+    "initial_velocity_mmhg", "mmHg", 0, 80, side=Side.HIGH, symbols="ΔP",
     headers="放散初速度|ΔP|initial velocity|initial velocity of gas dissipation"
     "|gas diffusion velocity|initial gas diffusion velocity",
 )
 DEPTH = Field(
-    "depth_m", "Depth", "埋深", "m", 0, 2500, True, Side.HIGH, symbols="H",
+    "depth_m", "m", 0, 2500, True, Side.HIGH, symbols="H",
     headers="埋藏深度|开采垂深|burial depth|depth of cover",
 )
 THICKNESS = Field(
-    "thickness_m", "Seam thickness", "煤厚", "m", 0, 100, True, Side.HIGH, symbols="M",
-    headers="煤层厚度|thickness",
+    "thickness_m", "m", 0, 100, True, Side.HIGH, symbols="M", headers="煤层厚度|thickness"
 )
-DIP = Field(
-    "dip_coefficient", "Dip coefficient", "倾角系数", low=0, headers="dip angle coefficient",
-)
+DIP = Field("dip_coefficient", low=0, headers="dip angle coefficient")
 OVERBURDEN = Field(
-    "overburden_thickness_m", "Overburden thickness", "上覆基岩厚度", "m", 0, 2500,
-    headers="基岩厚度|overlying rock thickness",
+    "overburden_thickness_m", "m", 0, 2500, headers="基岩厚度|overlying rock thickness"
 )
 SURROUNDING_ROCK = Field(
-    "surrounding_rock_coefficient", "Surrounding rock coefficient", "围岩等效系数", low=0,
-    headers="surrounding rock equivalent coefficient",
+    "surrounding_rock_coefficient", low=0, headers="surrounding rock equivalent coefficient"
 )
-FAULTS = Field(
-    "fault_complexity", "Fault complexity", "断层复杂程度系数", low=0,
-    headers="fault complexity coefficient",
-)
-FOLDS = Field(
-    "fold_complexity", "Fold complexity", "褶皱复杂程度系数", low=0,
-    headers="fold complexity coefficient",
-)
-ELEVATION = Field(
-    "floor_elevation_m", "Floor elevation", "底板标高", "m", -2500, 5000, side=Side.LOW,
-    headers="标高",
-)
-EAST = Field("east_m", "Easting", "东坐标", "m", -1e8, 1e8, headers="east")
-NORTH = Field("north_m", "Northing", "北坐标", "m", -1e8, 1e8, headers="north")
-DESTRUCTION = Field(
-    "destruction_type", "Destruction type", "破坏类型", "", 1, 5, side=Side.HIGH, kind="grade",
-)
+FAULTS = Field("fault_complexity", low=0, headers="fault complexity coefficient")
+FOLDS = Field("fold_complexity", low=0, headers="fold complexity coefficient")
+ELEVATION = Field("floor_elevation_m", "m", -2500, 5000, side=Side.LOW, headers="标高")
+EAST = Field("east_m", "m", -1e8, 1e8, headers="east")
+NORTH = Field("north_m", "m", -1e8, 1e8, headers="north")
+DESTRUCTION = Field("destruction_type", "", 1, 5, side=Side.HIGH, kind="grade")
 ZONE = Field(
-    "structural_zone", "Structural zone", "构造带", "", 0, 1, side=Side.HIGH, kind="flag",
-    headers="是否构造带|地质构造带",
+    "structural_zone", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否构造带|地质构造带"
 )
 PRECURSOR = Field(
-    "precursor", "Precursor", "突出预兆", "", 0, 1, side=Side.HIGH, kind="flag",
+    "precursor", "", 0, 1, side=Side.HIGH, kind="flag",
     headers="突出前兆|动力现象|喷孔|顶钻|卡钻|blow-out|drill push-back",
 )
-OUTBURST = Field(
-    "outburst", "Outburst", "是否突出", "", 0, 1, kind="flag", headers="突出|突出危险性|突出规模",
-)
+OUTBURST = Field("outburst", "", 0, 1, kind="flag", headers="突出|突出危险性|突出规模")
 # fmt: on
 
 GAS_FACTORS = (
@@ -155,6 +131,7 @@ def field_named(name: str) -> Field:
 
 class Task(StrEnum):
     GAS_CONTENT = "gas-content"
+    GAS_PRESSURE = "gas-pressure"
     OUTBURST = "outburst"
 
     @property
@@ -171,4 +148,4 @@ class Task(StrEnum):
         return [field for field in (*GAS_FACTORS, *OUTBURST_FACTORS) if field is not self.target]
 
 
-_TARGETS = {Task.GAS_CONTENT: CONTENT, Task.OUTBURST: OUTBURST}
+_TARGETS = {Task.GAS_CONTENT: CONTENT, Task.GAS_PRESSURE: PRESSURE, Task.OUTBURST: OUTBURST}

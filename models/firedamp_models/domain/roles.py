@@ -19,6 +19,7 @@ class Role(StrEnum):
     CYCLE = "cycle"
 
 
+GEOLOGY = (Role.MINE, Role.SEAM, Role.ROOF)  # these are factors unasked
 _SPELLINGS = {
     Role.MINE: r"(coal)?mine(name)?|colliery|(煤矿|矿井|矿)(名称?)?|矿别",
     Role.SEAM: r"(coal)?seam(no\.?|name)?|煤层(号|编号|名称)?",

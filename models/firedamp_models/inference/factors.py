@@ -1,6 +1,5 @@
 """A model's inputs, and the matrix they become: one column a factor, NaN for a gap."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,15 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.domain.fields import field_named
+from firedamp_models.domain.fields import Field, field_named
+from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.readings import Values
-
-
-def level_name(value: object) -> str:
-    """A category as text, so that 8, 8.0 and "８ " are one seam."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return " ".join(unicodedata.normalize("NFKC", str(value)).split())
+from firedamp_models.domain.roles import Role, role_of
 
 
 @dataclass(frozen=True)
@@ -33,18 +27,32 @@ class Factor:
     is_coordinate: bool = False  # of the spatial term, and so never clipped
 
     @cached_property
+    def field(self) -> Field:
+        """A plain number, if a mine's own column has since become a field of another kind."""
+        known = field_named(self.name)
+        return known if (known.kind == "number") == bool(self.decimals) else Field(self.name)
+
+    @cached_property
+    def role(self) -> Role | None:
+        return role_of(self.name)
+
+    @cached_property
     def _codes(self) -> dict[str, float]:
-        return {"": np.nan} | {level.casefold(): code for code, level in enumerate(self.levels)}
+        """A model may hold two spellings of one name as two levels, and then each is its own."""
+        coded = list(enumerate(self.levels))
+        alike = {level_key(level, self.role): float(code) for code, level in reversed(coded)}
+        return {"": np.nan} | alike | {level.casefold(): code for code, level in coded}
+
+    def code_of(self, value: object) -> float:
+        name = "" if value is None else level_name(value).casefold()
+        return self._codes.get(
+            name if name in self._codes else level_key(name, self.role), self.high
+        )
 
     def encode(self, column: Values) -> Values:
         if not self.levels:
             return column
-        codes: dict[object, float] = {
-            value: np.nan
-            if value is None
-            else self._codes.get(level_name(value).casefold(), self.high)
-            for value in set(column)
-        }
+        codes = {value: self.code_of(value) for value in set(column)}
         return [codes[value] for value in column]
 
     def decode(self, value: float) -> float | str | None:
@@ -52,7 +60,7 @@ class Factor:
             return self.levels[int(value)] if value < self.high else None
         if self.decimals:
             return value
-        return bool(value) if field_named(self.name).kind == "flag" else int(value)
+        return bool(value) if self.field.kind == "flag" else int(value)
 
 
 @dataclass(frozen=True, eq=False)

@@ -137,6 +137,15 @@ class Imputer:
         low, high = np.where(spread > 0, possible, filled)
         return low, high
 
+    def regress(self, x: Array) -> Array:
+        """Numbers filled by regression alone, which is less exact but moves smoothly."""
+        numbers, filled = self.factors.numbers, x.copy()
+        centre = self.gaussian.centre(self.factors.codes(x))
+        z = ((x - self.mean) / self.scale)[:, numbers]
+        z = centre + self.gaussian.expect(z - centre, np.isnan(z))[0]
+        filled[:, numbers] = z * self.scale[numbers] + self.mean[numbers]
+        return np.where(np.isnan(x), self.factors.clip(filled), x)
+
     def guess(self, x: Array) -> Guesses:
         factors = self.factors
         z = ((x - self.mean) / self.scale)[:, factors.numbers]

@@ -44,6 +44,10 @@ class Rows:
             excess[:, columns] = drilled.excess(self.x[:, columns])[:, None] / 2
         return excess
 
+    @property
+    def strangers(self) -> Mask:
+        return ((self.excess != 0) | self.unseen).any(axis=1)
+
     @cached_property
     def ranges(self) -> tuple[Array, Array]:
         return self.imputer.ranges(self.filled, self.spread)

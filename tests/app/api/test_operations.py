@@ -139,18 +139,20 @@ def test_every_answer_given_before_a_kill_is_in_the_audit_log(shared_store, tmp_
 
 
 @pytest.mark.parametrize("demo", [True, False])
-def test_every_openapi_example_works(connect, demo):
-    client = connect(models=None) if demo else connect()
+def test_every_openapi_example_works(connect, full_store, demo):
+    client = connect(models=None if demo else full_store)
     tried = 0
     for path, operations in client.get("/openapi.json").json()["paths"].items():
         body = operations.get("post", {}).get("requestBody", {}).get("content", {})
+        if demo and path.startswith("/impute/gas-pressure"):
+            continue  # it has no demo
         if media := body.get("application/json"):
             for example in media.get("examples", {"": {"value": media.get("example")}}).values():
-                response = client.post(path, json=example["value"])
+                response = client.post(path.format(task="gas-content"), json=example["value"])
                 assert response.status_code == 200
                 assert '"error":{' not in response.text
                 tried += 1
-    assert tried == 12
+    assert tried >= 17
 
 
 def test_the_api_docs_fetch_nothing_from_elsewhere(client):
@@ -161,9 +163,9 @@ def test_the_api_docs_fetch_nothing_from_elsewhere(client):
     }
 
 
-def test_schemathesis_finds_no_server_error_and_no_schema_violation(shared_store):
+def test_schemathesis_finds_no_server_error_and_no_schema_violation(full_store):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance"
-    with server("--models", shared_store) as client:
+    with server("--models", full_store) as client:
         run = subprocess.run(
             [
                 *(

@@ -65,14 +65,14 @@ def test_the_label_that_says_outburst_is_the_alarm(labels):
 
 
 def test_another_mines_ledger_is_held_back(train):
-    assert "is active" in train(gas_frame(40).assign(煤矿="甲矿")).err
-    assert "another mine (甲矿)" in train(gas_frame(40, 1).assign(煤矿="乙矿")).err
+    assert "is active" in train(gas_frame(40)).err
     elsewhere = gas_frame(40, 2)
     assert "another mine's" in train(elsewhere.assign(depth_m=elsewhere.depth_m + 500)).err
     richer = elsewhere.gas_content_m3_t + 6
     assert "another mine's" in train(elsewhere.assign(gas_content_m3_t=richer)).err
-    assert "is active" in train(gas_frame(60, 3).assign(煤矿="甲矿")).err
-    assert "is active" in train(gas_frame(60, 4)).err
+    assert "is active" in train(gas_frame(60, 3)).err
+    assert "is active" in train(gas_frame(60, 4).assign(煤矿="甲矿")).err
+    assert "another mine (甲矿)" in train(gas_frame(40, 1).assign(煤矿="乙矿")).err
 
 
 def test_a_model_may_bear_a_mines_name(train, firedamp):

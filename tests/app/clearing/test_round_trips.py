@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support import parse_csv
+from tests.support import english_words, parse_csv
 
 CLEAR, HEAD = "no_danger_indicated", "瓦斯压力(kPa),瓦斯含量,f,△P"
 
@@ -109,3 +109,20 @@ def test_no_chain_clears_a_row_that_was_not_clear_at_first(run, rows, footer, st
     for step, (verb, task, suffix) in enumerate(steps, 1):
         run(verb, source, source := f"{step}.{suffix}", task)
     assert all(before or not now for before, now in zip(at_first, cleared(source), strict=True))
+
+
+def test_a_chinese_workbook_is_wholly_chinese_and_reads_back(firedamp, example_store):
+    Path("t.csv").write_text(
+        "地点,瓦斯压力,瓦斯含量,f\n甲,,4.6,0.9\n乙,0.38,4.6,0.9\n丙,>2,5,0.9\n", "utf-8"
+    )
+    options = ["--models", example_store, "--lang", "zh"]
+    firedamp("impute", "outburst", "t.csv", "-o", "filled.xlsx", *options)
+    firedamp("predict", "outburst", "filled.xlsx", "-o", "answered.xlsx", "--explain", *options)
+    book = openpyxl.load_workbook("answered.xlsx")
+    texts = [c for s in book for row in s.values for c in (s.title, *row) if isinstance(c, str)]
+    assert english_words(" ".join(texts)) == set()
+    again = parse_csv(firedamp("predict", "outburst", "answered.xlsx", *options).out)
+    first = parse_csv(firedamp("predict", "outburst", "filled.xlsx", *options).out)
+    assert again == first
+    assert "gas_pressure_mpa" in again[0]["imputed"].split(";")
+    assert again[0]["verdict"] != "no_danger_indicated"

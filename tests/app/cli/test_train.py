@@ -25,8 +25,7 @@ def test_training_reports_stores_and_serves(train, firedamp):
     run = train(gas_frame(30).assign(孔号=np.arange(30) // 2), "--folds", 3)
     card = json.loads(run.out)
     assert "for guessing the mean" in run.err.splitlines()[-1]
-    assert "Columns left out: roof, 孔号" in run.err
-    assert "--group 孔号" in run.err
+    assert card["group"] == "孔号"
     assert card["validation"]["scores"]["rmse"] < card["validation"]["baselines"]["mean"]["rmse"]
     assert (card["rows"], card["factors"][0]["unit"], card["approximation"]) == (30, "m", None)
     assert len(list(Path("models/trained").rglob("report.*.html"))) == 2
@@ -37,7 +36,7 @@ def test_training_reports_stores_and_serves(train, firedamp):
 
 def test_choosing_factors(train):
     frame = gas_frame(20).assign(id=range(20), site=np.arange(20) // 2, lower=1.5, own=[1, 5] * 10)
-    assert factors(train(frame)) == ["depth_m", "thickness_m"]
+    assert factors(train(frame)) == ["depth_m", "thickness_m", "roof"]
     assert factors(train(frame, "--factors", "own,depth_m")) == ["own", "depth_m"]
     everything = train(frame, "--factors", "all", "--ignore", "roof", "--group", "site")
     assert factors(everything) == ["depth_m", "thickness_m", "own"]

@@ -70,7 +70,7 @@ def test_errors_and_undetermined_never_look_safe_in_either_language(page, addres
     expect(result).to_contain_text("? 无法判定应按有危险对待。")
     expect(result).to_contain_text("未说明是否位于构造带")
     page.click("#report")
-    expect(page.frame_locator("iframe").locator("h1")).to_have_text("煤与瓦斯突出模型报告")
+    expect(page.frame_locator("iframe").locator("h1")).to_have_text("突出危险性模型报告")
 
 
 def test_a_ledger_is_shown_worst_first_as_text_and_downloads(page, address, tmp_path):

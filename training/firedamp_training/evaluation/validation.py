@@ -81,8 +81,8 @@ def firedamp(config: TrainingConfig, table: Table, new: pd.DataFrame) -> Predict
         return Predictions.of(probability, alarm=predictor.alarms(probability))
     if not predictor.intervals.supports(LEVEL):
         return Predictions.of(predictor.predict(rows))
-    estimates, strangers = predictor.estimate(rows), ((rows.excess != 0) | rows.unseen).any(axis=1)
-    cleared = predictor.clears(estimates, table.limit) & ~strangers
+    estimates = predictor.estimate(rows)
+    cleared = predictor.clears(estimates, table.limit) & ~rows.strangers
     return Predictions.of(
         estimates.value, lower=estimates.lower, upper=estimates.upper, cleared=cleared
     )

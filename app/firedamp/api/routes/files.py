@@ -1,9 +1,9 @@
 """An uploaded ledger, answered as a file or, for the web page, as JSON."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Annotated
 
-from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 
 from firedamp import input_limits
@@ -14,7 +14,7 @@ from firedamp.api.errors import json_response
 from firedamp.api.queries import FileQuery
 from firedamp.api.service import Service, TheCaller, TheService
 from firedamp.api.uploads import Upload, receive_uploads
-from firedamp.tables.write import to_csv, to_xlsx
+from firedamp.tables.write import language_for, to_file
 from firedamp.tables.write.csv_file import as_text
 from firedamp.workflows.predict import Answered, predict_ledger
 from firedamp.workflows.question import Question
@@ -44,10 +44,10 @@ def _endpoint(task: Task) -> Callable[..., Awaitable[Response]]:
         caller: TheCaller,
     ) -> Response:
         served = service.served(caller, task, query.model)
-        question = Question(ASSESSMENTS[task], served, query.lang or caller.language, query.explain)
+        question = Question(ASSESSMENTS[task], served, caller.speaking(query.lang), query.explain)
         [upload] = await receive_uploads(request, query)
         arguments = service, question, upload, query.format, caller.request_id
-        return await to_thread.run_sync(answer_upload, *arguments, limiter=service.large_jobs)
+        return await service.run(partial(answer_upload, *arguments))
 
     return endpoint
 
@@ -57,9 +57,12 @@ def answer_upload(
 ) -> Response:
     ledger = upload.ledger(question.served.factor_names)
     input_limits.check_rows(ledger.rows)
-    answered = predict_ledger(ledger, question)
     kind = wanted or ("xlsx" if ledger.source.is_workbook else "csv")
-    response = _as_json(answered, question.language) if kind == "json" else _as_file(answered, kind)
+    language = language_for(kind, question.language)
+    answered = predict_ledger(ledger, question._replace(language=language))
+    response = (
+        _as_json(answered, language) if kind == "json" else _as_file(answered, kind, language)
+    )
     columns = answered.gathered.ledger.columns
     ids = next((Each(list(map(as_text, c.typed))) for c in columns if c.name == ID), None)
     service.record(
@@ -68,10 +71,9 @@ def answer_upload(
     return response
 
 
-def _as_file(answered: Answered, kind: str) -> Response:
+def _as_file(answered: Answered, kind: str, language: Language) -> Response:
     gathered, table, ledger = answered.gathered, answered.table, answered.gathered.ledger
-    content = to_xlsx(table) if kind == "xlsx" else to_csv(table, for_excel=True)
-    response = download(content, f"{ledger.source.stem}-firedamp", kind)
+    response = download(to_file(table, kind, language), f"{ledger.source.stem}-firedamp", kind)
     lists = {
         "Model": list((answered.assessment.identity or {}).values())[:2],
         "Unread-Columns": gathered.unread_columns,

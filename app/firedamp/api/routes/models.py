@@ -13,8 +13,8 @@ from firedamp.api.service import TheCaller, TheService
 from firedamp.store.versions import report_file
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.domain.fields import FIELDS, Task
-from firedamp_models.messages import FiredampError
+from firedamp_models.domain.fields import FIELDS, Field, Task
+from firedamp_models.messages import LANGUAGES, FiredampError, label
 
 router = APIRouter(tags=["models"])
 
@@ -47,15 +47,19 @@ async def training_report(
     served = service.served(caller, task, query.model)
     served.require_model()
     try:
-        return page((served.folder / report_file(query.lang or caller.language)).read_bytes())
+        return page((served.folder / report_file(caller.speaking(query.lang))).read_bytes())
     except OSError as error:
         raise FiredampError("not_found") from error
 
 
 @router.get("/fields", openapi_extra=schemas.replying("Catalogue"))
 async def field_catalogue(_: Annotated[NoQuery, Query()]) -> Response:
-    keys = ("english", "chinese", "unit", "kind", "low", "high")
+    def described(field: Field) -> dict[str, object]:
+        english, chinese = (label("field", field.name, language) for language in LANGUAGES)
+        facts = {key: getattr(field, key) for key in ("unit", "kind", "low", "high")}
+        return {"english": english, "chinese": chinese, **facts}
+
     return json_response({
-        "fields": {name: {key: getattr(f, key) for key in keys} for name, f in FIELDS.items()},
+        "fields": {name: described(field) for name, field in FIELDS.items()},
         "rule_fields": {str(name): [f.name for f in a.fields] for name, a in ASSESSMENTS.items()},
     })  # fmt: skip

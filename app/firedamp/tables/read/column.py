@@ -15,10 +15,10 @@ from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
 from firedamp_models.domain.fields import DEPTH, FIELDS, OUTBURST, POROSITY, Field
 from firedamp_models.domain.headers import IDENTIFIER, REMARKS, recognise, written_unit
+from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import Conversion, conversion, folded, states_scale
 from firedamp_models.domain.wording import is_gap, plain
-from firedamp_models.inference.factors import level_name
 from firedamp_models.messages import FiredampError, Message
 
 TEXT, NUMBER = "text", "number"  # as a unit: how to read a mine's own column

@@ -45,7 +45,9 @@ class EarlierResults:
         self._data = [column for column in columns if column not in self.columns]
         self._named = cache(self._columns_named)
         for column in self.columns:
-            if recognise(column.name):  # an estimate is no measurement under any name
+            if (
+                recognise(column.name) and column.name != column.header
+            ):  # an estimate is no measurement under any name
                 raise FiredampError("renamed_result", header=column.header)
         self._predicted, self._by_header = predicted, by_header
         if IMPUTED in by_header or FILLS in by_header:
@@ -64,12 +66,12 @@ class EarlierResults:
         cells = (self._cells(name, rows) for name in (IMPUTED, FILLS, "warnings"))
         for row, (imputed, fills, warnings) in enumerate(zip(*cells, strict=True)):
             pairs = (fill.partition("=") for fill in fills.split(SEPARATOR) if "=" in fill)
-            record = {name.strip(): value.strip() for name, _, value in pairs}
+            record = {results.field_name(name.strip()): value.strip() for name, _, value in pairs}
             if not says_if_filled or (not record and results.warns_of(EARLIER_FILL, warnings)):
                 recorded = {column for name in record for column in self._named(name)}
                 for name in listed(imputed):
                     if not recorded.intersection(self._named(name)):
-                        record.setdefault(name, UNKNOWN_FILL)
+                        record.setdefault(results.field_name(name), UNKNOWN_FILL)
             for name, fill in record.items():
                 if not (columns := self._named(name)):
                     self.fills[row][name] = fill  # its column may go by another name this time

@@ -15,7 +15,7 @@ from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import ID, Field, field_named
+from firedamp_models.domain.fields import ID, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.rules import RULE_FIELDS, apply_rules
@@ -71,6 +71,9 @@ def gather(ledger: Ledger, wanted: Wanted) -> Gathered:
         _read_factor(gathered, factor)
     if wanted.limits:
         _read_for_rules(gathered, wanted, wanted.limits)
+    for of in wanted.fields:
+        if of.name not in gathered.readings.values and (columns := ledger.holding(of.name)):
+            _fail(gathered, of.name, _read_numbers(gathered, columns, of))
     readings = gathered.readings
     for row, message in ledger.overlong().items():
         readings.faults[row].append(Fault("row", message))
@@ -107,7 +110,7 @@ def _read_factor(gathered: Gathered, factor: Factor) -> None:
         gathered.readings.values[factor.name] = columns[0].levels()
         _account_for(gathered, columns, factor.name, Message("as_text"))
     else:
-        _fail(gathered, factor.name, _read_numbers(gathered, columns, field_named(factor.name)))
+        _fail(gathered, factor.name, _read_numbers(gathered, columns, factor.field))
 
 
 def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:

@@ -9,7 +9,7 @@ from firedamp.results.names import is_result_column
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.layout import EXTRA_CELLS, Reason
 from firedamp.tables.read.ledger import Ledger
-from firedamp_models.arrays import Array
+from firedamp_models.arrays import Array, Mask
 from firedamp_models.domain.fields import OUTBURST, Field, field_named
 from firedamp_models.domain.readings import Values
 from firedamp_models.domain.units import Conversion
@@ -21,13 +21,14 @@ class ColumnReader:
     """Columns read so far. A bad cell becomes a gap and is listed in `bad`."""
 
     ledger: Ledger
+    picked: Mask | None = None  # the rows whose bad cells matter, if not all
     values: dict[str, Values] = field(default_factory=dict)
     account: list[Message] = field(default_factory=list)
     bad: list[Message] = field(default_factory=list)
 
-    def read(self, name: str) -> None:
+    def read(self, name: str, *, as_text: bool = False) -> None:
         column = self._columns(name)[0]
-        if not column.is_category:
+        if not (as_text or column.is_category):
             self.numbers(name, field_named(name))
             return
         self.values[name] = levels = column.levels()
@@ -46,7 +47,7 @@ class ColumnReader:
         else:
             values, _, bad, notes = self.ledger.numbers(columns, field)
         self.values[name] = values
-        self.bad += bad.values()
+        self.bad += [fault for row, fault in bad.items() if self.picked is None or self.picked[row]]
         gaps = int(np.isnan(values).sum()) - len(bad)
         self.account += [_account(c, how_read(c, field), gaps, len(bad)) for c in columns]
         self.account += notes

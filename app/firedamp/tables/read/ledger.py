@@ -1,7 +1,8 @@
 """A ledger: the table in a file, with each column under its field's name."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,12 @@ from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Layout
-from firedamp.tables.read.sheet_choice import choose_table
+from firedamp.tables.read.sheet_choice import choose_table, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
-from firedamp_models.domain.fields import FIELDS, ID, PRECURSOR, Field, Side
+from firedamp_models.domain.fields import FIELDS, ID, OUTBURST, PRECURSOR, Field, Side
 from firedamp_models.domain.headers import recognise
+from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Message
 
@@ -34,6 +36,7 @@ class ReadingOptions:
     ignore: Sequence[str] = ()
     positive: Sequence[str] = ()
     encoding: str | None = None
+    shared: bool = False  # by several files, so that a column may be missing from this one
 
     @classmethod
     def parse(
@@ -46,21 +49,19 @@ class ReadingOptions:
         positive: str | None = None,
     ) -> Self:
         """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A,B."""
-        return cls(sheet, _pairs(rename), _pairs(unit), listed(ignore), listed(positive), encoding)
+        renames, units = (dict(map(pair, options or ())) for options in (rename, unit))
+        return cls(sheet, renames, units, listed(ignore), listed(positive), encoding)
 
 
 def listed(text: str | None) -> list[str]:
     return [item.strip() for item in (text or "").replace("，", ",").split(",") if item.strip()]
 
 
-def _pairs(options: Sequence[str] | None) -> dict[str, str]:
-    pairs = {}
-    for option in options or ():
-        header, _, value = option.rpartition("=")
-        if not header.strip() or not value.strip():
-            raise FiredampError("bad_pair", option=option)
-        pairs[header.strip()] = value.strip()
-    return pairs
+def pair(option: str) -> tuple[str, str]:
+    header, _, value = option.replace("＝", "=").rpartition("=")
+    if not header.strip() or not value.strip():
+        raise FiredampError("bad_pair", option=option)
+    return header.strip(), value.strip()
 
 
 @dataclass(frozen=True)
@@ -84,27 +85,29 @@ class Ledger:
     ) -> None:
         """`expected` names columns beyond the catalogue, such as a model's own factors."""
         self.layout, self.source, self.options, self.expected = layout, source, options, expected
+        self.unmatched: set[str] = set()  # what shared options name, and this file lacks
         self.rows, own = len(layout.lines), _own_names(expected)
         headers, letters = map(unescaped, layout.headers), map(column_letter, layout.indices)
         self.columns = [
             Column(header, letter, _name(header, own) or f"column_{letter}", cells)
             for header, letter, cells in zip(headers, letters, layout.columns, strict=True)
         ]
-        renamed = [(self.named(header), name) for header, name in options.rename.items()]
+        renamed = [(self._meant(header), name) for header, name in options.rename.items()]
         for columns, name in renamed:
             heading = recognise(name)
             for column in columns:
                 column.name = _new_name(name, own)
                 column.chosen_unit = (heading and heading.unit) or None
         for header, unit in options.units.items():
-            for column in self.named(header):
+            for column in self._meant(header):
                 column.chosen_unit = unit
 
         lines = {f"row{aside.line}": aside for aside in layout.asides}
         self.ignored_asides = [lines[folded(t)] for t in options.ignore if folded(t) in lines]
         ignored = [
-            c for text in options.ignore if folded(text) not in lines for c in self.named(text)
+            c for text in options.ignore if folded(text) not in lines for c in self._meant(text)
         ]
+        _name_by_role([column for column in self.columns if column not in ignored], expected)
         self.earlier = EarlierResults(self.columns)
         self.in_use = [c for c in self.columns if c not in (*ignored, *self.earlier.columns)]
         table_mark = cache(lambda: decimal_mark(c for col in self.in_use for c in col.sample[:100]))
@@ -118,29 +121,48 @@ class Ledger:
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
         known = {*_own_names(expected), *map(folded, options.rename)} - {ID}
-        layout, others = choose_table(content, name, options.sheet, options.encoding, known)
+        sheet = options.sheet
+        if options.shared and not has_sheet(content, name, sheet):
+            options, sheet = replace(options, sheet=None), None
+        layout, others = choose_table(content, name, sheet, options.encoding, known)
+        if options.shared and layout.sheet != name:  # so that each cell can be traced to its file
+            layout.sheet = f"{name}, {layout.sheet}"
         return cls(layout, Source(name, is_workbook(content), others), options, expected)
 
     @classmethod
     def from_path(cls, path: Path, options: ReadingOptions, expected: Collection[str] = ()) -> Self:
-        with path.open("rb") as file:
-            return cls.read(file.read(input_limits.BULK_BYTES + 1), path.name, options, expected)
+        return cls.read(*load(path), options, expected)
+
+    def expecting(self, names: Collection[str]) -> Self:
+        return type(self)(self.layout, self.source, self.options, names)
 
     def including(self, asides: Sequence[Aside]) -> Self:
         return type(self)(self.layout.including(asides), self.source, self.options, self.expected)
 
-    def named(self, text: str) -> list[Column]:
-        """The columns that an option means: by header, by field name, or by letter as column_C."""
-        key, as_field = folded(text), folded(_name(text, {}))
-        found = (
+    def find(self, text: str) -> list[Column]:
+        """The columns that an option means: by header, field name, role, or letter as column_C."""
+        key, as_field, role = folded(text), folded(_name(text, {})), role_of(text)
+        return (
             [column for column in self.columns if column.header == text]
             or [column for column in self.columns if folded(column.header) == key]
             or [column for column in self.columns if folded(column.name) == as_field]
+            or [column for column in self.columns if role and column.role is role]
             or [column for column in self.columns if f"column{column.letter.lower()}" == key]
         )
-        if not found:
-            raise FiredampError("unknown_column", name=text, headers=self.layout.headers)
+
+    def _meant(self, text: str) -> list[Column]:
+        if not (found := self.find(text)):
+            if not self.options.shared:
+                raise no_such_column(text, [self])
+            self.unmatched.add(text)
         return found
+
+    def with_role(self, role: Role) -> Column | None:
+        """Of a borehole's column and a location's, the borehole's."""
+        columns = [column for column in self.in_use if column.role is role]
+        return min(
+            columns, key=lambda c: not re.search("孔|hole|well", c.name.lower()), default=None
+        )
 
     def holding(self, name: str) -> list[Column]:
         """The column of a field, if any. Only precursors may fill several."""
@@ -161,7 +183,12 @@ class Ledger:
         self, columns: Sequence[Column], field: Field, *, ranges_suffice: bool = False
     ) -> Numbers:
         """The columns' most dangerous value. Each bad cell's message gives its place."""
-        parts = [column.numbers(field, ranges_suffice=ranges_suffice) for column in columns]
+        parts = [
+            column.labels(self.options.positive)
+            if field is OUTBURST and self.options.positive
+            else column.numbers(field, ranges_suffice=ranges_suffice)
+            for column in columns
+        ]
         bad = {
             row: self.place(row, column, message)
             for column, part in zip(columns, parts, strict=True)
@@ -175,11 +202,62 @@ class Ledger:
         where = {"sheet": self.layout.sheet, "row": self.layout.lines[row], "column": column.letter}
         return Message("at_cell", **where, header=column.header, problem=message)
 
+    def row_names(self) -> list[str]:
+        """By sheet row, which is unique and can be found again, with the id where there is one."""
+        ids = next((c.levels() for c in self.in_use if c.name == ID), [None] * self.rows)
+        file = f"{self.source.name} " if self.options.shared else ""
+        lines = zip(self.layout.lines, ids, strict=True)
+        return [
+            f"{name} ({file}row {line})" if name else f"{file}row {line}" for line, name in lines
+        ]
+
     def overlong(self) -> dict[int, Message]:
         lines, sheet = self.layout.lines, self.layout.sheet
         extra = [column.typed for column in self.in_use if column.header == EXTRA_CELLS]
         rows = [row for cells in extra for row, cell in enumerate(cells) if cell != ""]
         return {row: Message("overlong", sheet=sheet, row=lines[row]) for row in rows}
+
+
+def load(path: Path) -> tuple[bytes, str]:
+    """A file's content, up to just past the limit, and its name."""
+    with path.open("rb") as file:
+        return file.read(input_limits.BULK_BYTES + 1), path.name
+
+
+def read_ledgers(
+    files: Sequence[tuple[bytes, str]], options: ReadingOptions, expected: Collection[str] = ()
+) -> list[Ledger]:
+    """Ledgers that are used together. An option needs to fit only one of them, and a role takes
+    its name from the first that has it."""
+    if len(files) == 1:
+        return [Ledger.read(*files[0], options, expected)]
+    ledgers, names = list[Ledger](), [name for _, name in files]
+    for at, (content, name) in enumerate(files):
+        name += f" ({names[:at].count(name) + 1})" * (name in names[:at])
+        try:
+            ledgers.append(Ledger.read(content, name, replace(options, shared=True), expected))
+        except FiredampError as error:
+            raise error.within(name) from error
+        expected = [*expected, *(column.name for column in ledgers[-1].in_use if column.role)]
+    for text in set.intersection(*(ledger.unmatched for ledger in ledgers)):
+        raise no_such_column(text, ledgers)
+    if options.sheet and not any(ledger.options.sheet for ledger in ledgers):
+        sheets = [ledger.layout.sheet for ledger in ledgers]
+        raise FiredampError("unknown_sheet", sheet=options.sheet, sheets=sheets)
+    return ledgers
+
+
+def no_such_column(text: str, ledgers: Sequence[Ledger]) -> FiredampError:
+    headers = dict.fromkeys(header for ledger in ledgers for header in ledger.layout.headers)
+    return FiredampError("unknown_column", name=text, headers=list(headers))
+
+
+def _name_by_role(columns: Sequence[Column], expected: Collection[str]) -> None:
+    """A model that knows 煤层 reads a column headed "seam", if that is the only one."""
+    for name in expected:
+        alike = [column for column in columns if column.role and column.role is role_of(name)]
+        if len(alike) == 1 and alike[0].name not in expected:
+            alike[0].name = name
 
 
 def _own_names(expected: Collection[str]) -> dict[str, str]:

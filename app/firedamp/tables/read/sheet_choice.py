@@ -12,9 +12,7 @@ from firedamp.tables.read.workbooks import Workbook, is_workbook
 from firedamp_models.domain.headers import quantity_of, recognise
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.wording import names_precursor, plain
-from firedamp_models.messages import FiredampError
-
-RECORD_SHEET = "Firedamp"
+from firedamp_models.messages import LANGUAGES, FiredampError, label
 
 
 def choose_table(
@@ -40,6 +38,13 @@ def choose_table(
     return _table_in(candidates[0], known), [s.name for s in sheets if s is not candidates[0]]
 
 
+def has_sheet(content: bytes, name: str, wanted: str | None) -> bool:
+    if wanted is None:
+        return False
+    names = Workbook(content).names if is_workbook(content) else [name]
+    return folded(wanted) in map(folded, names)
+
+
 def _table_in(sheet: Sheet, known: Collection[str]) -> Layout:
     layout = find_layout(sheet, known)
     if not layout or not layout.lines:
@@ -49,7 +54,11 @@ def _table_in(sheet: Sheet, known: Collection[str]) -> Layout:
 
 def _is_record(sheet: Sheet) -> bool:
     """The sheet on which an earlier run recorded its model."""
-    return sheet.name == RECORD_SHEET and sheet.columns[0][0] in ("task", "任务")
+    signs = [
+        ("Firedamp", "task"),
+        *((label("sheet", "record", x), label("card", "task", x)) for x in LANGUAGES),
+    ]
+    return (sheet.name, sheet.columns[0][0]) in signs
 
 
 def _may_hold_data(sheet: Sheet, known: Collection[str]) -> bool:

@@ -1,8 +1,12 @@
 """A table to write: a ledger's own columns, then the results."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from firedamp.results.wording import cell_label, column_label, key_label, value_label
+from firedamp_models.domain.fields import FIELDS
+from firedamp_models.messages import Language, label
 
 
 @dataclass
@@ -12,14 +16,40 @@ class ResultColumn:
     fills: Collection[int] = ()  # the rows that hold an imputed value
     is_input: bool = False
     holds_numbers: bool = False  # as text, having come from a text file
+    is_added: bool = False  # an input that Firedamp named, and not the user
+
+    def in_words(self, language: Language) -> Self:
+        if self.is_input and not self.is_added:
+            return self
+        header = column_label(self.header, language)
+        if self.header in FIELDS and (unit := FIELDS[self.header].unit):
+            header += f"({unit})"
+        words = {
+            cell: cell_label(self.header, cell, language)
+            for cell in set(self.cells)
+            if isinstance(cell, str | bool)
+        }
+        cells = [words[cell] if isinstance(cell, str | bool) else cell for cell in self.cells]
+        return replace(self, header=header, cells=cells)
 
 
 @dataclass
 class ResultTable:
     columns: list[ResultColumn]
-    from_text: bool
+    from_text: bool = False
     record: list[tuple[str, object]] = field(default_factory=list)  # the model, rules and reading
+    name: str = "results"
+    source_rows: Sequence[int] = ()  # where each row stands in the ledger
+    failed: Collection[int] = ()
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].cells)
+
+    def in_words(self, language: Language) -> Self:
+        """With no code left in it. The user's own columns stay as they are."""
+        record = [(key_label(k, language), value_label(k, v, language)) for k, v in self.record]
+        columns = [column.in_words(language) for column in self.columns]
+        return replace(
+            self, columns=columns, record=record, name=label("sheet", self.name, language)
+        )

@@ -1,18 +1,21 @@
-"""An answered table as a workbook, with a sheet that records the model and the rules."""
+"""Tables as a workbook, with a last sheet that records the model and the rules."""
 
 import io
 import re
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from firedamp.results.names import SOURCE_ROW
 from firedamp.tables.read.column import unescaped
-from firedamp.tables.read.sheet_choice import RECORD_SHEET
 from firedamp.tables.read.sheets import Cell
-from firedamp.tables.write.result_table import ResultTable
+from firedamp.tables.write.result_table import ResultColumn, ResultTable
+from firedamp_models.messages import LANGUAGES, Language, label
 
 RED = {"bg_color": "#FFC7CE", "font_color": "#9C0006", "bold": True}
 AMBER = {"bg_color": "#FFEB9C", "font_color": "#7A4B00", "bold": True}
 GREEN = {"bg_color": "#C6EFCE", "font_color": "#006100"}
+FAILED = {"bg_color": "#D9D9D9", "font_color": "#9C0006", "italic": True}
 OUTCOME_STYLES = {
     "danger": RED, "above": RED, "undetermined": AMBER, "uncertain": AMBER,
     "no_danger_indicated": GREEN, "below": GREEN,
@@ -30,30 +33,46 @@ TIME_FORMATS = {
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,10})(\.[0-9]{1,15})?")
 
 
-def to_xlsx(table: ResultTable) -> bytes:
+def to_xlsx(*tables: ResultTable, words: Language | None = None) -> bytes:
+    """In codes, unless a language is given for its `words`."""
     from xlsxwriter import Workbook  # slow to import
 
+    sheets = [_with_source_rows(table) for table in tables]
+    sheets = [sheet.in_words(words) for sheet in sheets] if words else sheets
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as workbook:
-        _write_table(workbook, table)
-        record = workbook.add_worksheet(RECORD_SHEET)
+        for sheet in sheets:
+            _write_table(workbook, sheet)
+        record = workbook.add_worksheet(label("sheet", "record", words or "en"))
         record.set_column(0, 0, 30, workbook.add_format({"bold": True}))
         record.set_column(1, 1, 110, workbook.add_format({"text_wrap": True}))
-        for row, (key, value) in enumerate(table.record):
+        for row, (key, value) in enumerate(sheets[0].record):
             record.write_string(row, 0, key)
             _write_text(record, row, 1, str(value), None)
     return content.getvalue()
 
 
+def _with_source_rows(table: ResultTable) -> ResultTable:
+    """Errors cite the ledger's rows, which titles and blank rows have moved."""
+    rows = [ResultColumn(SOURCE_ROW, list(table.source_rows))] if table.source_rows else []
+    return replace(table, columns=[*table.columns, *rows])
+
+
 def _write_table(workbook: Any, table: ResultTable) -> None:
     from_text = table.from_text
-    sheet = workbook.add_worksheet("结果 Results")
-    bold, imputed = workbook.add_format({"bold": True}), workbook.add_format(IMPUTED_STYLE)
-    outcomes = {name: workbook.add_format(style) for name, style in OUTCOME_STYLES.items()}
+    sheet = workbook.add_worksheet(label("sheet", table.name, "en"))
+    bold, imputed, failed = map(workbook.add_format, ({"bold": True}, IMPUTED_STYLE, FAILED))
+    outcomes = {
+        name: workbook.add_format(style)
+        for code, style in OUTCOME_STYLES.items()
+        for name in (code, *(label("outcome", code, language) for language in LANGUAGES))
+    }
     times = {kind: workbook.add_format({"num_format": code}) for kind, code in TIME_FORMATS.items()}
 
     def write(row: int, column: int, cell: Cell, style: Any) -> None:
-        if type(cell) is str:
+        if cell is None or cell == "":
+            sheet.write_blank(row, column, None, style)
+        elif type(cell) is str:
             _write_text(sheet, row, column, unescaped(cell) if from_text else cell, style)
         elif type(cell) is bool:
             sheet.write_boolean(row, column, cell, style)
@@ -68,15 +87,11 @@ def _write_table(workbook: Any, table: ResultTable) -> None:
         widest = max(len(str(cell).encode("gb18030", "replace")) for cell in [header, *cells[:100]])
         sheet.set_column(at, at, min(45, widest + 4))
         styles = {} if result.is_input else outcomes
-        marked, numeric = result.fills, result.holds_numbers
         for row, cell in enumerate(cells):
-            if cell is not None and cell != "":
-                value = (
-                    float(cell)
-                    if numeric and type(cell) is str and _NUMBER.fullmatch(cell)
-                    else cell
-                )
-                write(row + 1, at, value, imputed if row in marked else styles.get(cell))
+            style = imputed if row in result.fills else styles.get(cell)
+            if result.holds_numbers and type(cell) is str and _NUMBER.fullmatch(cell):
+                cell = float(cell)
+            write(row + 1, at, cell, style or (failed if row in table.failed else None))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, table.rows, len(table.columns) - 1)
 

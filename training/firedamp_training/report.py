@@ -1,45 +1,37 @@
-"""Gathers what the report shows and words it in each language."""
+"""What the report of a training shows, apart from its words and its layout."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix
 from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array
 from firedamp_models.artifact.card import Card, Provenance
-from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import field_named
-from firedamp_models.messages import LANGUAGES, Language, Message, phrasebook
+from firedamp_models.messages import Message
 from firedamp_training.dataset import Dataset, at_most
 from firedamp_training.evaluation.baselines import simple_baselines
 from firedamp_training.evaluation.validation import Evaluation
 from firedamp_training.grey import SCREEN, grey_grades, min_max
 from firedamp_training.kelm.paper import BOUNDS, LeaveOneOut
-from firedamp_training.report.charts import Chart
 from firedamp_training.search import SEARCHES
 from firedamp_training.train import data_warnings, suspect_warnings
 
-HERE = Path(__file__).parent
 MOST_POINTS = 400
 RACE_ROWS, RACE_BUDGET, RACE_POPULATION = 150, 300, 10
 
 
-def render_reports(
-    evaluation: Evaluation, subject: Model | Provenance, notes: list[Message]
-) -> dict[Language, str]:
-    """A comparison has no model to describe, only what it was run on."""
+def report_content(
+    evaluation: Evaluation, card: Provenance, notes: Sequence[Message]
+) -> dict[str, Any]:
     table, dataset = evaluation.table, evaluation.table.dataset
     rng = np.random.default_rng(evaluation.config.seed)
-    card = subject.card if isinstance(subject, Model) else subject
     doubts = [note for note in notes if note.code == "maybe_group"]
     results = _alarms if table.task.is_classification else _estimates
-    content = {
+    return {
         "evaluation": evaluation,
         "card": card,
         "outburst": table.task.is_classification,
@@ -53,29 +45,6 @@ def render_reports(
         "gains": _gains(evaluation),
         **results(evaluation, rng),
     }
-    environment = Environment(
-        loader=FileSystemLoader(HERE / "templates"), autoescape=True, undefined=StrictUndefined
-    )
-    environment.filters |= {"figure": _figure, "percent": _percent}
-    template = environment.get_template("report.html")
-    return {
-        language: template.render(content, language=language, t=partial(_say, language))
-        for language in LANGUAGES
-    }
-
-
-def _say(language: Language, key: str, /, **details: object) -> str:
-    return phrasebook(HERE / "text.toml")[key][language].format_map(details)
-
-
-def _figure(value: float | None, digits: int = 3) -> str:
-    if value is None:
-        return "–"
-    return np.format_float_positional(value, digits + (abs(value) >= 1000), True, False, "-")
-
-
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
 
 
 def _gains(evaluation: Evaluation) -> dict[str, float]:
@@ -100,7 +69,6 @@ def _factors(dataset: Dataset) -> list[dict[str, Any]]:
     return [
         {
             "factor": factor,
-            "field": field_named(factor.name),
             "gaps": int(dataset.gaps[:, j].sum()),
             "grade": graded.get(j),
         }
@@ -117,9 +85,12 @@ def _own_search(evaluation: Evaluation, card: Card) -> dict[str, Any] | None:
     if evaluation.history is None:
         return None
     history = evaluation.history[np.isfinite(evaluation.history)].tolist()
-    first = len(evaluation.history) - len(history) + 1
-    chart = Chart.around([0, len(evaluation.history)], history)
-    return {"chart": chart, "histories": {card.tuning.search: history}, "first": first}
+    evaluations, histories = len(evaluation.history), {card.tuning.search: history}
+    return {
+        "evaluations": evaluations,
+        "histories": histories,
+        "first": evaluations - len(history) + 1,
+    }
 
 
 def _race(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
@@ -133,15 +104,19 @@ def _race(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
             .history[RACE_POPULATION - 1 :].tolist()
             for name, search in SEARCHES.items()
         }  # fmt: skip
-    chart = Chart.around([0, RACE_BUDGET], list(histories.values()))
-    return {"chart": chart, "histories": histories, "first": RACE_POPULATION, "rows": len(rows)}
+    return {
+        "evaluations": RACE_BUDGET,
+        "histories": histories,
+        "first": RACE_POPULATION,
+        "rows": len(rows),
+    }
 
 
 def _estimates(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
     held_out = evaluation.held_out[evaluation.subject]
     shown = at_most(MOST_POINTS, len(held_out.rows), rng)
     points = np.column_stack([evaluation.table.y[held_out.rows], *held_out.predictions[:3]])[shown]
-    return {"points": points.tolist(), "chart": Chart.around(points, points)}
+    return {"points": points.tolist()}
 
 
 def _alarms(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
@@ -152,5 +127,4 @@ def _alarms(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
     return {
         "confusion": confusion_matrix(labels, ours.alarm, labels=[1, 0]).tolist(),
         "points": np.column_stack([stated, observed]).tolist(),
-        "chart": Chart.around([0, 1], [0, 1]),
     }

@@ -1,6 +1,7 @@
-"""The geometry of the report's charts; `templates/charts.html` draws them."""
+"""The geometry of the charts; `templates/charts.html` draws them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -28,8 +29,10 @@ class Axis:
         return cls(first * step, max(math.ceil(high / step), first + 1) * step, step, start, end)
 
     def __call__(self, value: float) -> float:
-        share = min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
-        return round(self.start + share * (self.end - self.start), 1)
+        return self.places([value])[0]
+
+    def places(self, values: Sequence[float]) -> list[float]:
+        return np.interp(values, [self.low, self.high], [self.start, self.end]).round(1).tolist()
 
     @property
     def ticks(self) -> list[float]:
@@ -45,3 +48,16 @@ class Chart(NamedTuple):
     @classmethod
     def around(cls, xs: ArrayLike, ys: ArrayLike) -> Self:
         return cls(Axis.around(xs, LEFT, RIGHT), Axis.around(ys, BOTTOM, TOP))
+
+    @classmethod
+    def down(cls, xs: ArrayLike, levels: ArrayLike, grows_downward: bool) -> Self:
+        ends = (TOP, BOTTOM) if grows_downward else (BOTTOM, TOP)
+        return cls(Axis.around(xs, LEFT, RIGHT), Axis.around(levels, *ends))
+
+    def path(self, xs: Sequence[float], ys: Sequence[float]) -> str:
+        return " ".join(map("{},{}".format, self.x.places(xs), self.y.places(ys)))
+
+    def dots(self, xs: Sequence[float], ys: Sequence[float]) -> list[tuple[float, float, float]]:
+        """Each point's place and its x. Of points that would hide one another, one is drawn."""
+        dots = zip(self.x.places(xs), self.y.places(ys), xs, strict=True)
+        return list({(dot[0] // 2, dot[1] // 2): dot for dot in sorted(dots)}.values())

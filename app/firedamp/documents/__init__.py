@@ -1,0 +1,1 @@
+"""Printable pages: self-contained, with no script, and wholly in one language."""

@@ -1,0 +1,57 @@
+"""What every document shares: its words, its figures and the template engine."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from firedamp.documents.charts import Chart
+from firedamp.results.wording import describe_card
+from firedamp_models.domain.fields import field_named
+from firedamp_models.messages import Language, Message, in_plain_words, label
+
+
+class Phrase(Message):
+    book = "documents"
+
+
+def render(template: str, language: Language, /, **content: object) -> str:
+    return _environment(in_plain_words(language)).get_template(template).render(content)
+
+
+@cache
+def _environment(language: Language) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "figure": figure,
+        "percent": _percent,
+        "say": lambda message: message.text(language),
+    }
+    environment.globals |= {
+        "language": language[:2],
+        "t": lambda code, /, **details: Phrase(code, **details).text(language),
+        "message": lambda code, /, **details: Message(code, **details).text(language),
+        "label": partial(label, language=language),
+        "described": partial(describe_card, language=language),
+        "field_named": field_named,
+        "Chart": Chart,
+    }
+    return environment
+
+
+def figure(value: float | None, digits: int = 3) -> str:
+    if value is None or value != value:
+        return "–"
+    whole = len(str(int(abs(value))))  # no digit before the point is rounded away
+    return np.format_float_positional(value + 0.0, max(digits, whole), True, False, "-")
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"

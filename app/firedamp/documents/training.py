@@ -1,0 +1,26 @@
+"""The report of a training or a comparison."""
+
+from collections.abc import Sequence
+
+from firedamp.documents.rendering import render
+from firedamp_models.artifact.card import Provenance
+from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.profile import Profile, axis_of
+from firedamp_models.messages import LANGUAGES, FiredampError, Language, Message
+from firedamp_training.evaluation.validation import Evaluation
+from firedamp_training.report import report_content
+
+
+def render_reports(
+    evaluation: Evaluation, subject: Model | Provenance, notes: Sequence[Message]
+) -> dict[Language, str]:
+    """A comparison has no model to describe, only what it was run on."""
+    card = subject.card if isinstance(subject, Model) else subject
+    content = report_content(evaluation, card, notes)
+    content["profile"] = None
+    if isinstance(subject, Model) and axis_of(subject):
+        try:
+            content["profile"] = Profile(subject, evaluation.table.limits, {})
+        except FiredampError as error:
+            content["notes"].append(error.message)
+    return {language: render("training.html", language, **content) for language in LANGUAGES}
