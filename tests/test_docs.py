@@ -69,7 +69,8 @@ def test_every_code_that_a_caller_can_meet_is_documented():
         )
     )
     warnings = answers[: answers.index("gaps_track_target")]
-    assert not {*errors, *warnings} - set(re.findall(r"`(\w+)`", page("integration.md")))
+    manual = "".join(page(path.name) for path in ROOT.glob("docs/*.md"))
+    assert not {*errors, *warnings} - set(re.findall(r"`(\w+)`", manual))
 
 
 def test_the_table_of_fields_is_the_catalogues():

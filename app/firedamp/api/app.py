@@ -11,7 +11,7 @@ from starlette.staticfiles import StaticFiles
 from firedamp.api import openapi
 from firedamp.api.errors import on_bad_parameters, on_http_error
 from firedamp.api.middleware import RequestMiddleware
-from firedamp.api.routes import answers, files, health, models, page, seams
+from firedamp.api.routes import answers, assess, files, health, maps, models, page, seams
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
 from firedamp.runtime import tune_process
@@ -45,7 +45,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.service = service = Service(settings)
     hot_routes = answers.add_to(app.router, service)
     files.add_to(app.router)
-    for module in (seams, models, health, page):
+    for module in (assess, seams, maps, models, health, page):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=page.WEB))
     openapi.add_to(app, service)

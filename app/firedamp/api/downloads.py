@@ -10,6 +10,9 @@ from firedamp_models.artifact.model import Model
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "svg": "image/svg+xml",
+    "dxf": "image/vnd.dxf",
+    "geojson": "application/geo+json",
 }
 LONGEST_HEADER = 1500
 # Reports carry their style inline.

@@ -4,7 +4,7 @@ import logging
 
 import typer
 
-from firedamp.cli import models, seams, serve, tables, training
+from firedamp.cli import assess, maps, models, seams, serve, tables, training
 from firedamp.cli.console import console
 from firedamp_models.messages import FiredampError, Message
 
@@ -25,6 +25,8 @@ app.command()(tables.impute)
 app.command()(tables.inspect)
 app.command()(seams.profile)
 app.command()(seams.check)
+app.add_typer(maps.app)
+app.add_typer(assess.app, name="assess")
 app.add_typer(models.app, name="models")
 app.command(hidden=True)(training.rebuild_demos)
 

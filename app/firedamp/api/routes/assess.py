@@ -1,0 +1,5 @@
+"""Sections and faces."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["assess"])

@@ -1,0 +1,5 @@
+"""Gas maps."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["seams"])

@@ -1,0 +1,5 @@
+"""`map`."""
+
+from typer import Typer
+
+app = Typer()
