@@ -96,7 +96,10 @@ def parse_csv(text):
 def english_words(text):
     """In what a page or a workbook shows, apart from units, the names of methods and digests."""
     shown = re.sub(
-        r"<style>.*?</style>|<[^>]*>|&\w+;|\b[0-9a-f]{16,}\b", " ", text, flags=re.DOTALL
+        r"<style>.*?</style>|<[^>]*>|&\w+;|\b[0-9a-f]{16,}\b|(?<=\d-)[0-9a-f]{4}\b",
+        " ",
+        text,
+        flags=re.DOTALL,
     )
     return set(re.findall(r"[A-Za-z][A-Za-z_]{2,}", shown)) - {
         "MPa",

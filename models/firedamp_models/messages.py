@@ -58,6 +58,17 @@ class Message:
         return {"code": self.code, "message": self.text(language)}
 
 
+class Sentences(Message):
+    """Several messages, one after another."""
+
+    def __init__(self, parts: Iterable[Message]) -> None:
+        super().__init__("sentences")
+        self.parts = list(parts)
+
+    def text(self, language: Language = "en") -> str:
+        return ("" if is_chinese(language) else " ").join(p.text(language) for p in self.parts)
+
+
 def _worded(detail: object, language: Language) -> object:
     if isinstance(detail, Message):
         return detail.text(language)

@@ -20,9 +20,9 @@ def shifted(frame, by):
 
 def test_on_fifteen_rows_it_finds_a_bias_of_one_rmse_and_spares_a_sound_model():
     drifted = {0: [], 1: []}
-    for seed in range(4):
+    for seed in range(10):
         model = trained(GAS, gas_frame(150, seed), folds=3)[0]
-        for trial in range(80):
+        for trial in range(100):
             new = gas_frame(15, 1000 * seed + 100 + trial)
             for bias, found in drifted.items():
                 rows = readings(*records(shifted(new, bias * model.card.validation.scores.rmse)))

@@ -38,9 +38,6 @@ class AuditLog:
         self, assessment: Assessment, request_ids: Any, ids: Any, results: Sequence[bytes | None]
     ) -> None:
         readings = assessment.readings
-        inputs = {
-            n: c if isinstance(c, np.ndarray) else Each(c) for n, c in readings.values.items()
-        }
         line = {
             "format": FORMAT_VERSION,
             "time": datetime.now(UTC),
@@ -49,7 +46,7 @@ class AuditLog:
             "limits": asdict(assessment.limits),
             "request_id": request_ids,
             "id": ids,
-            "inputs": Sparse(inputs, [readings.stated(name) for name in inputs]),
+            "inputs": assessment.inputs,
             "result": Each([orjson.Fragment(result or b"null") for result in results]),
             "heeded": (worst := _worst_cases(readings)),
         }

@@ -25,7 +25,11 @@ ROWS_AT_A_TIME = 2000  # replies are large; made in slices, their pieces never p
 
 def open_batch(body: bytes) -> tuple[Batch, int]:
     """The rows or the columns, and how many rows that is."""
-    match inputs.parse(body):
+    return batch_in(inputs.parse(body))
+
+
+def batch_in(given: Any) -> tuple[Batch, int]:
+    match given:
         case {"rows": list(rows), **rest} if not rest:
             input_limits.check_rows(len(rows))
             keys = set(chain.from_iterable(row for row in rows if type(row) is dict))
@@ -40,10 +44,12 @@ def open_batch(body: bytes) -> tuple[Batch, int]:
     raise FiredampError("invalid_batch")
 
 
-def read_batch(served: Served, batch: Batch, *others: str) -> tuple[Readings, Each | None]:
+def read_batch(
+    served: Served, batch: Batch, schema: inputs.RowSchema
+) -> tuple[Readings, Each | None]:
     if isinstance(batch, dict):
-        return inputs.read_columns(served, batch, *others)
-    return inputs.read_rows(served, batch, *others)
+        return inputs.read_columns(served, batch, schema)
+    return inputs.read_rows(served, batch, schema)
 
 
 def is_quick(question: Question, rows: int) -> bool:

@@ -1,7 +1,7 @@
 """JSON in, readings out. One row, many rows and columns are all validated as columns."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import chain
@@ -20,7 +20,7 @@ from firedamp.store.registry import Served
 from firedamp.tables.read.unread import heed_own_factors
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.outputs import Each
-from firedamp_models.domain.fields import FIELDS, ID, PRECURSOR, Field, field_named
+from firedamp_models.domain.fields import FIELDS, ID, Field, field_named
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
@@ -62,21 +62,26 @@ def _check(field: Field | None) -> Check:
 class RowSchema:
     """The keys that a row may hold for one model."""
 
-    def __init__(self, model: Model | None, *others: str) -> None:
-        """`others` are further keys that hold names, such as roles."""
+    def __init__(
+        self, model: Model | None, *others: str, at_face: bool = False, fields: Sequence[Field] = ()
+    ) -> None:
+        """`others` are further keys that hold names, such as roles. `fields` have other bounds
+        than the catalogue's."""
+        self._at_face = at_face
         self.factors = model.predictor.factors.each if model else ()
         own = {f.name: None if f.levels else f.field for f in self.factors}
         self._by_role = {role_of(name): name for name in (*others, *own)}
         others = tuple(n for n in others if not role_of(n) or self._by_role[role_of(n)] == n)
         # None: the key holds names.
         self.fields: dict[str, Field | None] = {**dict.fromkeys(others), **FIELDS, **own, ID: None}
+        self.fields |= {field.name: field for field in fields}
         self.name_of = lru_cache(maxsize=1024)(self._name_of)
 
     def _name_of(self, key: str) -> str | None:
         """A key may be any spelling of a role, or any header of a field in its own unit."""
         if key in self.fields or key == IMPUTED:
             return key
-        heading = recognise(key)
+        heading = recognise(key, self._at_face)
         if heading and conversion(heading.field, heading.unit) == Conversion():
             return heading.field.name
         return self._by_role.get(role) if (role := role_of(key)) else None
@@ -110,9 +115,11 @@ def parse(body: bytes) -> Any:
         raise FiredampError("invalid_json", cause=str(error)) from None
 
 
-def read_rows(served: Served, rows: list[Any], *others: str) -> tuple[Readings, Each | None]:
+def read_rows(
+    served: Served, rows: list[Any], schema: RowSchema | None = None
+) -> tuple[Readings, Each | None]:
     """The readings and the ids. A bad row gets faults and spoils no other."""
-    readings, schema = Readings(len(rows)), row_schema(served.model, *others)
+    readings, schema = Readings(len(rows)), schema or row_schema(served.model)
     objects = [row if type(row) is dict else {} for row in rows]
     for at, row in enumerate(rows):
         if type(row) is not dict:
@@ -127,11 +134,11 @@ def read_rows(served: Served, rows: list[Any], *others: str) -> tuple[Readings, 
 
 
 def read_columns(
-    served: Served, columns: dict[str, Any], *others: str
+    served: Served, columns: dict[str, Any], schema: RowSchema | None = None
 ) -> tuple[Readings, Each | None]:
     readings, schema = (
         Readings(len(next(iter(columns.values())))),
-        row_schema(served.model, *others),
+        schema or row_schema(served.model),
     )
     if unknown := [key for key in columns if not schema.known(key)][:MOST_FAULTS]:
         raise FiredampError("invalid_input", map(schema.unknown, unknown))
@@ -174,12 +181,12 @@ def _blank_bad_values(key: str, cells: list[Any], check: Check, readings: Readin
 
 
 def _one_of(name: str, first: list[Any], second: list[Any], readings: Readings) -> list[Any]:
-    """Two spellings of one field. Only precursors may both be given, and combine by "any"."""
+    """Two spellings of one field. Of a field that repeats, the worse counts."""
     pairs = list(zip(first, second, strict=True))
-    if name != PRECURSOR.name:
+    if not (repeats := field_named(name).repeats):
         for row in (row for row, pair in enumerate(pairs) if None not in pair):
             readings.faults[row].append(Fault(name, Message("given_twice")))
-    return [b if a is None or (b and name == PRECURSOR.name) else a for a, b in pairs]
+    return [b if a is None or (repeats and b and b > a) else a for a, b in pairs]
 
 
 def _imputed_names(schema: RowSchema, given: Any, row: int, readings: Readings) -> list[str]:

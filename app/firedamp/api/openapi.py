@@ -22,6 +22,13 @@ from firedamp_models.domain.fields import ID, Task
 from firedamp_models.messages import FiredampError, label
 
 EXAMPLE = {"depth_m": 450, "thickness_m": 5.2, "gas_pressure_mpa": 0.9, "gas_content_m3_t": 9.5}
+ASSESS_EXAMPLES = {
+    "face": {"rows": [{"face": "1121", "date": "2026-03-04", "k1": 0.31, "cuttings_kg_m": 3.2}]},
+    "section": {
+        "rows": [{"section": "East 2", "strike_m": 0, **EXAMPLE}],
+        "events": [{"depth_m": 640}],
+    },
+}
 KEYS = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},
@@ -66,7 +73,11 @@ def _completed(generated: Schema, models: dict[str, Model | None]) -> Schema:
         operation["responses"] |= errors
         if rows := operation.pop("x-rows", None):
             verb, _, task = rows["of"].partition("/")
-            content = _body(models.get(task), verb, many=rows["many"])
+            content = (
+                _assessed(task)
+                if verb == "assess"
+                else _body(models.get(task), verb, many=rows["many"])
+            )
             operation["requestBody"] = {"required": True, "content": {JSON: content}}
     own = {n: s for n, s in document["components"]["schemas"].items() if "ValidationError" not in n}
     document["components"] = {"schemas": own | components(), "securitySchemes": KEYS}
@@ -93,6 +104,13 @@ def _body(model: Model | None, verb: str, *, many: bool) -> Schema:
     }
     forms = [closed_object(rows=array(row)), closed_object(columns=columns)]
     return {"schema": {"oneOf": forms}, "examples": examples}
+
+
+def _assessed(subject: str) -> Schema:
+    body = closed_object(rows=array(_row(None)))
+    if subject == "section":
+        body["properties"]["events"] = array(_row(None) | {"properties": {}})
+    return {"schema": body, "example": ASSESS_EXAMPLES[subject]}
 
 
 def _row(model: Model | None) -> Schema:

@@ -59,3 +59,25 @@ class CheckQuery(DocumentQuery):
 
 class CheckFileQuery(CheckQuery, ReadingQuery):
     positive: str | None = Field(None, description="The labels that mean an outburst: A,B")
+
+
+class AssessQuery(DocumentQuery):
+    format: Annotated[Literal["json", "html"], AnyCase] = "json"
+
+
+class AssessFileQuery(DocumentQuery, ReadingQuery):
+    format: Annotated[Literal["csv", "xlsx", "html", "json"] | None, AnyCase] = Field(
+        None, description="Default: xlsx for a workbook, else csv."
+    )
+
+
+class Grouping(NoQuery):
+    by: list[str] = Field([], description="COL,COL. Default: mine, seam and section.")
+
+
+class SectionQuery(AssessQuery, Grouping):
+    pass
+
+
+class SectionFileQuery(AssessFileQuery, Grouping):
+    pass

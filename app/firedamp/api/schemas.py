@@ -46,3 +46,20 @@ def taking_rows(shape: str | Schema, *files: str, of: str = "check/gas-content")
 def uploading(shape: str | Schema, *files: str) -> Schema:
     form = {"multipart/form-data": {"schema": closed_object(file=BINARY)}}
     return replying(shape, *files) | {"requestBody": {"required": True, "content": form}}
+
+
+def assessing(assessment: type[Assessment]) -> Schema:
+    return taking_rows(_results(assessment.__name__), "html", of=f"assess/{assessment.name}")
+
+
+def uploading_sections(*files: str) -> Schema:
+    parts = closed_object(file={"type": "array", "items": BINARY}, events=BINARY)
+    form = {"multipart/form-data": {"schema": parts | {"required": ["file"]}}}
+    body = {"requestBody": {"required": True, "content": form}}
+    return replying(_results("Section"), *files) | body
+
+
+def _results(shape: str) -> Schema:
+    results = closed_object(results=array({"anyOf": [ref(shape), ref("Error")]}))
+    notes = {"warnings": array(ref("Notice")), "reading": array({"type": "string"})}
+    return results | {"properties": results["properties"] | notes}

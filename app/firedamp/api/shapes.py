@@ -13,6 +13,8 @@ from firedamp.workflows.profile import Profiles
 from firedamp_models.artifact.card import Card, Identity, Notice
 from firedamp_models.assessments import ASSESSMENTS, Assessment, Decision, Imputation
 from firedamp_models.assessments.explanation import Explanation
+from firedamp_models.assessments.face import Face
+from firedamp_models.assessments.section import Section
 from firedamp_models.domain.limits import Limits
 
 
@@ -76,7 +78,7 @@ class Health(TypedDict):
 
 def reply_shape(assessment: type[Assessment]) -> Any:
     """From the assessment's own description of its outputs."""
-    keys: dict[str, Any] = {"id": Name}
+    keys: dict[str, Any] = {"id": Name} if assessment.has_ids else {}
     for output in (output for output in assessment.outputs if output.key):
         parent, _, key = output.key.rpartition(".")
         (keys.setdefault(parent, {}) if parent else keys)[key] = output.kind
@@ -96,7 +98,7 @@ def _closed(name: str, keys: dict[str, Any]) -> Any:
 
 
 def components() -> Schema:
-    replies = map(reply_shape, (*ASSESSMENTS.values(), Imputation))
+    replies = map(reply_shape, (*ASSESSMENTS.values(), Imputation, Face, Section))
     shapes = (
         *replies,
         Upload,

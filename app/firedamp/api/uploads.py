@@ -18,6 +18,7 @@ class Upload(NamedTuple):
     content: bytes
     name: str
     options: ReadingOptions
+    part: str = "file"
 
     def ledger(self, expected: Collection[str] = ()) -> Ledger:
         return Ledger.read(self.content, self.name, self.options, expected)
@@ -27,16 +28,21 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = input_limits.BULK_BYTES  # so that a read-only root is enough
 
 
-async def receive_uploads(request: Request, query: ReadingQuery) -> list[Upload]:
+async def receive_uploads(
+    request: Request, query: ReadingQuery, most: int = 1, *, others: Collection[str] = ()
+) -> list[Upload]:
+    """Up to `most` files, from the parts named `file` and `others`."""
     try:
-        form = await _InMemoryParser(request.headers, request.stream(), max_files=1).parse()
+        form = await _InMemoryParser(request.headers, request.stream(), max_files=most).parse()
     except FiredampError:
         raise
     except (MultiPartException, KeyError, ValueError) as error:
         raise FiredampError("invalid_upload") from error
-    if not isinstance(file := form.get("file"), UploadFile):
+    sent = [(part, file) for part in ("file", *others) for file in form.getlist(part)]
+    files = [(part, file) for part, file in sent if isinstance(file, UploadFile)]
+    if "file" not in form or len(files) < len(sent):
         raise FiredampError("invalid_upload")
-    if strange := [key for key in form if key not in ("file", *ReadingQuery.model_fields)]:
+    if strange := [key for key in form if key not in ("file", *others, *ReadingQuery.model_fields)]:
         raise FiredampError("invalid_input", [Fault(strange[0], Message("belongs_in_query"))])
     parts = {key: list(map(str, form.getlist(key))) for key in ReadingQuery.model_fields}
     options = ReadingOptions.parse(
@@ -47,5 +53,8 @@ async def receive_uploads(request: Request, query: ReadingQuery) -> list[Upload]
         encoding=query.encoding or next(filter(None, parts["encoding"]), None),
         positive=getattr(query, "positive", None),
     )
-    name = quoted(PureWindowsPath(file.filename or "table").name)
-    return [Upload(await file.read(), name, options)]
+    return [Upload(await file.read(), _name(file), options, part) for part, file in files]
+
+
+def _name(file: UploadFile) -> str:
+    return quoted(PureWindowsPath(file.filename or "table").name)

@@ -91,7 +91,11 @@ def inspect(
 
 
 def deliver(
-    answered: Answered, output: Path | None, language: Language, shown_errors: int | None
+    answered: Answered,
+    output: Path | None,
+    language: Language,
+    shown_errors: int | None,
+    form: bytes | None = None,
 ) -> None:
     gathered, assessment = answered.gathered, answered.assessment
     console.say(*gathered.account)
@@ -99,7 +103,7 @@ def deliver(
     unread = sorted(gathered.unread_cells.items())[:SHOWN_ERRORS]
     console.say(*(Message("unread_cells", cells=cells) for _, cells in unread))
     if output:
-        console.emit(to_file(answered.table, kind_of(output), language), output)
+        console.emit(form or to_file(answered.table, kind_of(output), language), output)
     else:
         console.emit(to_csv(answered.table, for_excel=False))
     if errors := sorted(assessment.errors.items()):

@@ -1,5 +1,6 @@
 """What every document shares: its words, its figures and the template engine."""
 
+import re
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from firedamp.documents.charts import Chart
 from firedamp.results.wording import describe_card
 from firedamp_models.domain.fields import field_named
-from firedamp_models.messages import Language, Message, in_plain_words, label
+from firedamp_models.messages import Language, Message, in_plain_words, label, row_label
 
 
 class Phrase(Message):
@@ -41,6 +42,9 @@ def _environment(language: Language) -> Environment:
         "label": partial(label, language=language),
         "described": partial(describe_card, language=language),
         "field_named": field_named,
+        "unit_of": lambda name: field_named(re.sub("^(wet|structural)_", "", name)).unit,
+        "row_label": partial(row_label, language=language),
+        "zip": zip,
         "Chart": Chart,
     }
     return environment

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import orjson
 
-from firedamp.results.columns import outputs_of
+from firedamp.results.columns import as_column, outputs_of
 from firedamp_models.arrays import Indices, Mask, distinct_rows
 from firedamp_models.assessments import Assessment
-from firedamp_models.assessments.outputs import Each, Listing, Nullable, OneOf, Sparse
+from firedamp_models.assessments.outputs import Each, Listing, Nullable, OneOf, Sparse, Texts
 from firedamp_models.messages import Language, Message
 
 _MARK = b"\0"  # JSON never holds it unescaped
@@ -23,7 +23,7 @@ _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS
 
 def replies(assessment: Assessment, ids: Any, language: Language, explained: bool) -> list[bytes]:
     """A failed row's reply is its error."""
-    tree: dict[str, Any] = {"id": ids}
+    tree: dict[str, Any] = {"id": ids} if assessment.has_ids else {}
     for holder, output in outputs_of(assessment, explained):
         if output.key:
             parent, _, key = output.key.rpartition(".")
@@ -42,7 +42,7 @@ def json_rows(tree: Any, count: int, language: Language) -> list[bytes]:
     rows, left = np.empty(count, dtype=object), np.arange(count)
     serialised: dict[int, tuple[Any, list[bytes]]] = {}
     while len(left):  # once for each set of keys that some rows have
-        template = _Template(int(left[0]), language, serialised)
+        template = _Template(int(left[0]), count, language, serialised)
         pieces = template.dumps(tree).split(_MARK)
         fits = template.fits(left)
         alike, left = left[fits], left[~fits]
@@ -89,6 +89,8 @@ class _Row:
             return result.value if result.present[row] else None
         if kind is Each:
             return result.values[row]
+        if kind is Texts:
+            return result.by_row[row].text(self.language) if row in result.by_row else None
         raise TypeError(f"{kind.__name__} is no result")
 
     def listed(self, listing: Listing, held: list[bool]) -> list[Any]:
@@ -102,9 +104,14 @@ class _Template(_Row):
     """Serialises the keys of one row, with a mark for each value that differs among rows."""
 
     def __init__(
-        self, row: int, language: Language, serialised: dict[int, tuple[Any, list[bytes]]]
+        self,
+        row: int,
+        count: int,
+        language: Language,
+        serialised: dict[int, tuple[Any, list[bytes]]],
     ) -> None:
         super().__init__(row, language)
+        self.count = count
         self.columns: list[list[bytes]] = []
         self._masks: list[Mask] = []  # that decided which keys there are
         self._serialised = serialised
@@ -130,6 +137,8 @@ class _Template(_Row):
     def _column(self, result: Any) -> list[bytes]:
         if isinstance(result, Each):
             return list(map(orjson.dumps, result.values))
+        if isinstance(result, Texts):
+            return list(map(orjson.dumps, as_column(result, self.count, self.language)))
         if isinstance(result, Listing):
             patterns, codes = distinct_rows(result.masks)
             result = OneOf([self.listed(result, pattern) for pattern in patterns], codes)

@@ -25,7 +25,7 @@ def cell_label(column: str, cell: Any, language: Language) -> Any:
         return label("value", str(cell).lower(), language)
     if type(cell) is not str:
         return cell
-    if column in ("similar_cases", "worst_point"):
+    if column in ("similar_cases", "worst_point", "point"):
         return row_label(cell, language)
     if column in ("verdict", "limit_status"):
         return label("outcome", cell, language)

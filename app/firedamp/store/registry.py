@@ -68,6 +68,7 @@ class ModelRegistry:
             raise self.fault.with_traceback(None)
         limits, of_task = self.limits(name), [n for its_task, n in self.slots if its_task is task]
         names = {known for _, known in self.slots} | ({DEFAULT_NAME} if not of_task else set())
+        names |= self._limits.keys() if isinstance(self._limits, dict) else set()
         if name not in names or (name == DEFAULT_NAME and of_task and not slot):
             raise FiredampError("unknown_model", name=name, names=of_task or sorted(names))
         return Served(None, limits, name)
@@ -81,6 +82,11 @@ class ModelRegistry:
         if not history.versions():
             raise FiredampError("unknown_model", name=name, names=self.store.names(task))
         return Served(history.load(version), self.limits(name), name, history.folder / version)
+
+    def rules_and_alarms(self, name: str) -> Served:
+        """With the mine's own outburst model of that name, if it has one. Demos have no say."""
+        trained = (Task.OUTBURST, name) in self.slots and not self.is_demo(Task.OUTBURST, name)
+        return self.get(Task.OUTBURST if trained else None, name)
 
     def is_demo(self, task: Task | None, name: str) -> bool:
         slot = self.slots.get((task, name)) if task else None
@@ -127,7 +133,7 @@ class ModelRegistry:
     def _read_limits(self) -> None:
         try:
             text = (self.store.root / "limits.toml").read_text(encoding="utf-8-sig")
-            names = {DEFAULT_NAME, *self._coming, *(name for _, name in self.slots)}
+            names = {*self._coming, *(key[1] for key in self.slots if not self.is_demo(*key))}
             if (text, names) != self._limits_read_from or not isinstance(self._limits, dict):
                 from firedamp.store.limits_file import parse_limits  # pydantic is slow to import
 

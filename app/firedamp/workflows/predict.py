@@ -11,11 +11,13 @@ from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.write.csv_file import as_text
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp.workflows.question import Question
 from firedamp.workflows.record import record
 from firedamp_models.assessments import Assessment, Decision, Imputation
-from firedamp_models.domain.fields import field_named
+from firedamp_models.assessments.outputs import Each
+from firedamp_models.domain.fields import ID, field_named
 from firedamp_models.messages import FiredampError, Language, Message
 
 
@@ -25,6 +27,11 @@ class Answered:
     assessment: Assessment
     results: Columns
     table: ResultTable
+
+    @property
+    def ids(self) -> Each | None:
+        columns = (column for column in self.gathered.ledger.columns if column.name == ID)
+        return next((Each(list(map(as_text, column.typed))) for column in columns), None)
 
 
 def predict_ledger(ledger: Ledger, question: Question) -> Answered:
@@ -65,7 +72,8 @@ def impute_ledger(ledger: Ledger, question: Question) -> Answered:
 def _assess(ledger: Ledger, question: Question) -> tuple[Gathered, Assessment]:
     kind, (model, limits, *_) = question.assessment, question.served
     gathered = gather(
-        ledger, Wanted(model, kind.fields, limits if issubclass(kind, Decision) else None)
+        ledger,
+        Wanted(model, kind.fields, limits if issubclass(kind, Decision) else None, kind.names),
     )
     if not question.can_answer(gathered.readings):
         error = kind.too_little(model)

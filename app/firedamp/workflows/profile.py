@@ -81,6 +81,6 @@ def _stacked(name: str, seams: list[SeamProfile], parts: list[dict[str, Any]]) -
 
 def _warnings(profile: Profile) -> list[Message]:
     found = list(map(Message, profile.model.caveats))
-    if looser := profile.limits.looser:
+    if looser := [key for key in profile.limits.looser if key in profile.limits.regional]:
         found.append(Message("looser_limits", fields=looser))
     return found

@@ -26,6 +26,6 @@ def record(
         ("task", str(task)),
         *((key, card[key]) for key in RECORDED if key in card),
         ("answered_at", datetime.now(UTC).isoformat(timespec="seconds")),
-        *limits.values.items(),
+        *(limits.values if task == "face" else limits.regional).items(),
         *dict.fromkeys(texts),
     ]

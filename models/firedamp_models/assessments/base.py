@@ -10,7 +10,7 @@ import numpy as np
 from firedamp_models.arrays import Array, Mask, distinct_rows
 from firedamp_models.artifact.card import Identity, Notice
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.outputs import Listing, OneOf, Output, Sparse, Texts
+from firedamp_models.assessments.outputs import Each, Listing, OneOf, Output, Sparse, Texts
 from firedamp_models.domain.fields import Field, Task
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
@@ -34,6 +34,8 @@ class Assessment:
     name: ClassVar[str]
     task: ClassVar[Task | None] = None  # of the model that it uses, if there is one
     fields: ClassVar[tuple[Field, ...]] = ()  # beside a model's factors; a bad one fails its row
+    names: ClassVar[Sequence[str]] = ()  # the roles that it reads
+    has_ids: ClassVar[bool] = True  # each result answers one row, and bears its id
     outputs: ClassVar[tuple[Output, ...]]
 
     def __init__(self, readings: Readings, limits: Limits, model: Model | None) -> None:
@@ -127,6 +129,13 @@ class Assessment:
     @property
     def error(self) -> Texts:
         return Texts(self.errors)
+
+    @property
+    def inputs(self) -> Sparse:
+        """What each result was made from, for the audit log."""
+        values = self.readings.values
+        columns = {n: c if isinstance(c, np.ndarray) else Each(c) for n, c in values.items()}
+        return Sparse(columns, list(map(self.readings.stated, values)))
 
     @property
     def identity(self) -> dict[str, Any] | None:

@@ -20,7 +20,7 @@ from firedamp_models.inference.predictor import Regressor
 FEWEST_TO_JUDGE, FEWEST_TO_HOLD = 5, 10
 # A sound model is called drifted 1 time in 20 at most: 3 in 100 for its bias, and the rest for
 # its intervals and its clearances.
-BIAS_DEVIATIONS = 2.25
+BIAS_DEVIATIONS = 2.2
 RARE = 0.003
 LEAST_BIAS = 1 / 3  # of the held-out error; on many rows a harmless bias would be significant
 WILDEST = 3.0  # deviations that one row may count for

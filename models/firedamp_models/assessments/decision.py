@@ -12,10 +12,11 @@ from firedamp_models.arrays import Indices, Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import Assessment, as_result
 from firedamp_models.assessments.outputs import Listing, OneOf, Output, Sparse
-from firedamp_models.domain.fields import PRESSURE
+from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
+from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE
+from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import Finding
 
 Verdict = Literal["undetermined", "no_danger_indicated", "danger"]
 RULE_STATUSES = ("not_evaluated", "clear", "tripped")
@@ -62,7 +63,11 @@ class Decision(Assessment):
             pressure = readings.measured(PRESSURE)
             tiny = (pressure > 0) & (pressure < PRESSURE.least_real)
             self.warn("implausible_measurement", tiny[None], [PRESSURE.name], blocks=True)
-        if looser := self.limits.looser:
+        if at_face := not FACE_NAMES.isdisjoint(readings.values):
+            between = FaceRules(readings, self.limits).between_limits
+            self.warn("wet_unknown", between(K1, DELTA_H2), blocks=True)
+            self.warn("cuttings_unit_unknown", between(CUTTINGS), blocks=True)
+        if looser := [key for key in self.limits.looser if at_face or key in self.limits.regional]:
             self.warn("looser_limits", np.ones((len(looser), readings.rows), dtype=bool), looser)
 
     def _blocked(self, *, but: str = "") -> Mask:
@@ -96,7 +101,7 @@ class Decision(Assessment):
     def rules(self) -> Sparse:
         readings, values, stated = self.readings, {}, {}
         for field in {field for finding in self.findings for field in finding.fields}:
-            if field.name in readings.values:
+            if isinstance(readings.values.get(field.name), np.ndarray):
                 worst = readings.worst_case(field)
                 values[field.name], stated[field.name] = as_result(field, worst), worst == worst
         entries, listed = [], []
@@ -110,5 +115,5 @@ class Decision(Assessment):
                 "values": read,
                 "limits": finding.limits,
             })  # fmt: skip
-            listed.append(readings.every_row if finding.always_listed else stated[names[0]])
+            listed.append(readings.every_row if finding.listed is None else finding.listed)
         return Sparse(entries, listed)

@@ -11,9 +11,10 @@ from firedamp_models.assessments.base import MODEL_OUTPUTS
 from firedamp_models.assessments.decision import REASONS, Decision
 from firedamp_models.assessments.outputs import Output
 from firedamp_models.domain.fields import CONTENT, PRESSURE, ZONE, Field, Task
+from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import RULE_NAMES, Finding, apply_rules
+from firedamp_models.domain.rules import RULE_NAMES, apply_rules
 from firedamp_models.inference.intervals import LEVEL
 from firedamp_models.inference.predictor import Estimates, Regressor
 

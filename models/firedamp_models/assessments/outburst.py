@@ -11,9 +11,10 @@ from firedamp_models.assessments.base import MODEL_OUTPUTS
 from firedamp_models.assessments.decision import REASONS, RULES, VERDICT, Decision
 from firedamp_models.assessments.outputs import Nullable, OneOf, Output
 from firedamp_models.domain import fields as f
+from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import RULE_NAMES, Finding, apply_rules
+from firedamp_models.domain.rules import POINT_FIELDS, RULE_NAMES, apply_rules
 from firedamp_models.inference.predictor import PROBABILITY_DECIMALS, Classifier
 from firedamp_models.inference.rows import Rows
 from firedamp_models.inference.sensitivity import (
@@ -37,7 +38,7 @@ class Outburst(Decision):
     """`undetermined` is to be treated as dangerous."""
 
     name = task = f.Task.OUTBURST
-    fields = (f.PRESSURE, f.CONTENT, f.FIRMNESS, f.VELOCITY, f.DESTRUCTION, f.ZONE, f.PRECURSOR)
+    fields = POINT_FIELDS
     outputs = (
         VERDICT,
         Output("probability", float | None, column="probability"),

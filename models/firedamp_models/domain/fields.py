@@ -33,6 +33,7 @@ class Field:
     headers: str = ""  # further spellings, separated by "|"
     symbols: str = ""  # letters that may follow a spelling, as in 瓦斯压力P
     least_real: float = 0.0  # a reading under this, or of zero, is a failed measurement
+    repeats: bool = False  # it may fill several columns, of which the worst counts
 
     @property
     def spellings(self) -> list[str]:
@@ -97,10 +98,36 @@ ZONE = Field(
     "structural_zone", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否构造带|地质构造带"
 )
 PRECURSOR = Field(
-    "precursor", "", 0, 1, side=Side.HIGH, kind="flag",
+    "precursor", "", 0, 1, side=Side.HIGH, kind="flag", repeats=True,
     headers="突出前兆|动力现象|喷孔|顶钻|卡钻|blow-out|drill push-back",
 )
 OUTBURST = Field("outburst", "", 0, 1, kind="flag", headers="突出|突出危险性|突出规模")
+
+K1 = Field(
+    "k1", "mL/(g·min^½)", 0, 50, side=Side.HIGH, repeats=True, symbols="K1|K1值", headers="K1max"
+)
+DELTA_H2 = Field(
+    "delta_h2_pa", "Pa", 0, 5000, side=Side.HIGH, repeats=True, symbols="Δh2", headers="Δh2|Δh2max"
+)
+CUTTINGS_KG = Field("cuttings_kg_m", "kg/m", 0, 500, side=Side.HIGH, repeats=True)
+CUTTINGS_L = Field("cuttings_l_m", "L/m", 0, 500, side=Side.HIGH, repeats=True)
+CUTTINGS = Field(  # as real ledgers give it, with no unit
+    "cuttings", "kg/m, L/m", 0, 500, side=Side.HIGH, repeats=True, symbols="S|Smax|S值",
+    headers="Smax|最大钻屑量",
+)
+GAS_FLOW = Field(
+    "q_l_min", "L/min", 0, 2000, side=Side.HIGH, repeats=True, symbols="q|qm|qmax|q值",
+    headers="qm|qmax|瓦斯涌出初速度",
+)
+WET = Field("wet", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否湿煤")
+CROSSCUT = Field("crosscut", "", 0, 1, kind="flag", headers="石门|石门揭煤|是否石门")
+STRIKE = Field("strike_m", "m", -1e8, 1e8, headers="走向距离")
+# The side of each is that on which the calculated content rises.
+LANGMUIR_A = Field("langmuir_a_m3_t", "m³/t", 0, 200, True, Side.HIGH, headers="瓦斯吸附常数a")
+LANGMUIR_B = Field("langmuir_b_per_mpa", "1/MPa", 0, 20, True, Side.HIGH, headers="瓦斯吸附常数b")
+ASH = Field("ash_pct", "%", 0, 100, side=Side.LOW, symbols="Ad|Aad", headers="Ad|Aad")
+MOISTURE = Field("moisture_pct", "%", 0, 100, side=Side.LOW, symbols="Mad", headers="Mad")
+DENSITY = Field("density_t_m3", "t/m³", 0.5, 4, side=Side.LOW, symbols="γ|ARD")
 # fmt: on
 
 GAS_FACTORS = (
@@ -116,9 +143,21 @@ GAS_FACTORS = (
     NORTH,
 )
 OUTBURST_FACTORS = (CONTENT, PRESSURE, POROSITY, FIRMNESS, VELOCITY)
+ANY_CUTTINGS = (CUTTINGS_KG, CUTTINGS_L, CUTTINGS)
+FACE_INDICES = (K1, DELTA_H2, *ANY_CUTTINGS, GAS_FLOW)
+FACE_CONDITIONS = (WET, CROSSCUT)
+ADSORPTION = (LANGMUIR_A, LANGMUIR_B, ASH, MOISTURE, DENSITY)
 FIELDS = {
     field.name: field
-    for field in (*GAS_FACTORS, *OUTBURST_FACTORS, DESTRUCTION, ZONE, PRECURSOR, OUTBURST)
+    for field in (
+        *GAS_FACTORS,
+        *OUTBURST_FACTORS,
+        *(DESTRUCTION, ZONE, PRECURSOR, OUTBURST),
+        *FACE_INDICES,
+        *FACE_CONDITIONS,
+        STRIKE,
+        *ADSORPTION,
+    )
 }
 ID = "id"
 
@@ -144,7 +183,7 @@ class Task(StrEnum):
 
     @property
     def known_factors(self) -> list[Field]:
-        """What training takes unasked: every measured number in the catalogue but the target."""
+        """What training takes unasked."""
         return [field for field in (*GAS_FACTORS, *OUTBURST_FACTORS) if field is not self.target]
 
 

@@ -5,9 +5,19 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from firedamp_models.domain.fields import CONTENT, FIELDS, PRECURSOR, PRESSURE, Field
+from firedamp_models.domain.fields import (
+    CONTENT,
+    CUTTINGS,
+    CUTTINGS_KG,
+    CUTTINGS_L,
+    FIELDS,
+    GAS_FLOW,
+    PRECURSOR,
+    PRESSURE,
+    Field,
+)
 from firedamp_models.domain.roles import role_of
-from firedamp_models.domain.units import conversion, folded
+from firedamp_models.domain.units import conversion, folded, states_scale
 from firedamp_models.domain.wording import CALCULATED, PRECURSORS
 
 _SPELLINGS = sorted(
@@ -23,6 +33,9 @@ _PRECURSOR_HEADER = re.compile(
     rf"((突出)?[预前征]兆|动力现象|precursors?)[^(\[]*|(是否有?|有无|打钻|钻孔|瓦斯){{0,3}}"
     rf"(({PRECURSORS})(、|/|及|或|和)?){{1,8}}等?(现象|情况|次数)?"
 )
+
+# Outside a face's ledger these need their unit, as they may be sulphur or another flow.
+FACE_SYMBOLS = {"s": CUTTINGS, "q": GAS_FLOW}
 
 # Words over or beside a known name that make it another quantity.
 QUALIFIER = re.compile(
@@ -68,13 +81,32 @@ class Heading(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def recognise(header: str) -> Heading | None:
+def recognise(header: str, at_face: bool = False) -> Heading | None:
     key = folded(header)
     while not (heading := _named(key)) and (prefix := _PREFIX.match(key)):
         key = key[prefix.end() :]
     if heading is None and _PRECURSOR_HEADER.fullmatch(name := _without_unit(header)):
         return None if is_descriptive(header) else Heading(PRECURSOR, folded(header)[len(name) :])
-    return heading
+    heading = heading or _face_symbol(header, at_face)
+    return heading and heading._replace(field=in_unit(*heading))
+
+
+def in_unit(field: Field, unit: str) -> Field:
+    """Cuttings are weighed or measured by volume, and each way has its own limit."""
+    if field is not CUTTINGS:
+        return field
+    return next((each for each in (CUTTINGS_KG, CUTTINGS_L) if states_scale(each, unit)), field)
+
+
+def _face_symbol(header: str, at_face: bool) -> Heading | None:
+    key = re.sub("^(.)值", r"\1", folded(header))
+    if not (field := FACE_SYMBOLS.get(key[:1])):
+        return None
+    return (
+        Heading(field, key[1:])
+        if states_scale(field, key[1:]) or (at_face and not key[1:])
+        else None
+    )
 
 
 def written_unit(header: str) -> str:

@@ -1,4 +1,4 @@
-"""The regional limits: the statutory ones, or those approved for a mine."""
+"""The limits: the statutory ones, or those approved for a mine."""
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -14,11 +14,26 @@ class Limits:
     gas_pressure_mpa: float = 0.74
     gas_content_m3_t: float = 8.0
     structural_gas_content_m3_t: float = 6.0
-    source: str | None = None  # None: article 58
+    source: str | None = None  # None: the statute
+    k1: float = 0.5
+    wet_k1: float = 0.4
+    delta_h2_pa: float = 200.0
+    wet_delta_h2_pa: float = 160.0
+    cuttings_kg_m: float = 6.0
+    cuttings_l_m: float = 5.4
+    q_l_min: float = 5.0
 
     @cached_property
     def values(self) -> dict[str, float]:
         return {key: limit for key, limit in asdict(self).items() if key != "source"}
+
+    @cached_property
+    def regional(self) -> dict[str, float]:
+        return {key: limit for key, limit in self.values.items() if "gas_" in key}
+
+    @cached_property
+    def face(self) -> dict[str, float]:
+        return {key: limit for key, limit in self.values.items() if key not in self.regional}
 
     @cached_property
     def looser(self) -> list[str]:

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.domain.fields import Field, Side
+from firedamp_models.domain.fields import Field, Side, field_named
+from firedamp_models.domain.roles import role_of
 from firedamp_models.messages import Fault
 
 Values: TypeAlias = Array | Sequence[object]  # numbers with NaN for a gap, or names with None
@@ -64,14 +65,56 @@ class Readings:
 
     def measured(self, of: Field) -> Array:
         """Sound values only: the ones that may clear a rule."""
-        return np.asarray(self.values[of.name], float) if of.name in self.values else self.absent
+        column = self.values.get(of.name)  # an older model may hold names under a field's name
+        return column if isinstance(column, np.ndarray) else self.absent
 
     def worst_case(self, of: Field) -> Array:
         """The values that may trip a rule."""
         return self.worst[of.name] if of.name in self.worst else self.measured(of)
+
+    def names(self, column: str) -> Sequence[object]:
+        """A column of names. A role is found under any spelling."""
+        role = role_of(column)
+        alike = (name for name in self.values if name == column or (role and role_of(name) is role))
+        values = self.values.get(next(alike, column), [None] * self.rows)
+        if isinstance(values, np.ndarray):
+            return [None if value != value else value for value in values.tolist()]
+        return values
+
+    def as_rows(self) -> list[dict[str, object]]:
+        """What each row states. Of a range or a bad cell, what the rules heed."""
+        columns = {n: list(c) for n, c in self.values.items() if not isinstance(c, np.ndarray)}
+        for name in self.values.keys() - columns.keys():
+            columns[name] = self.worst_case(field_named(name)).tolist()
+        return [
+            {name: cell for name in self.values if (cell := columns[name][row]) == cell is not None}
+            for row in range(self.rows)
+        ]
 
     def stated(self, name: str) -> Mask:
         column = self.values[name]
         if isinstance(column, np.ndarray):
             return ~np.isnan(column)
         return np.array([value is not None for value in column], dtype=bool)
+
+
+def concatenate(parts: Sequence[Readings]) -> Readings:
+    """One after another. A part that lacks a column has gaps in it."""
+    whole, start = Readings(sum(part.rows for part in parts)), 0
+    for name, column in {n: c for part in parts for n, c in part.values.items()}.items():
+        if isinstance(column, np.ndarray):
+            of = field_named(name)
+            whole.values[name] = np.concatenate([part.measured(of) for part in parts])
+            whole.worst[name] = np.concatenate([part.worst_case(of) for part in parts])
+        else:
+            whole.values[name] = [cell for part in parts for cell in part.names(name)]
+    for part in parts:
+        padding = (start, whole.rows - start - part.rows)
+        whole.faults.update({start + row: faults for row, faults in part.faults.items()})
+        for name, rows in part.unread.items():
+            whole.add_unread(name, np.pad(rows, padding))
+        for warning in part.warnings:
+            where = np.pad(warning.where, [(0, 0), padding][-warning.where.ndim :])
+            whole.warnings.append(warning._replace(where=where))
+        start += part.rows
+    return whole

@@ -1,12 +1,14 @@
 """The statutory rules of 防治煤与瓦斯突出细则 (2019). They read supplied values only."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import numpy as np
 
 from firedamp_models.arrays import Mask
+from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
 from firedamp_models.domain.fields import (
     CONTENT,
     DESTRUCTION,
+    FACE_CONDITIONS,
+    FACE_INDICES,
     FIRMNESS,
     OUTBURST,
     PRECURSOR,
@@ -15,11 +17,13 @@ from firedamp_models.domain.fields import (
     ZONE,
     Field,
 )
-from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.findings import Finding
+from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Message
 
-RULE_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR, OUTBURST)
+POINT_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR)
+RULE_FIELDS = (*POINT_FIELDS, OUTBURST, *FACE_INDICES, *FACE_CONDITIONS)
 RULE_NAMES = frozenset(field.name for field in RULE_FIELDS)
 FOUR_INDICES = {PRESSURE.name: 0.74, FIRMNESS.name: 0.5, DESTRUCTION.name: 3, VELOCITY.name: 10.0}
 # Coal no firmer than each f is outburst-prone from the pressure beside it; any coal from 2 MPa.
@@ -27,33 +31,28 @@ FIRMNESS_BANDS = {0.3: 0.74, 0.5: 1.0, 0.8: 1.5}
 ANY_COAL_PRESSURE = 2.0
 
 
-class Finding(NamedTuple):
-    """One rule applied to every row. A row neither tripped nor clear was not evaluated."""
-
-    id: str
-    source: Message
-    fields: tuple[Field, ...]
-    limits: Mapping[str, object]
-    tripped: Mask
-    clear: Mask
-    always_listed: bool = True  # else only where its first field was supplied
-
-
 def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
     findings = [
         _regional_pressure(readings, limits),
         _regional_content(readings, limits),
-        _four_indices(readings),
-        _firmness_pressure(readings),
+        *identify_seam(readings),
         _stated(readings, PRECURSOR),
     ]
     if OUTBURST.name in readings.values:
-        findings.append(_stated(readings, OUTBURST)._replace(always_listed=False))
+        stated = ~np.isnan(readings.worst_case(OUTBURST))
+        findings.append(_stated(readings, OUTBURST)._replace(listed=stated))
+    if not FACE_NAMES.isdisjoint(readings.values):
+        findings += FaceRules(readings, limits).findings
     return findings
 
 
+def identify_seam(readings: Readings) -> list[Finding]:
+    return [_four_indices(readings), _firmness_pressure(readings)]
+
+
 def regional_source(limits: Limits) -> Message:
-    if limits.source is None:
+    only_face = limits.regional == STATUTE.regional and limits.face != STATUTE.face
+    if limits.source is None or only_face:
         return Message("source_regional")
     return Message("source_mine", source=limits.source)
 

@@ -8,6 +8,8 @@ from firedamp_models.domain.fields import PRESSURE, Field
 
 ATMOSPHERE_MPA = 0.1  # rounded down, so that a converted pressure errs toward danger
 
+_BY_WEIGHT: dict[str, float] = {"kgm": 1, "kgm1": 1, "千克米": 1, "公斤米": 1}
+_BY_VOLUME: dict[str, float] = {"lm": 1, "lm1": 1, "升米": 1}
 SCALES: dict[str, dict[str, float]] = {
     "MPa": {"mpa": 1, "兆帕": 1, "kpa": 1e-3, "千帕": 1e-3, "pa": 1e-6, "bar": 0.1,
             "psi": 0.00689475729, "atm": 0.101325, "kgfcm2": 0.0980665},
@@ -17,6 +19,15 @@ SCALES: dict[str, dict[str, float]] = {
           "ft": 0.3048, "feet": 0.3048},
     "%": {"%": 1, "pct": 1, "percent": 1, "fraction": 100, "小数": 100},
     "mmHg": {"mmhg": 1, "毫米汞柱": 1},
+    "Pa": {"pa": 1, "帕": 1, "kpa": 1000, "mmh2o": 10, "毫米水柱": 10},  # rounded toward danger
+    "mL/(g·min^½)": {f"{ml}gmin{half}": 1 for ml in ("ml", "cm3")
+                     for half in ("", "12", "1⁄2", "05")},
+    "kg/m": _BY_WEIGHT,
+    "L/m": _BY_VOLUME,
+    "kg/m, L/m": _BY_WEIGHT | _BY_VOLUME | {"kgmlm": 1},
+    "L/min": {"lmin": 1, "lmin1": 1, "升分": 1, "mlmin": 1e-3, "m3min": 1000},
+    "1/MPa": {"1mpa": 1, "mpa1": 1, "mpa": 1, "1kpa": 1000, "kpa1": 1000},
+    "t/m³": {"tm3": 1, "gcm3": 1, "gml": 1, "kgm3": 1e-3},
     "": dict.fromkeys(["无量纲", "dimensionless", "1", "是否", "有无", "yesno", "yn", "01", "10",
                        "15", "iv", "类", "次"], 1),
 }  # fmt: skip

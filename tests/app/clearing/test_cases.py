@@ -17,7 +17,7 @@ HEAD, QUIET = "地点,瓦斯压力,瓦斯含量,f,△P", "A,0.38,4.6,0.92,6"
         ("remark.csv", [OPEN], "unread_danger"),
         ("harmless-remarks.csv", [CLEAR, CLEAR, OPEN], "unread_danger"),
         ("second-pressure.csv", [OPEN], "unread_danger"),
-        ("face-indices.csv", [OPEN], "unread_danger"),
+        ("face-indices.csv", [DANGER], "face_k1"),
         ("content-rises.csv", [DANGER, DANGER], "model_alarm"),
         ("outburst-yes.csv", [DANGER], "outburst"),
         ("merged-yes.xlsx", [CLEAR, DANGER], "precursor"),

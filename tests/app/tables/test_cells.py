@@ -112,7 +112,6 @@ def test_other_cells_settle_what_a_comma_or_a_point_means():
         "残余瓦斯含量",
         "瓦斯浓度(%)",
         "相对瓦斯涌出量",
-        "钻孔瓦斯涌出初速度",
         "取样深度",
         "倾角",
         "P",

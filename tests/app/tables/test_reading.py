@@ -1,4 +1,5 @@
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -222,3 +223,16 @@ def test_a_workbook_is_measured_before_it_is_unpacked(workbook, monkeypatch):
         archive.writestr("xl/padding.xml", " " * 10**6)
     with pytest.raises(FiredampError, match="unpacks"):
         read_table(path)
+
+
+@pytest.mark.parametrize("east", [39512345, 512345])
+@pytest.mark.parametrize("headers", ["X,Y", "Y坐标(m),X坐标(m)"])
+def test_x_and_y_are_told_apart_by_their_digits(headers, east):
+    Path("t.csv").write_text(f"{headers},埋深\n3612345,{east},500\n3612400,{east},510", "utf-8")
+    assert read_table("t.csv").loc[0, ["east_m", "north_m"]].tolist() == [east, 3612345]
+
+
+def test_training_asks_where_the_digits_do_not_tell(firedamp):
+    Path("t.csv").write_text("X,Y,瓦斯含量\n" + "1200,3400,5\n" * 20, "utf-8")
+    run = firedamp("train", "gas-content", "t.csv")
+    assert (run.code, "--rename X=east_m" in run.err) == (2, True)

@@ -9,6 +9,7 @@ from firedamp.api import schemas
 from firedamp.api.batches import open_batch, read_batch
 from firedamp.api.downloads import document, file_stem
 from firedamp.api.errors import json_response
+from firedamp.api.inputs import row_schema
 from firedamp.api.queries import CheckFileQuery, CheckQuery, ProfileQuery
 from firedamp.api.service import Caller, Service, TheCaller, TheService
 from firedamp.api.uploads import receive_uploads
@@ -52,7 +53,10 @@ async def check_measurements(
     def answer() -> Response:
         versions, (batch, _) = _versions(service, task, query), open_batch(body)
         known = [*Role, *(name for served in versions for name in served.factor_names)]
-        trials = [Trial(s.require_model(), read_batch(s, batch, *known)[0]) for s in versions]
+        trials = [
+            Trial(s.require_model(), read_batch(s, batch, row_schema(s.model, *known))[0])
+            for s in versions
+        ]
         return _checked(check_rows(trials, versions[0]), query, caller)
 
     return await service.run(answer)

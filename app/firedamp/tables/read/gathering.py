@@ -15,9 +15,10 @@ from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import ID, Field
+from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, ID, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
+from firedamp_models.domain.roles import role_of
 from firedamp_models.domain.rules import RULE_FIELDS, apply_rules
 from firedamp_models.domain.wording import may_state_danger, names_precursor, plain
 from firedamp_models.inference.factors import Factor
@@ -31,6 +32,7 @@ class Wanted:
     model: Model | None = None
     fields: Collection[Field] = ()
     limits: Limits | None = None  # None if no rule is applied, and so nothing is cleared
+    names: Collection[str] = ()  # roles and other columns that say where a row is from
 
 
 @dataclass
@@ -72,8 +74,10 @@ def gather(ledger: Ledger, wanted: Wanted) -> Gathered:
     if wanted.limits:
         _read_for_rules(gathered, wanted, wanted.limits)
     for of in wanted.fields:
-        if of.name not in gathered.readings.values and (columns := ledger.holding(of.name)):
+        if of.name not in gathered.readings.values and (columns := ledger.stating(of)):
             _fail(gathered, of.name, _read_numbers(gathered, columns, of))
+    for name in wanted.names:
+        _read_names(gathered, name)
     readings = gathered.readings
     for row, message in ledger.overlong().items():
         readings.faults[row].append(Fault("row", message))
@@ -113,11 +117,21 @@ def _read_factor(gathered: Gathered, factor: Factor) -> None:
         _fail(gathered, factor.name, _read_numbers(gathered, columns, factor.field))
 
 
+def _read_names(gathered: Gathered, name: str) -> None:
+    ledger, role = gathered.ledger, role_of(name)
+    named = (column for column in ledger.find(name) if column in ledger.in_use)
+    column = ledger.with_role(role) if role and role == name else next(named, None)
+    if column and column not in gathered.factor_columns.values():
+        gathered.readings.values.setdefault(name, column.levels())
+        _account_for(gathered, [column], column.name, Message("as_text"))
+
+
 def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:
     ledger, rows = gathered.ledger, np.arange(gathered.ledger.rows)
     for column in [column for column in gathered.read if column.field is None]:
         gathered.doubt(column, unread.danger_in_factor(column, limits))
-    for of in RULE_FIELDS:
+    at_face = any(column.field in FACE_INDICES for column in ledger.in_use)
+    for of in (of for of in RULE_FIELDS if at_face or of not in FACE_CONDITIONS):
         try:
             columns = ledger.stating(of)
             if not columns or (of.name in gathered.readings.values and len(columns) == 1):
@@ -134,7 +148,9 @@ def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:
         elif bad:
             gathered.doubt(columns[0], np.isin(rows, list(bad)))
     for column in ledger.in_use:
-        if column not in gathered.read and column.field not in RULE_FIELDS:
+        if column not in gathered.read and column.field not in set(RULE_FIELDS) - {
+            *FACE_CONDITIONS
+        }:
             gathered.doubt(column, unread.unread_danger(column) & (column.name != EXTRA_CELLS))
 
 

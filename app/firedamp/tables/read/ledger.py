@@ -14,13 +14,14 @@ from firedamp import input_limits
 from firedamp.results.columns import SEPARATOR
 from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
+from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Layout
 from firedamp.tables.read.sheet_choice import choose_table, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
-from firedamp_models.domain.fields import FIELDS, ID, OUTBURST, PRECURSOR, Field, Side
-from firedamp_models.domain.headers import recognise
+from firedamp_models.domain.fields import ADSORPTION, FIELDS, ID, OUTBURST, Field, Side, field_named
+from firedamp_models.domain.headers import FACE_SYMBOLS, in_unit, recognise
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Message
@@ -36,6 +37,7 @@ class ReadingOptions:
     ignore: Sequence[str] = ()
     positive: Sequence[str] = ()
     encoding: str | None = None
+    at_face: bool = False  # so that a bare S or q is a face index
     shared: bool = False  # by several files, so that a column may be missing from this one
 
     @classmethod
@@ -89,9 +91,10 @@ class Ledger:
         self.rows, own = len(layout.lines), _own_names(expected)
         headers, letters = map(unescaped, layout.headers), map(column_letter, layout.indices)
         self.columns = [
-            Column(header, letter, _name(header, own) or f"column_{letter}", cells)
+            Column(header, letter, _name(header, own, options.at_face) or f"column_{letter}", cells)
             for header, letter, cells in zip(headers, letters, layout.columns, strict=True)
         ]
+        _keep_twin_analyses_apart(self.columns)
         renamed = [(self._meant(header), name) for header, name in options.rename.items()]
         for columns, name in renamed:
             heading = recognise(name)
@@ -101,6 +104,8 @@ class Ledger:
         for header, unit in options.units.items():
             for column in self._meant(header):
                 column.chosen_unit = unit
+                if column.name in FIELDS:
+                    column.name = in_unit(FIELDS[column.name], unit).name
 
         lines = {f"row{aside.line}": aside for aside in layout.asides}
         self.ignored_asides = [lines[folded(t)] for t in options.ignore if folded(t) in lines]
@@ -108,6 +113,9 @@ class Ledger:
             c for text in options.ignore if folded(text) not in lines for c in self._meant(text)
         ]
         _name_by_role([column for column in self.columns if column not in ignored], expected)
+        name_coordinates(
+            [c for c in self.columns if c not in ignored and c.name not in own.values()]
+        )
         self.earlier = EarlierResults(self.columns)
         self.in_use = [c for c in self.columns if c not in (*ignored, *self.earlier.columns)]
         table_mark = cache(lambda: decimal_mark(c for col in self.in_use for c in col.sample[:100]))
@@ -121,6 +129,7 @@ class Ledger:
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
         known = {*_own_names(expected), *map(folded, options.rename)} - {ID}
+        known |= FACE_SYMBOLS.keys() if options.at_face else set()
         sheet = options.sheet
         if options.shared and not has_sheet(content, name, sheet):
             options, sheet = replace(options, sheet=None), None
@@ -165,9 +174,9 @@ class Ledger:
         )
 
     def holding(self, name: str) -> list[Column]:
-        """The column of a field, if any. Only precursors may fill several."""
+        """The column of a field, if any. Only precursors and face indices may fill several."""
         columns = [column for column in self.in_use if column.name == name]
-        if len(columns) > 1 and name != PRECURSOR.name:
+        if len(columns) > 1 and not field_named(name).repeats:
             headers = [f"{column.header} ({column.letter})" for column in columns]
             raise FiredampError(
                 "twin_columns", field=name, headers=headers, letter=columns[-1].letter
@@ -202,9 +211,10 @@ class Ledger:
         where = {"sheet": self.layout.sheet, "row": self.layout.lines[row], "column": column.letter}
         return Message("at_cell", **where, header=column.header, problem=message)
 
-    def row_names(self) -> list[str]:
+    def row_names(self, by: Column | None = None) -> list[str]:
         """By sheet row, which is unique and can be found again, with the id where there is one."""
-        ids = next((c.levels() for c in self.in_use if c.name == ID), [None] * self.rows)
+        by = by or next((column for column in self.in_use if column.name == ID), None)
+        ids = by.levels() if by else [None] * self.rows
         file = f"{self.source.name} " if self.options.shared else ""
         lines = zip(self.layout.lines, ids, strict=True)
         return [
@@ -264,8 +274,17 @@ def _own_names(expected: Collection[str]) -> dict[str, str]:
     return {folded(name): name for name in (ID, *expected) if name not in FIELDS}
 
 
-def _name(header: str, own: Mapping[str, str]) -> str:
-    heading = recognise(header)
+def _keep_twin_analyses_apart(columns: Sequence[Column]) -> None:
+    """Ash is often given on two bases, Ad and Aad. Each then goes by its header."""
+    for analysis in ADSORPTION:
+        twins = [column for column in columns if column.name == analysis.name]
+        if len({column.header for column in twins}) > 1:
+            for column in twins:
+                column.name = column.header
+
+
+def _name(header: str, own: Mapping[str, str], at_face: bool = False) -> str:
+    heading = recognise(header, at_face)
     plain = " ".join(header.replace(SEPARATOR, ",").split())  # names are listed with SEPARATOR
     return own.get(folded(plain)) or (heading.field.name if heading else plain)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from firedamp.tables.read.conditions import pick_rows
+from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import Ledger, no_such_column
 from firedamp_models.arrays import Array, Indices, Mask
@@ -139,6 +140,8 @@ class TrainingData:
             taken = {*taken, self.task.target.name}
         present = dict.fromkeys(name for ledger in self.ledgers for name in data_names(ledger))
         free, asked = [name for name in present if name not in (*taken, ID)], self.choices.factors
+        for ledger in self.ledgers if not asked else ():
+            ask_which_axis([column for column in ledger.in_use if column.name in free])
         if list(asked) == [ALL]:
             return free
         if asked:

@@ -11,9 +11,10 @@ def language_for(kind: str, language: Language) -> Language:
     return in_plain_words(language) if kind == "xlsx" and is_chinese(language) else language
 
 
-def to_file(table: ResultTable, kind: str, language: Language) -> bytes:
+def to_file(table: ResultTable, kind: str, language: Language, *others: ResultTable) -> bytes:
+    """Only a workbook has room for the `others`."""
     if kind == "xlsx":
-        return to_xlsx(table, words=language if is_chinese(language) else None)
+        return to_xlsx(table, *others, words=language if is_chinese(language) else None)
     return to_csv(table, for_excel=True)
 
 

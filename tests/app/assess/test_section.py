@@ -1,0 +1,247 @@
+import math
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from firedamp_models.domain.adsorption import calculated_content
+from tests.support import ROOT, english_words, parse_csv
+
+DANGER, OPEN, CLEAR = "danger", "undetermined", "no_danger_indicated"
+EXAMPLE = ROOT / "docs/examples/synthetic-points.csv"
+P, W = "gas_pressure_mpa", "gas_content_m3_t"
+PLACE = {"mine": "A", "seam": "13-1", "section": "East"}
+
+
+def point(strike=0, depth=400, **values):
+    return PLACE | {"strike_m": strike, "depth_m": depth, P: 0.3, W: 4.0} | values
+
+
+COVERED = [point(0, 400), point(0, 450), point(300, 480)]
+
+
+def assess(client, rows, events=None, **query):
+    body = {"rows": rows} | ({"events": events} if events else {})
+    return client.post("/assess/section", json=body, params=query).json()["results"]
+
+
+def verdict(client, rows, events=None, **query):
+    found = {each["section"].get("section"): each for each in assess(client, rows, events, **query)}
+    return found["East"]["verdict"]
+
+
+def test_a_covered_section_clears_down_to_its_deepest_full_point(client):
+    [result] = assess(client, [*COVERED, point(0, 490, id="B", **{P: 0.45, W: None})])
+    expected = {"section": PLACE, "verdict": CLEAR, "reasons": [], "points": 4, "worst_point": "B"}
+    expected |= {"max_gas_pressure_mpa": 0.45, "valid_to_depth_m": 480, "measure_next": []}
+    assert {key: result[key] for key in expected} == expected
+    assert "480 m" in result["advice"]
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ({P: 0.74}, DANGER),
+        ({P: 0.739}, CLEAR),
+        ({W: 8}, DANGER),
+        ({W: 7.99, "structural_zone": False}, CLEAR),
+        ({W: 6, "structural_zone": True}, DANGER),
+        ({W: 6}, OPEN),
+        ({W: 5.99}, CLEAR),
+        ({"precursor": True}, DANGER),
+        ({"k1": 0.5}, DANGER),
+        ({P: 0}, OPEN),
+        ({P: "high"}, OPEN),
+        ({"presure": 2}, OPEN),
+    ],
+)
+def test_the_worst_point_governs(client, values, expected):
+    [result] = assess(client, [*COVERED, point(id="worst", **values)])
+    assert (result["verdict"], result["worst_point"]) == (expected, "worst")
+    assert bool(result["reasons"]) == (expected != CLEAR)
+
+
+@pytest.mark.parametrize(
+    ("places", "reasons"),
+    [
+        ([(0, 400), (0, 410.01), (10.01, 420.02)], []),
+        ([(0, 400), (0, 450), (10, 500)], ["too_few_along_strike"]),
+        ([(0, 400.1), (0, 410.1), (300, 500)], ["too_few_along_dip"]),
+        ([(0, 400), (300, 450)], ["too_few_along_dip"]),
+        ([(None, 400), (None, 450), (None, 500)], ["too_few_along_strike"]),
+    ],
+)
+def test_coverage_at_its_edges(client, places, reasons):
+    [result] = assess(client, [point(*place) for place in places])
+    assert result["reasons"] == reasons
+    assert (P in result["measure_next"]) == bool(reasons)
+    assert result["advice"]
+
+
+@pytest.mark.parametrize("angle", [0, 0.6, 2])
+@pytest.mark.parametrize(
+    ("along_strike", "expected"), [((0, 0, 60), CLEAR), ((0, 0, 0), OPEN), ((0, 80, 160), OPEN)]
+)
+def test_strike_from_coordinates(client, angle, along_strike, expected):
+    """Points on one line show no strike, whichever way it runs."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    rows = [
+        point(None, 400 + d / 5, east_m=39e6 + s * cos - d * sin, north_m=36e5 + s * sin + d * cos)
+        for s, d in zip(along_strike, (0, 200, 400), strict=True)
+    ]
+    assert verdict(client, rows) == expected
+
+
+def test_a_seam_is_identified_on_its_worst_values_together(client):
+    indices = [{P: 0.8}, {"firmness": 0.5}, {"destruction_type": 3}, {"initial_velocity_mmhg": 10}]
+    [result] = assess(client, [PLACE | each for each in indices])
+    assert result["reasons"] == ["regional_pressure", "four_indices"]
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ({"mine": "A矿", "depth_m": 500}, DANGER),
+        ({"mine": "A", "depth_m": 500.01}, CLEAR),
+        ({"mine": "A", "depth_m": -500}, DANGER),
+        ({"mine": "A", "seam": "13—1煤", "depth_m": 300}, DANGER),
+        ({"mine": "A", "seam": "8", "depth_m": 300}, CLEAR),
+        ({"mine": "B", "depth_m": 300}, CLEAR),
+        ({"section": "East", "depth_m": 900}, DANGER),
+        ({"section": "West", "depth_m": 900}, CLEAR),
+        ({"mine": "A"}, OPEN),
+        ({"mine": "A", "floor_elevation_m": -900}, OPEN),
+    ],
+)
+def test_events(client, event, expected):
+    assert verdict(client, COVERED, [event]) == expected
+
+
+@pytest.mark.parametrize(
+    ("sign", "event", "expected"),
+    [(-1, -500, DANGER), (-1, -501, CLEAR), (-1, 500, DANGER), (1, -500, DANGER)],
+)
+def test_elevations_are_read_the_dangerous_way(client, sign, event, expected):
+    rows = [row | {"depth_m": None, "floor_elevation_m": sign * row["depth_m"]} for row in COVERED]
+    assert verdict(client, rows, [{"floor_elevation_m": event}]) == expected
+
+
+def test_a_precursor_at_a_point_is_an_event_for_other_sections(client):
+    assert verdict(client, [*COVERED, point(0, 500, section="West", precursor=True)]) == DANGER
+    assert verdict(client, [*COVERED, point(0, 501, section="West", precursor=True)]) == CLEAR
+
+
+def test_a_dangerous_point_with_no_section_may_lie_in_any(client):
+    assert verdict(client, [*COVERED, point(section=None, **{P: 2})]) == OPEN
+    assert verdict(client, [*COVERED, point(section=None, seam="8", **{P: 2})]) == CLEAR
+
+
+def test_calculated_content_alarms_and_never_clears(client):
+    found = [calculated_content(p, 25, 1, 15, 1, 5, 1.4) for p in (0, 0.74, 2)]
+    assert found == pytest.approx([1.4930, 7.6183, 11.6094], abs=1e-4)
+    constants = {"langmuir_a_m3_t": 35, "langmuir_b_per_mpa": 1.5}
+    analysed = constants | {"ash_pct": 10, "moisture_pct": 1}
+    [result] = assess(client, [*COVERED, PLACE | analysed])
+    assert result["reasons"] == ["calculated_content"]
+    assert "content_gap" in [warning["code"] for warning in result["warnings"]]
+    assert verdict(client, [*COVERED, PLACE | constants]) == OPEN
+    lean = analysed | {"langmuir_a_m3_t": 10, W: None}
+    assert verdict(client, [row | lean for row in COVERED]) == OPEN
+
+
+@pytest.mark.parametrize(
+    ("values", "due"),
+    [
+        ({P: 0.5, "firmness": 0.5}, True),
+        ({P: 0.49, "firmness": 0.5}, False),
+        ({P: 0.5, "depth_m": 500}, False),
+        ({P: 0.5, "depth_m": 501}, True),
+    ],
+)
+def test_face_tests_are_a_warning(client, values, due):
+    [result] = assess(client, [*COVERED, point(**values)])
+    assert result["verdict"] == CLEAR
+    assert [warning["code"] for warning in result["warnings"]] == ["face_tests_due"] * due
+
+
+def test_a_trained_model_may_alarm_and_a_demo_has_no_say(connect):
+    soft = [row | {"firmness": 0.12} for row in COVERED]
+    assert assess(connect(), soft)[0]["reasons"] == ["model_alarm"]
+    assert verdict(connect(), [row | {"firmness": 0.9} for row in COVERED]) == CLEAR
+    assert verdict(connect(models=None), soft) == CLEAR
+
+
+POINT = st.fixed_dictionaries({
+    "id": st.sampled_from("abcdef"),
+    "section": st.sampled_from(["East", "East", "West", None]),
+    "strike_m": st.sampled_from([0, 300, None]),
+    "depth_m": st.sampled_from([400, 450, 500, None]),
+    P: st.sampled_from([0.3, 0.3, 0.3, 0.74, 0, None]),
+    W: st.sampled_from([4, 4, 4, 7, None]),
+    "precursor": st.sampled_from([None, None, False, True]),
+    "langmuir_a_m3_t": st.sampled_from([None, None, 5, 40]),
+    "langmuir_b_per_mpa": st.just(1.5),
+    "ash_pct": st.just(10),
+    "moisture_pct": st.just(1),
+})  # fmt: skip
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(POINT, min_size=2, max_size=7), st.randoms())
+def test_more_points_keep_a_danger_and_order_changes_nothing(client, rows, random):
+    def dangerous(results):
+        return {each["section"]["section"] for each in results if each["verdict"] == DANGER}
+
+    results = assess(client, rows)
+    assert dangerous(assess(client, rows[:-1])) <= dangerous(results)
+    assert assess(client, random.sample(rows, len(rows))) == results
+
+
+def test_several_ledgers_and_a_log_feed_one_section(firedamp, client):
+    tables = {
+        "p.csv": "煤矿,煤层,标高,瓦斯压力\n甲矿(北井),8,-500,0.8\n乙矿,8,-500,0.3",
+        "f.csv": "mine,seam,f\n甲矿(北井),8煤,0.3",
+        "log.csv": "矿名,埋深,底板标高,突出概况\n乙,-560,-515,煤炮后倾出\n丙矿,300,-280,",
+    }
+    for name, text in tables.items():
+        Path(name).write_text(text, "utf-8")
+    run = firedamp("assess", "section", "p.csv", "f.csv", "--events", "log.csv")
+    rows = parse_csv(run.out)
+    assert {row["mine"]: row["reasons"] for row in rows} == {
+        "甲矿(北井)": "regional_pressure;firmness_pressure",
+        "乙矿": "event_within_reach",
+    }
+    assert "丙矿" in run.err
+    parts = [("events" if n == "log.csv" else "file", (n, t.encode())) for n, t in tables.items()]
+    assert parse_csv(client.post("/assess/section/file", files=parts).text) == rows
+
+
+def test_unread_danger_and_bad_cells_keep_a_section_from_clearing(firedamp):
+    head, first, *rest = EXAMPLE.read_text("utf-8").splitlines()
+    for line, code, reason in [
+        (f"{first},打钻时喷孔", 0, "unread_danger"),
+        (first.replace("0.82", "软"), 1, "failed_point"),
+    ]:
+        Path("t.csv").write_text("\n".join([f"{head},备注", line, *rest]), "utf-8")
+        run = firedamp("assess", "section", "t.csv")
+        [east] = [row for row in parse_csv(run.out) if row["section"] == "东一"]
+        assert (run.code, east["verdict"], east["reasons"].split(";")[0]) == (code, OPEN, reason)
+
+
+def test_any_columns_may_group_the_points(firedamp, client):
+    rows = parse_csv(firedamp("assess", "section", EXAMPLE, "--by", "煤层").out)
+    assert [(row["seam"], row["points"], row["verdict"]) for row in rows] == [("13-1", "8", DANGER)]
+    assert firedamp("assess", "section", EXAMPLE, "--by", "wing").code == 2
+    results = assess(client, [point(wing="N"), point(wing="S")], by="wing")
+    assert [each["section"] for each in results] == [{"wing": "N"}, {"wing": "S"}]
+
+
+def test_the_form_and_the_workbook_are_wholly_chinese(firedamp):
+    for name in ("s.html", "s.xlsx"):
+        assert firedamp("assess", "section", EXAMPLE, "-o", name, "--lang", "zh").code == 0
+    form = Path("s.html").read_text("utf-8")
+    cells = [c for s in openpyxl.load_workbook("s.xlsx") for r in s.values for c in r if c]
+    assert english_words(form + " ".join(map(str, cells))) <= {"points", "csv"}
+    assert all(text in form for text in ("未见危险", "612 m", "第五十八条", "signatures"))
