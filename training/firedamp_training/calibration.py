@@ -70,8 +70,8 @@ def _held_out_similarity(dataset: Dataset, fitted: FittedKelm) -> Array | None:
     """To the nearest borehole of another group, for a model that knows where they are."""
     if not (spatial := fitted.kelm.spatial):
         return None
-    offsets = dataset.factors.along_axis(dataset.x)[:, spatial.factors] - spatial.origin
-    places, similarity = offsets @ spatial.projection, np.empty(len(dataset))
+    places = spatial.places(dataset.factors.along_axis(dataset.x)[:, spatial.factors])
+    similarity = np.empty(len(dataset))
     for rows in chunks(len(dataset), spatial.kernel.cells_per_row):
         others = dataset.groups[rows, None] != dataset.groups[fitted.centres]
         similarity[rows] = (spatial.kernel(places[rows]) * others).max(axis=1)

@@ -35,7 +35,7 @@ LAYOUT: Layout = {
     Drilled: _keys("holes radius"),
     Kelm: _keys("knots places effects intercept interactions level_slopes spatial output"),
     KernelTerm: _keys("factors kernel weights"),
-    SpatialTerm: _keys("factors kernel weights origin projection trend"),
+    SpatialTerm: _keys("factors kernel weights origin projection trend nugget"),
     LevelSlopes: _keys("category factor centre slopes"),
     Kernel: _keys("shape centres mismatch"),
     Cases: _keys("names x measured target relevance"),

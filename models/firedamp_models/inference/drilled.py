@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from firedamp_models.arrays import Array, chunks
+from firedamp_models.arrays import Array, Mask, chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +33,6 @@ class Drilled:
     def excess(self, points: Array) -> Array:
         """How far each point lies past the radius, in radii. A gap is 0."""
         return np.fmax(self.distance(points) / self.radius - 1, 0.0)
+
+    def covers(self, points: Array) -> Mask:
+        return self.excess(points) == 0

@@ -35,6 +35,11 @@ class SpatialTerm(KernelTerm):
     origin: Array
     projection: Array
     trend: Array
+    nugget: float  # the variance that no neighbour explains, over the kernel's own
+
+    def places(self, positions: Array) -> Array:
+        """In the kernel's space, from the positions of the two coordinates."""
+        return (positions - self.origin) @ self.projection
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +98,9 @@ class Kelm:
             places = curves.real[self.interactions.factors].T
             self.interactions.add_to(scores, places, None if self.spatial else nearest)
         if self.spatial:
-            offsets = positions[:, self.spatial.factors] - self.spatial.origin
-            scores += offsets @ self.spatial.trend
-            self.spatial.add_to(scores, offsets @ self.spatial.projection, nearest)
+            coordinates = positions[:, self.spatial.factors]
+            scores += (coordinates - self.spatial.origin) @ self.spatial.trend
+            self.spatial.add_to(scores, self.spatial.places(coordinates), nearest)
         return scores if self.output is None else np.interp(scores, *self.output)
 
     def rescaled(self, scale: float, shift: float) -> Self:

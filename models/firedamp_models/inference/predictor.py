@@ -102,11 +102,15 @@ class Regressor(Predictor):
 
     def clears(self, estimates: Estimates, limit: float) -> Mask:
         """Whether a measurement at or over `limit` can be ruled out."""
+        return self.highest(estimates, limit) < limit
+
+    def highest(self, estimates: Estimates, limit: float) -> Array:
+        """The highest measurement that a clearance at `limit` must allow for."""
         if limit not in self._margins:
             clearance = self.clearance or self._clearance_in_sample()
             self._margins[limit] = clearance.margin(limit, self.intervals.strict_bound())
         highest = estimates.value + self._margins[limit] * estimates.scale
-        return np.maximum(highest, estimates.upper) < limit
+        return np.maximum(highest, estimates.upper)
 
     def _clearance_in_sample(self) -> Clearance:
         own = self.estimate(self.transform(self.cases.measured))

@@ -172,10 +172,13 @@ class Design:
                 mismatch = part.is_category * MISMATCH * parameters[part.inverse_length_scales]
                 kernel = Kernel(shape, part.places * stretch, mismatch)
             kernels.append((kernel, float(parameters[part.strength])))
-        groups = self.dataset.groups
-        group_variance = parameters[self.group] * (groups.max() + 1 < len(groups))
         basis = self.basis * np.sqrt(parameters[self.feature_variances])
-        return Covariance(self.hats, basis, kernels, groups, group_variance)
+        groups = self.dataset.groups
+        return Covariance(self.hats, basis, kernels, groups, self._group_variance(parameters))
+
+    def _group_variance(self, parameters: Array) -> float:
+        groups = self.dataset.groups
+        return parameters[self.group] * (groups.max() + 1 < len(groups))
 
     def kelm(self, parameters: Array, solution: Solution) -> Kelm:
         sizes = np.cumsum([len(basis) for basis in self._bases])
@@ -191,7 +194,9 @@ class Design:
             if part.is_spatial:
                 columns, metres = self.dataset.factors.coordinates, self._metres()
                 plane = self._positions[:, columns].mean(axis=0), metres[:, None] * stretch
-                spatial = SpatialTerm(columns, kernel, weights, *plane, others[-1] * metres)
+                noise = parameters[self.noise] + self._group_variance(parameters)
+                nugget = float((noise + priors.LEAST_NOISE) / parameters[part.strength])
+                spatial = SpatialTerm(columns, kernel, weights, *plane, others[-1] * metres, nugget)
             elif len(weights):
                 stretches[self._interacting] = stretch
                 interactions = KernelTerm(self._interacting, kernel, weights)

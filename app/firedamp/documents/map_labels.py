@@ -1,0 +1,61 @@
+"""Placing a map's figures so that they do not hide one another."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from firedamp.documents.drawing import Text, text_width
+from firedamp_models.arrays import Array
+
+CONTOUR_SIZE = 2.2
+LABEL_EVERY = 70.0  # millimetres along a contour
+SHORTEST_LABELLED = 12.0
+
+
+class Labels:
+    """The sheet is kept as small squares, each of them free or taken."""
+
+    def __init__(self, size: float) -> None:
+        self.size = size  # of a measured value
+        self._square, self._taken = size / 2, set[tuple[int, int]]()
+
+    def reserve(self, x: float, y: float, radius: float) -> None:
+        self._taken |= self._squares(x, y, 2 * radius, 2 * radius)
+
+    def beside(self, layer: str, x: float, y: float, text: str, gap: float) -> Text:
+        """On the least crowded side of a point. No measured value is left out."""
+        width = text_width(text, self.size)
+        across, up = gap + width / 2, gap + self.size / 2
+        sides = [(x + across, y), (x - across, y), (x, y + up), (x, y - up)]
+        squares = [self._squares(*side, width * 0.9, self.size * 0.7) for side in sides]
+        best = min(range(len(sides)), key=lambda side: len(squares[side] & self._taken))
+        self._taken |= squares[best]
+        return Text(layer, *sides[best], text, self.size, "middle")
+
+    def along(self, layer: str, line: Array, text: str) -> list[Text]:
+        """In each stretch of a contour, at the free spot nearest to its middle."""
+        along = np.append(0, np.hypot(*np.diff(line, axis=0).T).cumsum())
+        if along[-1] < SHORTEST_LABELLED:
+            return []
+        count, width = math.ceil(along[-1] / LABEL_EVERY), text_width(text, CONTOUR_SIZE) + 1
+        tries = np.array(sorted(np.linspace(0.15, 0.85, 15), key=lambda share: abs(share - 0.5)))
+        placed = []
+        for stretch in range(count):
+            spots = (stretch + tries[:, None]) * along[-1] / count + [-width / 2, 0, width / 2]
+            for xs, ys in zip(*(np.interp(spots, along, axis) for axis in line.T), strict=True):
+                if not (squares := self._squares(xs[1], ys[1], width, width)) & self._taken:
+                    self._taken |= squares
+                    upright = (math.degrees(math.atan2(ys[2] - ys[0], xs[2] - xs[0])) + 90) % 180
+                    placed.append(
+                        Text(layer, xs[1], ys[1], text, CONTOUR_SIZE, "middle", upright - 90)
+                    )
+                    break
+        return placed
+
+    def _squares(self, x: float, y: float, width: float, height: float) -> set[tuple[int, int]]:
+        columns, rows = (
+            range(round((at - size / 2) / self._square), round((at + size / 2) / self._square) + 1)
+            for at, size in ((x, width), (y, height))
+        )
+        return set(product(columns, rows))

@@ -1,0 +1,54 @@
+"""The boreholes of one seam, and the ground that they speak for."""
+
+import numpy as np
+import shapely
+from shapely import Geometry
+
+from firedamp_models.arrays import Array, Mask
+from firedamp_models.assessments.gas_map import Points
+from firedamp_models.messages import FiredampError
+
+FEWEST_HOLES = 5
+THINNEST = 0.02  # holes that spread less than this across, for each metre along, are on one line
+SAME_HOLE_DECIMALS = 3
+
+
+class Holes:
+    """Samples at one location are one hole, which is known by the highest of them."""
+
+    def __init__(self, points: Points) -> None:
+        rounded = points.locations.round(SAME_HOLE_DECIMALS)
+        self.locations, hole_of = np.unique(rounded, axis=0, return_inverse=True)
+        if len(self) < FEWEST_HOLES:
+            raise FiredampError("too_few_holes", count=len(self), fewest=FEWEST_HOLES)
+        self.highest = np.full(len(self), -np.inf)
+        np.maximum.at(self.highest, hole_of, points.values)
+        self._points = shapely.points(self.locations)
+        self._tree = shapely.STRtree(self._points)
+        _, gaps = self._tree.query_nearest(self._points, None, True, exclusive=True)
+        self.spacing = float(np.median(gaps))  # from a typical hole to its nearest neighbour
+        across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(self.locations.T))))
+        if across < min(THINNEST * along, self.spacing / 2):
+            raise FiredampError("holes_on_a_line", count=len(self))
+
+    def __len__(self) -> int:
+        return len(self.locations)
+
+    def hull(self) -> Geometry:
+        """With a margin, so that the outer holes are on the map too."""
+        return shapely.multipoints(self._points).convex_hull.buffer(self.spacing / 2, quad_segs=4)
+
+    def distance(self, locations: Array) -> Array:
+        """To the nearest hole."""
+        points = shapely.points(locations)
+        return self._tree.query_nearest(points, return_distance=True, all_matches=False)[1]
+
+    def around(self, chosen: Mask, within: Geometry) -> Geometry:
+        """The ground nearer to a chosen hole than to any other, or within half a spacing of one."""
+        if not chosen.any():
+            return shapely.Polygon()
+        cells = shapely.voronoi_polygons(shapely.multipoints(self._points), extend_to=within)
+        cells = shapely.get_parts(cells)
+        _, own = shapely.STRtree(cells).query(self._points[chosen], "intersects")
+        discs = shapely.buffer(self._points[chosen], self.spacing / 2, quad_segs=6)
+        return shapely.union_all([*shapely.make_valid(cells[own]), *discs])
