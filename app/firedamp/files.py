@@ -13,6 +13,16 @@ def write_durably(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
+def sync_folder(folder: Path) -> None:
+    """A new file's name is only safe on disk once its folder is. Windows has no such call."""
+    if os.name != "nt":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 def replace_file(path: Path, content: bytes) -> None:
     draft = path.with_name(f".draft-{secrets.token_hex(6)}")
     try:

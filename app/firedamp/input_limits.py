@@ -11,6 +11,9 @@ SHEET_ROWS = 1_048_576  # Excel's own
 COLUMNS = 256
 CELLS = 5_000_000
 TEXT_LENGTH = 200  # an id or a category in JSON
+WORKBOOK_TEXT = 32_000_000  # characters, with repeated and merged cells written out
+WORK_SECONDS = 120  # as estimated for one core
+ANSWERED_CELLS = 10_000_000  # rows by factors; an explanation counts four times
 
 
 def check_rows(count: int, most: int = REQUEST_ROWS) -> None:
@@ -21,3 +24,13 @@ def check_rows(count: int, most: int = REQUEST_ROWS) -> None:
 def check_columns(count: int) -> None:
     if count > COLUMNS:
         raise FiredampError("too_many_columns", most=COLUMNS)
+
+
+def check_text(characters: int) -> None:
+    if characters > WORKBOOK_TEXT:
+        raise FiredampError("too_much_text", most=WORKBOOK_TEXT)
+
+
+def check_work(rows: int, seconds: float, cells: int) -> None:
+    if (share := max(seconds / WORK_SECONDS, cells / ANSWERED_CELLS)) > 1:
+        raise FiredampError("too_much_work", rows=int(rows / share))

@@ -6,6 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from firedamp_models.work import SUPERVISOR
+
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
@@ -16,7 +18,10 @@ CACHED_CELLS = 2**16
 def chunks(rows: int, width: int, cells: int = CACHED_CELLS) -> Iterator[slice]:
     """Slice `rows` so that a slice by `width` holds about `cells` numbers."""
     step = max(1, cells // max(1, width))
-    return (slice(start, start + step) for start in range(0, rows, step))
+    for start in range(0, rows, step):
+        if start:
+            SUPERVISOR.get().checkpoint()
+        yield slice(start, start + step)
 
 
 def sigmoid(log_odds: Array) -> Array:

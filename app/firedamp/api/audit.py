@@ -1,11 +1,14 @@
-"""The audit log: a JSON line for each answered row, written before the reply is sent."""
+"""The audit log: a JSON line for each answered row, on disk before the reply is sent."""
 
 import logging
 import os
+import shutil
+import stat
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from datetime import UTC, datetime
+from io import FileIO
 from itertools import compress, islice
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from firedamp.files import sync_folder
 from firedamp.results.replies import json_rows
 from firedamp_models.assessments import Assessment
 from firedamp_models.assessments.outputs import Each, Sparse
@@ -21,6 +25,7 @@ from firedamp_models.messages import FiredampError
 
 FORMAT_VERSION = 1
 LINES_PER_WRITE = 1000
+ROOM_TO_RECOVER = 2**20
 log = logging.getLogger("firedamp")
 
 
@@ -28,6 +33,7 @@ class AuditLog:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._maybe_torn = True  # by a crash before this start, or by a failed write
+        self._failed, self._inode = False, -1
         self._lock: AbstractContextManager[object] = nullcontext()
         if os.name == "nt":  # where appends from several workers are not atomic
             from filelock import FileLock
@@ -55,22 +61,44 @@ class AuditLog:
         every = json_rows(Sparse(line, masks), readings.rows, "en")
         lines = (line + b"\n" for line in compress(every, results))
         try:
-            while block := b"".join(islice(lines, LINES_PER_WRITE)):
-                self._write(block)
+            with self._lock, self._open() as file:
+                while block := b"".join(islice(lines, LINES_PER_WRITE)):
+                    self._write(file, block)
+                self._sync(file)
         except OSError as error:
-            self._maybe_torn = True
+            self._maybe_torn = self._failed = True
             log.error("audit log not written", extra={"details": {"cause": ascii(error)}})
             raise FiredampError("audit_failed") from error
+        self._failed = False
 
-    def _write(self, block: bytes) -> None:
-        # Opened anew, so that the file can be rotated; unbuffered, so that a kill loses nothing.
-        with self._lock, self.path.open("a+b", buffering=0) as file:
-            if self._maybe_torn and os.fstat(file.fileno()).st_size:
-                file.seek(-1, os.SEEK_END)
-                block = block if file.read(1) == b"\n" else b"\n" + block
-            if file.write(block) != len(block):
-                raise OSError("the disk is full")
-            self._maybe_torn = False
+    def is_writable(self) -> bool:
+        try:
+            with self._open() as file:
+                file.write(b"")
+            return not self._failed or shutil.disk_usage(self.path).free > ROOM_TO_RECOVER
+        except OSError:
+            return False
+
+    def _open(self) -> FileIO:
+        # Opened anew, so that the file can be rotated.
+        return self.path.open("a+b", buffering=0)
+
+    def _write(self, file: FileIO, block: bytes) -> None:
+        if self._maybe_torn and os.fstat(file.fileno()).st_size:
+            file.seek(-1, os.SEEK_END)
+            block = block if file.read(1) == b"\n" else b"\n" + block
+        if file.write(block) != len(block):
+            raise OSError("the disk is full")
+        self._maybe_torn = False
+
+    def _sync(self, file: FileIO) -> None:
+        """Requests that arrive meanwhile form the next group, and share its one sync."""
+        status = os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode):  # a pipe has no disk to reach
+            os.fsync(file.fileno())
+            if status.st_ino != self._inode:
+                sync_folder(self.path.parent)
+                self._inode = status.st_ino
 
 
 def _worst_cases(readings: Readings) -> Sparse:

@@ -1,7 +1,7 @@
 """A batch, in its row form or its column form."""
 
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import orjson
@@ -13,13 +13,14 @@ from firedamp.results.columns import Columns, result_columns
 from firedamp.results.replies import json_rows, replies
 from firedamp.store.registry import Served
 from firedamp.workflows.question import Question
+from firedamp_models.arrays import chunks
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import FiredampError
+from firedamp_models.work import SUPERVISOR
 
 Batch: TypeAlias = list[Any] | dict[str, list[Any]]
-QUICK_CELLS = 500_000
 ROWS_AT_A_TIME = 2000  # replies are large; made in slices, their pieces never pile up
 
 
@@ -52,34 +53,45 @@ def read_batch(
     return inputs.read_rows(served, batch, schema)
 
 
-def is_quick(question: Question, rows: int) -> bool:
-    """Is this a few milliseconds' work? Explanations and verdicts may score a row many times."""
-    model = question.served.model
-    passes = 50 if question.explained or (model and model.card.task.is_classification) else 1
-    return rows * passes * max(200, model.predictor.kelm.cost if model else 0) <= QUICK_CELLS
+class Read(NamedTuple):
+    """A batch's readings and ids, in slices, and the work of answering them."""
+
+    parts: list[tuple[Readings, Each | None]]
+    in_columns: bool
+    seconds: float
 
 
-def answer_batch(service: Service, question: Question, batch: Batch, request_id: str) -> bytes:
+def read_parts(question: Question, body: bytes) -> Read:
+    (batch, rows), served = open_batch(body), question.served
     if isinstance(batch, dict):
-        return _column_form(service, question, batch, request_id)
-    parts = []
-    for start in range(0, len(batch), ROWS_AT_A_TIME):
-        parts += answer_rows(service, question, batch[start : start + ROWS_AT_A_TIME], request_id)[
-            1
-        ]
-    return b'{"results":[%b]}' % b",".join(parts)
+        parts = [inputs.read_columns(served, batch)]
+    else:
+        parts = [inputs.read_rows(served, batch[some]) for some in chunks(rows, 1, ROWS_AT_A_TIME)]
+    return Read(parts, isinstance(batch, dict), question.check_work(r for r, _ in parts))
+
+
+def answer_batch(service: Service, question: Question, read: Read, request_id: str) -> bytes:
+    SUPERVISOR.get().expect(read.seconds)
+    if read.in_columns:
+        return _column_form(service, question, *read.parts[0], request_id)
+    slices = []
+    for readings, ids in read.parts:
+        SUPERVISOR.get().checkpoint()
+        slices.append(b",".join(answer_rows(service, question, readings, ids, request_id)[1]))
+    return b'{"results":[%b]}' % b",".join(slices)
 
 
 def answer_rows(
-    service: Service, question: Question, rows: list[Any], request_ids: str | Each
+    service: Service,
+    question: Question,
+    readings: Readings,
+    ids: Each | None,
+    request_ids: str | Each,
 ) -> tuple[dict[int, FiredampError], list[bytes]]:
     """The errors by row, and every row's reply."""
-    readings, ids = inputs.read_rows(question.served, rows)
     assessment = question.ask(readings)
-    answers, errors = (
-        replies(assessment, ids, question.language, question.explained),
-        assessment.errors,
-    )
+    answers = replies(assessment, ids, question.language, question.explained)
+    errors = assessment.errors
 
     def answered() -> list[bytes | None]:
         return [None if row in errors else answer for row, answer in enumerate(answers)]
@@ -89,9 +101,8 @@ def answer_rows(
 
 
 def _column_form(
-    service: Service, question: Question, given: dict[str, Any], request_id: str
+    service: Service, question: Question, readings: Readings, ids: Each | None, request_id: str
 ) -> bytes:
-    readings, ids = inputs.read_columns(question.served, given)
     if not question.can_answer(readings):
         raise question.assessment.too_little(question.served.model)
     assessment, language = question.ask(readings), question.language

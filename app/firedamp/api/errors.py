@@ -16,11 +16,12 @@ CODES = {
     403: ["local_only"],
     404: ["not_found", "unknown_model", "unknown_version"],
     405: ["method_not_allowed"],
+    408: ["body_timeout"],
     413: ["too_large", "too_many_rows", "too_many_columns", "too_many_cells", "too_nested",
-          "unpacks_too_large"],
+          "unpacks_too_large", "too_much_text", "too_much_work"],
     500: ["internal_error"],
     503: ["not_ready", "no_model", "model_unavailable", "no_store", "store_unreadable",
-          "damaged_model", "bad_limits", "audit_failed"],
+          "damaged_model", "bad_limits", "audit_failed", "busy"],
 }  # fmt: skip
 STATUSES = {code: status for status, codes in CODES.items() for code in codes}
 INVALID = 422  # every other code
@@ -35,6 +36,10 @@ def error_response(error: FiredampError, language: Language) -> Response:
     response = json_response(error.as_json(language), STATUSES.get(error.code, INVALID))
     if error.code == "unauthorized":
         response.headers["WWW-Authenticate"] = "Bearer"
+    if error.code == "busy":
+        response.headers["Retry-After"] = "10"
+    if error.code == "body_timeout":
+        response.headers["Connection"] = "close"
     return response
 
 

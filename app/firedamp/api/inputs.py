@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import jiter
 import numpy as np
+import orjson
 import pydantic
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
@@ -30,7 +31,7 @@ from firedamp_models.messages import Fault, FiredampError, Message
 
 Text = Annotated[str, pydantic.Field(strict=True, max_length=input_limits.TEXT_LENGTH)]
 Finite = Annotated[float, pydantic.Field(strict=True, allow_inf_nan=False)]
-Whole = Annotated[int, pydantic.Field(strict=True, ge=-(2**63), le=2**64 - 1)]
+Whole = Annotated[int, pydantic.Field(strict=True)]
 Name = Text | Whole | Finite | None  # an id or a category: seam 8 is often sent as 8
 MOST_CONTAINERS = 3 * input_limits.REQUEST_ROWS  # one a row, and room for brackets inside text
 MOST_FAULTS = 10  # listed for one row
@@ -158,6 +159,8 @@ def _read_into(
     for row, names in enumerate(given.get(IMPUTED, ())):
         for name in columns.keys() & _imputed_names(schema, names, row, readings):
             columns[name][row] = None
+    for name in (name for name in columns if not schema.fields[name]):
+        columns[name] = _long_numbers_kept(columns[name], name)
     ids = columns.pop(ID, None)
     for name in (name for name in schema.fields if name in columns):
         cells = columns[name]
@@ -166,6 +169,14 @@ def _read_into(
         )
     heed_own_factors(schema.factors, readings, limits)
     return None if ids is None else Each(ids)
+
+
+def _long_numbers_kept(cells: list[Any], name: str) -> list[Any]:
+    """orjson writes no integer past 64 bits. An id goes back as it came, and a name as text."""
+    if int not in map(type, cells):
+        return cells
+    keep = (lambda cell: orjson.Fragment(str(cell))) if name == ID else str
+    return [keep(c) if type(c) is int and not -(2**63) <= c < 2**64 else c for c in cells]
 
 
 def _blank_bad_values(key: str, cells: list[Any], check: Check, readings: Readings) -> None:

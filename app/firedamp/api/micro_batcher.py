@@ -8,6 +8,7 @@ import asyncio
 from typing import Any, NamedTuple
 
 from firedamp.api.batches import answer_rows
+from firedamp.api.inputs import read_rows
 from firedamp.api.service import Service
 from firedamp.workflows.question import Question
 from firedamp_models.assessments.outputs import Each
@@ -36,7 +37,8 @@ class MicroBatcher:
         outcomes: list[bytes | Exception]
         try:
             rows, request_ids, _ = zip(*batch, strict=True)
-            errors, answers = answer_rows(self._service, question, list(rows), Each(request_ids))
+            readings, ids = read_rows(question.served, list(rows))
+            errors, answers = answer_rows(self._service, question, readings, ids, Each(request_ids))
             outcomes = [errors.get(row) or answer for row, answer in enumerate(answers)]
         except Exception as error:
             outcomes = [error] * len(batch)

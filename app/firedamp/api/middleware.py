@@ -16,10 +16,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firedamp import input_limits
+from firedamp.api.bodies import BODY, Body, Rooms
 from firedamp.api.errors import error_response
 from firedamp.api.routes.answers import HotRoute
 from firedamp.api.service import CALLER, Caller, Service
 from firedamp_models.messages import FiredampError, Language, in_plain_words
+from firedamp_models.work import Abandoned
 
 log = logging.getLogger("firedamp")
 _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
@@ -32,6 +34,7 @@ CLIENT_LEFT = 499
 class RequestMiddleware:
     def __init__(self, app: ASGIApp, service: Service, hot_routes: dict[str, HotRoute]) -> None:
         self.app, self.service, self.hot_routes = app, service, hot_routes
+        self.rooms = Rooms()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -55,20 +58,25 @@ class RequestMiddleware:
                     MutableHeaders(scope=message)["content-type"] = media_type
             await send(message)
 
+        declared = b"" if b"transfer-encoding" in headers else headers.get(b"content-length", b"")
+        BODY.set(body := Body(receive, declared, _most_bytes(path), self.rooms))
         try:
             scope[CALLER] = Caller(
                 request_id, language, self.service.access.trusts(scope, path, headers)
             )
-            await self._route(scope, path, _bounded(receive, path, headers), send_marked)
+            body.check_size()
+            await self._route(scope, path, body.receive, send_marked)
         except FiredampError as error:
             await error_response(error, language)(scope, receive, send_marked)
-        except ClientDisconnect:
+        except (ClientDisconnect, Abandoned):
             pass
         except Exception:
             log.exception("request failed", extra={"details": {"request_id": request_id}})
             if status == CLIENT_LEFT:
                 response = error_response(FiredampError("internal_error"), language)
                 await response(scope, receive, send_marked)
+        finally:
+            body.release()
 
         # Known routes only: a caller's text belongs in neither labels nor the log.
         known = path in self.hot_routes or (
@@ -114,21 +122,6 @@ def _language(accepted: bytes) -> Language:
     return in_plain_words(language) if b"-x-plain" in accepted else language
 
 
-def _bounded(receive: Receive, path: str, headers: dict[bytes, bytes]) -> Receive:
-    most = (
-        input_limits.BULK_BYTES
-        if path.endswith(("/batch", "/file")) or path.startswith(("/check/", "/assess/"))
-        else input_limits.ROW_BODY_BYTES
-    )
-    declared, received = headers.get(b"content-length", b"")[:20], 0
-    if declared.isdigit() and int(declared) > most:
-        raise FiredampError("too_large", most=most)
-
-    async def receive_bounded() -> Message:
-        nonlocal received
-        message = await receive()
-        if (received := received + len(message.get("body", b""))) > most:
-            raise FiredampError("too_large", most=most)
-        return message
-
-    return receive_bounded
+def _most_bytes(path: str) -> int:
+    is_bulk = path.endswith(("/batch", "/file")) or path.startswith(("/check/", "/assess/"))
+    return input_limits.BULK_BYTES if is_bulk else input_limits.ROW_BODY_BYTES

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from anyio import CapacityLimiter, to_thread
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Request
 
 from firedamp.api.access import Access
 from firedamp.api.audit import AuditLog
+from firedamp.api.jobs import Jobs
 from firedamp.api.metrics import Metrics
 from firedamp.settings import Settings
 from firedamp.store.registry import ModelRegistry, Served
@@ -38,9 +38,7 @@ class Service:
         self.registry = ModelRegistry(Store(settings.models))
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
-        # Bulk work runs in threads, so that health checks and single requests are not held up.
-        # Large jobs take turns, which bounds memory.
-        self.large_jobs = CapacityLimiter(1)
+        self.run = Jobs().run
 
     def served(self, caller: Caller, task: Task | None, name: str) -> Served:
         self.registry.refresh()
@@ -48,9 +46,6 @@ class Service:
         if not caller.trusted and not self.registry.is_demo(task, name):
             self.require_trust(caller)
         return self.registry.get(task, name)
-
-    async def run(self, job: Callable[[], Response]) -> Response:
-        return await to_thread.run_sync(job, limiter=self.large_jobs)
 
     def require_trust(self, caller: Caller) -> None:
         if not caller.trusted and self.registry.holds_trained:

@@ -10,7 +10,9 @@ from starlette.requests import Request
 
 from firedamp import input_limits
 from firedamp.api.queries import ReadingQuery
+from firedamp.tables.read.delimited import check_lines
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp.tables.read.workbooks import is_workbook
 from firedamp_models.messages import Fault, FiredampError, Message, quoted
 
 
@@ -53,7 +55,11 @@ async def receive_uploads(
         encoding=query.encoding or next(filter(None, parts["encoding"]), None),
         positive=getattr(query, "positive", None),
     )
-    return [Upload(await file.read(), _name(file), options, part) for part, file in files]
+    uploads = [Upload(await file.read(), _name(file), options, part) for part, file in files]
+    await form.close()  # or each file would be held twice
+    for upload in (upload for upload in uploads if not is_workbook(upload.content)):
+        check_lines(upload.content, input_limits.REQUEST_ROWS)
+    return uploads
 
 
 def _name(file: UploadFile) -> str:

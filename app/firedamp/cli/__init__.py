@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that it starts fast."""
 
 import logging
+import sys
+import traceback
 
 import typer
 
@@ -8,6 +10,7 @@ from firedamp.cli import assess, maps, models, seams, serve, tables, training
 from firedamp.cli.console import console
 from firedamp_models.messages import FiredampError, Message
 
+FAILED = 3  # Python's own 1 would say that the result was written, with some rows failed
 app = typer.Typer(
     help="Seam gas content, outburst risk and gap filling for underground coal mines.",
     no_args_is_help=True,
@@ -40,3 +43,8 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         path = str(error.filename or "")
         console.refuse(Message("file_error", path=path, cause=error.strerror or str(error)))
+    except MemoryError:
+        console.refuse(Message("out_of_memory"), FAILED)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(FAILED)

@@ -1,5 +1,6 @@
 """What the commands say: messages on standard error, results on standard output."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -22,18 +23,22 @@ class Console:
     def warn(self, *messages: Message) -> None:
         self.say(*(Message("warning", code=message.code, text=message) for message in messages))
 
-    def refuse(self, message: Message) -> NoReturn:
+    def refuse(self, message: Message, code: int = 2) -> NoReturn:
         self.say(Message("refused", cause=message))
-        sys.exit(2)
+        sys.exit(code)
 
     def emit(self, content: bytes, output: Path | None = None) -> None:
         """Bytes, so that the result is UTF-8 whatever the console's code page."""
         if output:
             replace_file(output, content)
             self.say(Message("written", path=str(output)))
-        else:
+            return
+        try:
             sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
+        except BrokenPipeError as error:  # which Typer would turn into exit 1
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise FiredampError("output_closed") from error
 
     def emit_lines(self, lines: list[str]) -> None:
         self.emit("".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "replace"))

@@ -8,7 +8,9 @@ import numpy as np
 from firedamp.store.registry import ModelRegistry, Served
 from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.ledger import Ledger
+from firedamp.workflows.question import Question
 from firedamp_models.artifact.model import Model
+from firedamp_models.assessments import ASSESSMENTS
 from firedamp_models.assessments.check import (
     FEWEST_TO_HOLD,
     AlarmsChecked,
@@ -19,6 +21,7 @@ from firedamp_models.assessments.check import (
 from firedamp_models.assessments.estimate import Estimate
 from firedamp_models.domain.fields import ZONE, Task
 from firedamp_models.messages import FiredampError, Language, Message
+from firedamp_models.work import SUPERVISOR
 
 MOST_VERSIONS = 10
 MOST_FAULTS = 20
@@ -102,9 +105,7 @@ def check_ledger(ledger: Ledger, versions: Sequence[Served]) -> CheckReport:
     trials = [Trial(model, each.readings) for model, each in zip(models, read, strict=True)]
     gathered = read[0]
     faults = [fault.message for row in gathered.readings.faults.values() for fault in row]
-    return CheckReport(
-        Check(trials, versions[0].limits), ledger.source.name, faults, gathered.account
-    )
+    return CheckReport(_check(trials, versions[0]), ledger.source.name, faults, gathered.account)
 
 
 def check_rows(trials: Sequence[Trial], served: Served) -> CheckReport:
@@ -117,7 +118,14 @@ def check_rows(trials: Sequence[Trial], served: Served) -> CheckReport:
         )
         for row, found in sorted(readings.faults.items())[:MOST_FAULTS]
     ]
-    return CheckReport(Check(trials, served.limits), faults=faults)
+    return CheckReport(_check(trials, served), faults=faults)
+
+
+def _check(trials: Sequence[Trial], served: Served) -> Check:
+    for model, readings in trials:
+        question = Question(ASSESSMENTS[model.card.task], Served(model))
+        SUPERVISOR.get().expect(question.check_work([readings] * len(trials)))
+    return Check(trials, served.limits)
 
 
 def _read(ledger: Ledger, model: Model) -> Gathered:

@@ -19,6 +19,7 @@ from firedamp_models.assessments import Assessment, Decision, Imputation
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID, field_named
 from firedamp_models.messages import FiredampError, Language, Message
+from firedamp_models.work import SUPERVISOR
 
 
 @dataclass
@@ -81,6 +82,7 @@ def _assess(ledger: Ledger, question: Question) -> tuple[Gathered, Assessment]:
             details = error.message.details
             raise FiredampError("no_factor_columns", **details, headers=ledger.layout.headers)
         raise error
+    SUPERVISOR.get().expect(question.check_work([gathered.readings]))
     return gathered, question.ask(gathered.readings)
 
 

@@ -13,6 +13,7 @@ from firedamp.tables.read.ledger import Ledger, ReadingOptions, no_such_column, 
 from firedamp.tables.write import to_file
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp.workflows.predict import notes_of
+from firedamp.workflows.question import Question
 from firedamp.workflows.record import record
 from firedamp_models.assessments.base import as_result
 from firedamp_models.assessments.events import EVENT_FIELDS
@@ -23,6 +24,7 @@ from firedamp_models.domain.readings import Readings, RowWarning, concatenate
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.rules import RULE_NAMES
 from firedamp_models.messages import FiredampError, Language, Message
+from firedamp_models.work import SUPERVISOR
 
 MOST_KEYS = 5
 
@@ -91,6 +93,7 @@ def assess_points(
 ) -> Section:
     if RULE_NAMES.isdisjoint(points.values):
         raise FiredampError("no_point_values")
+    SUPERVISOR.get().expect(Question(Section, served).check_work([points]))
     if served.is_fallback:
         points.warnings.append(RowWarning("fallback_model", points.every_row))
     return Section(points, served.limits, served.model, point_names=names, log=log, by=by)

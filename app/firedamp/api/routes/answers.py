@@ -5,17 +5,16 @@ would cost as much as the prediction does. Bodies are validated as columns, in `
 """
 
 from collections.abc import Awaitable, Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any, TypeAlias
 from urllib.parse import parse_qsl
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 
 from firedamp import input_limits
 from firedamp.api import inputs, schemas
-from firedamp.api.batches import Batch, answer_batch, is_quick, open_batch
+from firedamp.api.batches import Read, answer_batch, read_parts
 from firedamp.api.micro_batcher import MicroBatcher
 from firedamp.api.queries import ModelQuery, PredictQuery
 from firedamp.api.service import CALLER, Caller, Service
@@ -24,18 +23,15 @@ from firedamp_models.assessments import ASSESSMENTS, Assessment, Imputation
 from firedamp_models.domain.fields import Task
 
 Answer: TypeAlias = Callable[[Question, bytes, str], Awaitable[bytes]]
+QUICK_SECONDS = 0.02
 
 
 class HotRoute:
     def __init__(
         self, service: Service, assessment: type[Assessment], task: Task, answer: Answer
     ) -> None:
-        self._service, self._assessment, self._task, self._answer = (
-            service,
-            assessment,
-            task,
-            answer,
-        )
+        self._service, self._answer = service, answer
+        self._assessment, self._task = assessment, task
         self.query_model = ModelQuery if assessment is Imputation else PredictQuery
         self.query = lru_cache(maxsize=256)(self._parse_query)
 
@@ -60,7 +56,6 @@ class HotRoute:
 def add_to(router: APIRouter, service: Service) -> dict[str, HotRoute]:
     """Returns the routes by path, for the middleware to call directly."""
     batcher, routes = MicroBatcher(service), {}
-    small = CapacityLimiter(1)
 
     async def single(question: Question, body: bytes, request_id: str) -> bytes:
         row = inputs.parse(body)
@@ -68,15 +63,15 @@ def add_to(router: APIRouter, service: Service) -> dict[str, HotRoute]:
         return await batcher.ask(question, row, request_id)
 
     async def batch(question: Question, body: bytes, request_id: str) -> bytes:
-        def answer(given: Batch | None = None) -> bytes:
-            return answer_batch(service, question, given or open_batch(body)[0], request_id)
+        def answer(read: Read | None = None) -> bytes:
+            return answer_batch(service, question, read or read_parts(question, body), request_id)
 
         if len(body) > input_limits.ROW_BODY_BYTES:
-            return await to_thread.run_sync(answer, limiter=service.large_jobs)
-        given, rows = open_batch(body)
-        if is_quick(question, rows):  # a thread would add a quarter to its cost
-            return answer(given)
-        return await to_thread.run_sync(answer, given, limiter=small)
+            return await service.run(answer)
+        read = read_parts(question, body)
+        if read.seconds < QUICK_SECONDS:  # a thread would add a quarter to its cost
+            return answer(read)
+        return await service.run(partial(answer, read))
 
     for task in Task:
         for verb, assessment in (("predict", ASSESSMENTS[task]), ("impute", Imputation)):

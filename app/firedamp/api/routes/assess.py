@@ -149,10 +149,10 @@ def _served(service: Service, caller: Caller, name: str) -> Served:
 
 def _names(points: Readings, ids: Each | None) -> list[str]:
     pairs = zip(ids.values if ids else [None] * points.rows, points.names(Role.SITE), strict=True)
-    return [
-        str(next(name for name in (*pair, f"row {row}") if name is not None))
-        for row, pair in enumerate(pairs, 1)
-    ]
+    firsts = (
+        next(n for n in (*pair, f"row {at}") if n is not None) for at, pair in enumerate(pairs, 1)
+    )
+    return [name if type(name) is str else orjson.dumps(name).decode() for name in firsts]
 
 
 def _log(served: Served, events: Any, by: Any) -> Readings | None:

@@ -9,7 +9,7 @@ from firedamp.api import schemas
 from firedamp.api.errors import json_response
 from firedamp.api.queries import NoQuery
 from firedamp.api.service import Caller, Service, TheCaller, TheService
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import FiredampError, Message
 
 router = APIRouter(tags=["operations"])
 
@@ -31,6 +31,8 @@ async def readiness(
 ) -> Response:
     service.registry.refresh()
     found = faults(service, caller)
+    if service.audit and not service.audit.is_writable():
+        raise FiredampError("not_ready", causes=[Message("audit_unwritable")])
     if not service.registry.ready:
         raise FiredampError("not_ready", causes=[fault["message"] for fault in found])
     return json_response({"status": "ready", "faults": found})

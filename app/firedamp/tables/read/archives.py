@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
@@ -17,6 +18,12 @@ _FORMULA = re.compile(
     rb' r="([A-Z]+)(\d+)"([^>/]{0,99})>\s*<(?:\w+:)?f[ />][^<]*(?:</(?:\w+:)?f>\s*)?'
     rb"(?:<(?:\w+:)?v>([^<]{0,2}))?"
 )
+_CELL = re.compile(rb"<(?:\w+:)?c[ />]")
+_UNPLACED_CELL = re.compile(rb"<c(?! r=)(?:>| (?![^>]{0,99}\br=))")
+_ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
+_SHARED_TEXT = re.compile(r"<(?:\w+:)?si\b")
+_SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_SHORT_TEXT = 50  # in as many cells as a sheet may have, this still fits in memory
 _RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -28,6 +35,7 @@ class Outline:
 
     height: int = 0
     width: int = 0
+    characters: int = 0  # calamine copies a text for every cell that repeats it
     uncalculated: list[Corner] = field(default_factory=list)
     merged: list[tuple[Corner, Corner]] | None = None  # where calamine cannot list them
 
@@ -40,7 +48,8 @@ def outline_sheets(content: bytes) -> dict[str, Outline]:
         book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in names else b""
         never_calculated = bool(_RECALCULATE.search(book))
         # Every member is read, as that also fails one that understates its size.
-        found = {name: _scan(archive, name, never_calculated) for name in names}
+        lengths = _shared_lengths(archive)
+        found = {name: _scan(archive, name, never_calculated, lengths) for name in names}
         if not book:
             return _outline_ods(archive) if "content.xml" in names else {}
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
@@ -54,8 +63,17 @@ def outline_sheets(content: bytes) -> dict[str, Outline]:
     }
 
 
-def _scan(archive: zipfile.ZipFile, name: str, never_calculated: bool) -> Outline:
-    outline, rest = Outline(), b""
+def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
+    """Of the texts that cells refer to, in characters, or a little more."""
+    names = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
+    texts = _SHARED_TEXT.split(archive.read(names[0]).decode(errors="replace"))[1:] if names else []
+    return [max(len(text) - len("<t></t></si>"), 0) for text in texts]
+
+
+def _scan(
+    archive: zipfile.ZipFile, name: str, never_calculated: bool, lengths: list[int]
+) -> Outline:
+    outline, rest, has_long_text = Outline(), b"", max(lengths, default=0) > _SHORT_TEXT
     with archive.open(name) as member:
         while block := member.read(input_limits.MIB):
             if "worksheets/" not in name:
@@ -65,6 +83,14 @@ def _scan(archive: zipfile.ZipFile, name: str, never_calculated: bool) -> Outlin
                 last = _LAST_FILLED_ROW.match(text)  # rows are stored in order
                 outline.width = max(outline.width, *map(_column_number, letters))
                 outline.height = max(outline.height, int(last[1]) if last else 0)
+            if _UNPLACED_CELL.search(text):  # a cell need not say where it is
+                rows = text.split(b"row>")
+                outline.width = max(outline.width, *(len(_CELL.findall(row)) for row in rows))
+                numbered = map(int, _ROW_NUMBER.findall(text))
+                outline.height = max(outline.height + len(rows), max(numbered, default=0))
+            if has_long_text:
+                shared = Counter(map(int, _SHARED_CELL.findall(text))).items()
+                outline.characters += sum(lengths[at] * n for at, n in shared if at < len(lengths))
             if b"<f" in text or b":f" in text:
                 outline.uncalculated += [
                     (int(number) - 1, _column_number(at) - 1)
@@ -103,7 +129,8 @@ def _outline_ods(archive: zipfile.ZipFile) -> dict[str, Outline]:
                     merged.append(((down, across), (down + rows - 1, across + columns - 1)))
                 if cell.get(f"{_ODS}formula") and not cell.get(_ODS_VALUE_TYPE) and not len(cell):
                     outline.uncalculated.append((down, across))
-                across += count(cell, "columns-repeated")
+                across += (repeated := count(cell, "columns-repeated"))
+                outline.characters += sum(map(len, cell.itertext())) * repeated * (next_down - down)
                 if cell.get(_ODS_VALUE_TYPE) or cell.get(f"{_ODS}formula"):
                     outline.height, outline.width = next_down, max(outline.width, across)
             down = next_down

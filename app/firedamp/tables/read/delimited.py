@@ -14,6 +14,8 @@ from firedamp_models.messages import FiredampError
 # Windows-1252 is left out, as a small GBK table fits it too.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"]
 DELIMITERS = ",;\t|"
+_SPARE_LINES = 10_000  # for titles, notes and repeated headers
+_LINE = re.compile(rb'(?:[^"\n]++|"[^"]*+")++')
 _MARKUP = re.compile(
     r"\s*(<(\?xml|!doctype|html|head|body|meta|table|workbook)|mime-version:)", re.I
 )
@@ -80,3 +82,11 @@ def _regularity(head: str, delimiter: str) -> tuple[int, int]:
     but not the header, so the true delimiter is the one that the most lines agree on."""
     widths = Counter(map(len, islice(_records(head, delimiter, strict=False), 200)))
     return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
+
+
+def check_lines(content: bytes, most: int) -> None:
+    """Refuses a text file with far more rows than `most`, unparsed. The exact count comes later."""
+    if content.count(b"\n") > most + _SPARE_LINES and b"\0" not in content[:1000]:  # not UTF-16
+        filled = (line for line in _LINE.finditer(content) if line[0].strip(b'\r\n\t ,;|"'))
+        if next(islice(filled, most + _SPARE_LINES, None), None):
+            raise FiredampError("too_many_rows", most=most)

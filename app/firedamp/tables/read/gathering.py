@@ -24,6 +24,8 @@ from firedamp_models.domain.wording import may_state_danger, names_precursor, pl
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import Fault, FiredampError, Message
 
+MOST_QUOTED = 8  # cells or notes for one row; the next show once these are settled
+
 
 @dataclass(frozen=True)
 class Wanted:
@@ -56,6 +58,8 @@ class Gathered:
         if rows.any():
             self.readings.add_unread(column.header or column.name, rows)
         for row in np.flatnonzero(rows).tolist():
+            if len(self.unread_cells[row]) == MOST_QUOTED:
+                continue
             place = f"{column.letter}{self.ledger.layout.lines[row]}"
             cell = str(column.cells[row]).removesuffix(".0")
             self.unread_cells[row].append(
@@ -222,8 +226,9 @@ def _mark_asides(gathered: Gathered, asides: list[Aside]) -> None:
     for row in np.flatnonzero(rows).tolist():
         readings.faults.pop(row, None)
     readings.warnings.append(RowWarning("not_a_data_row", rows, blocks=True))
-    for aside in (aside for aside in asides if aside.reason is Reason.NOTE):
+    for aside in [aside for aside in asides if aside.reason is Reason.NOTE][:MOST_QUOTED]:
         readings.add_unread(f"row_{aside.line}", np.ones(readings.rows, dtype=bool))
         text = " ".join(dict.fromkeys(str(cell) for cell in aside.cells if cell != ""))
+        note = Message("note_row", row=aside.line, cell=text)
         for row in range(readings.rows):
-            gathered.unread_cells[row].append(Message("note_row", row=aside.line, cell=text))
+            gathered.unread_cells[row].append(note)

@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 
 from firedamp import input_limits
 from firedamp_models.messages import FiredampError
+from firedamp_models.work import SUPERVISOR
 
 Cell: TypeAlias = Any  # text, a number, a truth value, a date or a time; "" when empty
 Corner: TypeAlias = tuple[int, int]  # row and column, from 0
 UNCALCULATED = "#UNCALCULATED"
+SECONDS_PER_CELL = 2e-6  # to read it and write it back
 
 
 @dataclass
@@ -32,6 +34,7 @@ def check_size(rows: int, columns: int) -> None:
     input_limits.check_rows(rows, input_limits.SHEET_ROWS)
     if rows * columns > input_limits.CELLS:
         raise FiredampError("too_many_cells", most=input_limits.CELLS)
+    SUPERVISOR.get().expect(SECONDS_PER_CELL * rows * columns)
 
 
 def column_letter(index: int) -> str:

@@ -17,7 +17,7 @@ def to_csv(table: ResultTable, *, for_excel: bool) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(as_text(column.header) for column in table.columns)
-    writer.writerows(zip(*(map(as_text, column.cells) for column in table.columns), strict=True))
+    writer.writerows(zip(*(column.each_distinct(as_text) for column in table.columns), strict=True))
     return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
@@ -26,7 +26,7 @@ def as_text(cell: Cell) -> str:
         risky = cell[:1] in FORMULA_STARTS and not _HARMLESS.fullmatch(cell)
         return f"'{cell}" if risky else cell
     if type(cell) is float:
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0") if cell == cell else ""
     if type(cell) is bool:
         return "true" if cell else "false"
     return "" if cell is None else str(cell)

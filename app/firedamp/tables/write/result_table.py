@@ -1,6 +1,6 @@
 """A table to write: a ledger's own columns, then the results."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -17,6 +17,14 @@ class ResultColumn:
     is_input: bool = False
     holds_numbers: bool = False  # as text, having come from a text file
     is_added: bool = False  # an input that Firedamp named, and not the user
+
+    def each_distinct(self, write: Callable[[Any], str]) -> list[str]:
+        """Every cell as text. Most repeat, and each value is written once."""
+        kinds = set(map(type, self.cells))
+        if bool in kinds and kinds & {int, float}:  # True equals 1
+            return list(map(write, self.cells))
+        texts = {cell: write(cell) for cell in set(self.cells)}
+        return list(map(texts.__getitem__, self.cells))
 
     def in_words(self, language: Language) -> Self:
         if self.is_input and not self.is_added:

@@ -1,0 +1,74 @@
+"""A request's body: bounded in size and in time, and in the bytes that all bodies hold at once."""
+
+import asyncio
+import time
+from contextvars import ContextVar
+
+from starlette.types import Message, Receive
+
+from firedamp import input_limits
+from firedamp_models.messages import FiredampError
+
+STALL_SECONDS, WHOLE_SECONDS, QUEUE_SECONDS = 20.0, 600.0, 60.0
+MEDIUM_BYTES = 4 * input_limits.MIB
+
+
+class Room:
+    """Bytes that may be held at once."""
+
+    def __init__(self, size: int) -> None:
+        self.free = size
+
+    async def take(self, size: int) -> None:
+        """While a body waits here it is not read, and so stays with its sender."""
+        deadline = time.monotonic() + QUEUE_SECONDS
+        while self.free < size:
+            if time.monotonic() > deadline:
+                raise FiredampError("busy")
+            await asyncio.sleep(0.05)
+        self.free -= size
+
+
+class Rooms:
+    """Ordinary ledgers have a room of their own, so that they never wait for huge ones."""
+
+    def __init__(self) -> None:
+        self.medium, self.large = Room(input_limits.BULK_BYTES), Room(3 * input_limits.BULK_BYTES)
+
+
+class Body:
+    def __init__(self, receive: Receive, declared: bytes, most: int, rooms: Rooms) -> None:
+        self._receive, self._most, self._rooms = receive, most, rooms
+        self._size = int(declared[:20]) if declared[:20].isdigit() else most
+        self.received, self._started = 0, time.monotonic()
+        self._room: Room | None = None
+
+    async def receive(self) -> Message:
+        if self.received > input_limits.ROW_BODY_BYTES and not self._room:
+            room = self._rooms.medium if self._size <= MEDIUM_BYTES else self._rooms.large
+            await room.take(self._size)
+            self._room = room
+        left = min(STALL_SECONDS, self._started + WHOLE_SECONDS - time.monotonic())
+        try:
+            async with asyncio.timeout(left):
+                message = await self._receive()
+        except TimeoutError:
+            raise FiredampError("body_timeout", stall=STALL_SECONDS, whole=WHOLE_SECONDS) from None
+        self.received += len(message.get("body", b""))
+        self.check_size()
+        return message
+
+    def check_size(self) -> None:
+        if max(self._size, self.received) > self._most:
+            raise FiredampError("too_large", most=self._most)
+
+    async def until_disconnect(self) -> None:
+        while (await self._receive())["type"] != "http.disconnect":
+            pass
+
+    def release(self) -> None:
+        if self._room:
+            self._room.free += self._size
+
+
+BODY = ContextVar[Body]("body")

@@ -1,0 +1,25 @@
+"""About how long rows take to answer on one core, from the steps that they need."""
+
+from firedamp_models.inference.predictor import Classifier, Predictor
+from firedamp_models.inference.sensitivity import STARTS, STEPS
+from firedamp_models.inference.shapley import coalitions
+
+# Seconds for each step.
+KERNEL_CELL, CURVE, TREE_LEVEL, RESULT_CELL = 2e-9, 2e-8, 1e-8, 3e-7
+
+
+def seconds_for(predictor: Predictor, rows: int, holed: int, gaps: int, explained: bool) -> float:
+    """`holed` rows have `gaps` among them."""
+    factors, imputer = len(predictor.factors), predictor.imputer
+    score = KERNEL_CELL * predictor.kelm.cost + CURVE * factors
+    walk = sum(len(forest.roots) * forest.depth for forest in imputer.forests) / factors
+    fill = TREE_LEVEL * walk * imputer.sweeps + CURVE * factors * 3 + RESULT_CELL
+    scores, donors = rows, holed * len(imputer.donors.numbers) * 4
+    if isinstance(predictor, Classifier):  # the worst case over each gap, and over safer twins
+        searched = holed if predictor.is_monotone else rows
+        search = STARTS + 2 * STEPS * factors if predictor.kelm.terms else 1
+        scores += 7 * holed + STEPS * gaps + searched * search
+    if explained:
+        scores += rows * len(coalitions(factors, predictor.kelm.cost).members) + STEPS * gaps
+    cells = rows * (3 + 4 * factors * explained)
+    return scores * score + gaps * fill + donors * KERNEL_CELL + cells * RESULT_CELL
