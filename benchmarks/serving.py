@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 from functools import partial
+from operator import itemgetter
 from statistics import median
 
 import miceforest
@@ -144,39 +145,56 @@ def start_peers(stack, folder, table, new):
     return cases, starts["MLServer"]
 
 
+def asks_of(task, rows, truth, number):
+    """One row, columns and rows: each its path, its body, its reply's numbers and their truth."""
+    path, name = f"/predict/{task}", f"Firedamp, {task}"
+
+    def column(reply):
+        return next(c for key, c in reply["columns"].items() if key.startswith(("pred", "prob")))
+
+    return {
+        (ONE, name): (path, rows.iloc[0].to_dict(), number, truth[0]),
+        (MANY, f"{name}, columns"): (
+            f"{path}/batch",
+            {"columns": rows.to_dict("list")},
+            column,
+            truth,
+        ),
+        (MANY, f"{name}, rows"): (
+            f"{path}/batch",
+            {"rows": rows.to_dict("records")},
+            lambda reply: list(map(number, reply["results"])),
+            truth,
+        ),
+    }
+
+
 def start_firedamp(stack, folder, table, new):
     outbursts, sites = outburst_table(290), outburst_table(1000, seed=1)[OUTBURST_FACTORS]
     train(folder, "gas-content", table)
     train(folder, "outburst", outbursts)
-    regressor = GasaKelmRegressor().fit(table[FACTORS], table.gas_content_m3_t)
-    classifier = PhhoKelmClassifier().fit(outbursts[OUTBURST_FACTORS], outbursts.outburst)
-    rows, gas, risk = new[FACTORS], "/predict/gas-content", "/predict/outburst"
-    holed = rows[:1].assign(thickness_m=np.nan, fault_complexity=np.nan)
-    estimates, odds = regressor.predict(rows), classifier.predict_proba(sites)[:, 1]
-    one, site, key = rows.iloc[0].to_dict(), sites.iloc[0].to_dict(), "gas_content_m3_t"
+    pressures = table[FACTORS].assign(gas_pressure_mpa=(table.gas_content_m3_t / 20).round(3))
+    train(folder, "gas-pressure", pressures)
+    rows, gas = new[FACTORS], "/predict/gas-content"
+    one = rows.iloc[0].to_dict()
     start = partial(running, lambda p: firedamp("serve", "--models", folder, "--port", p), gas, one)
     server = stack.enter_context(start())
+    content = GasaKelmRegressor().fit(table[FACTORS], table.gas_content_m3_t)
+    pressure = GasaKelmRegressor().fit(table[FACTORS], pressures.gas_pressure_mpa)
+    risk = PhhoKelmClassifier().fit(outbursts[OUTBURST_FACTORS], outbursts.outburst)
     asks = {
-        (ONE, "Firedamp, gas content"): (gas, one, lambda r: r[key], estimates[0]),
-        (ONE, "Firedamp, outburst"): (
-            risk, site, lambda r: r["prediction"]["probability"], odds[0],
+        **asks_of("gas-content", rows, content.predict(rows), itemgetter("gas_content_m3_t")),
+        **asks_of("gas-pressure", rows, pressure.predict(rows), itemgetter("gas_pressure_mpa")),
+        **asks_of(
+            "outburst",
+            sites,
+            risk.predict_proba(sites)[:, 1],
+            lambda r: r["prediction"]["probability"],
         ),
-        (GAPS, "Firedamp, two gaps"): (
-            gas, holed.iloc[0].dropna().to_dict(), lambda r: r[key], regressor.predict(holed)[0],
-        ),
-        (MANY, "Firedamp, gas content, columns"): (
-            f"{gas}/batch", {"columns": rows.to_dict("list")},
-            lambda r: r["columns"][f"predicted_{key}"], estimates,
-        ),
-        (MANY, "Firedamp, gas content, rows"): (
-            f"{gas}/batch", {"rows": rows.to_dict("records")},
-            lambda r: [reply[key] for reply in r["results"]], estimates,
-        ),
-        (MANY, "Firedamp, outburst, columns"): (
-            f"{risk}/batch", {"columns": sites.to_dict("list")},
-            lambda r: r["columns"]["probability"], odds,
-        ),
-    }  # fmt: skip
+    }
+    holed = rows[:1].assign(thickness_m=np.nan, fault_complexity=np.nan)
+    body, truth = holed.iloc[0].dropna().to_dict(), content.predict(holed)[0]
+    asks[GAPS, "Firedamp, two gaps"] = gas, body, itemgetter("gas_content_m3_t"), truth
     cases = {
         label: (server, path, body, checked(server, path, body, numbers, truth, 1e-3))
         for label, (path, body, numbers, truth) in asks.items()
@@ -235,4 +253,4 @@ def report(figures):
         for name, value in rows.items():
             ratios = f"  {best / value:.2f}× better than the best peer"
             ratios += f", {value / rows[FLOOR]:.2f}× the floor" if FLOOR in rows else ""
-            print(f"  {name:32}{value:10.2f}{ratios * name.startswith('Firedamp')}", flush=True)
+            print(f"  {name:36}{value:10.2f}{ratios * name.startswith('Firedamp')}", flush=True)

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import orjson
 
+_log = logging.getLogger("firedamp")
+
 
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
@@ -33,9 +35,16 @@ LOGGING = {
 
 def ensure_logging() -> None:
     """For an app that another server started, unless that one has set up logging itself."""
-    log = logging.getLogger("firedamp")
-    if not log.hasHandlers():
+    if not _log.hasHandlers():
         handler = logging.StreamHandler()
         handler.setFormatter(JsonLines())
-        log.addHandler(handler)
-        log.setLevel(logging.INFO)
+        _log.addHandler(handler)
+        _log.setLevel(logging.INFO)
+
+
+def log_request(details: dict[str, object]) -> None:
+    """As `log.info`, without its search of the stack for a caller, which is half its cost."""
+    if _log.isEnabledFor(logging.INFO):
+        record = logging.LogRecord(_log.name, logging.INFO, "", 0, "request", None, None)
+        record.details = details
+        _log.handle(record)

@@ -30,7 +30,14 @@ def sigmoid(log_odds: Array) -> Array:
 
 def distinct_rows(masks: Sequence[Mask]) -> tuple[list[list[bool]], Indices]:
     """The patterns that the masks form across rows, and each row's pattern. There are few."""
-    packed = np.ascontiguousarray(np.packbits(masks, axis=0).T)
-    keys = packed.ravel() if len(masks) <= 8 else packed.view(f"V{packed.shape[1]}").ravel()
-    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
-    return np.array([mask[firsts] for mask in masks]).T.tolist(), codes
+    counts, rows = list(map(np.count_nonzero, masks)), len(masks[0])
+    varying = [mask for mask, count in zip(masks, counts, strict=True) if 0 < count < rows]
+    codes, examples = np.zeros(rows, dtype=np.intp), np.zeros(min(rows, 1), dtype=np.intp)
+    for start in range(0, len(varying), 6):  # a few bits at a time keep the tables small
+        for mask in (some := varying[start : start + 6]):
+            codes += codes
+            codes += mask
+        row_of = np.full(len(examples) << len(some), -1)
+        row_of[codes] = np.arange(rows)
+        examples, codes = row_of[row_of >= 0], (np.cumsum(row_of >= 0) - 1)[codes]
+    return np.array([mask[examples] for mask in masks]).T.tolist(), codes

@@ -1,6 +1,5 @@
 """A batch, in its row form or its column form."""
 
-from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,8 +32,7 @@ def batch_in(given: Any) -> tuple[Batch, int]:
     match given:
         case {"rows": list(rows), **rest} if not rest:
             input_limits.check_rows(len(rows))
-            keys = set(chain.from_iterable(row for row in rows if type(row) is dict))
-            input_limits.check_columns(len(keys))
+            input_limits.check_columns(len(set[str]().union(*[r for r in rows if type(r) is dict])))
             return rows, len(rows)
         case {"columns": dict(columns), **rest} if not rest:
             input_limits.check_columns(len(columns))
@@ -74,11 +72,12 @@ def answer_batch(service: Service, question: Question, read: Read, request_id: s
     SUPERVISOR.get().expect(read.seconds)
     if read.in_columns:
         return _column_form(service, question, *read.parts[0], request_id)
-    slices = []
+    slices = [b'{"results":[']
     for readings, ids in read.parts:
         SUPERVISOR.get().checkpoint()
-        slices.append(b",".join(answer_rows(service, question, readings, ids, request_id)[1]))
-    return b'{"results":[%b]}' % b",".join(slices)
+        _, answers = answer_rows(service, question, readings, ids, request_id)
+        slices += [b","] * (len(slices) > 1) + [b",".join(answers)]
+    return b"".join([*slices, b"]}"])
 
 
 def answer_rows(

@@ -8,6 +8,7 @@ from starlette.types import Message, Receive
 
 from firedamp import input_limits
 from firedamp_models.messages import FiredampError
+from firedamp_models.work import Abandoned
 
 STALL_SECONDS, WHOLE_SECONDS, QUEUE_SECONDS = 20.0, 600.0, 60.0
 MEDIUM_BYTES = 4 * input_limits.MIB
@@ -57,6 +58,14 @@ class Body:
         self.received += len(message.get("body", b""))
         self.check_size()
         return message
+
+    async def read(self) -> bytes:
+        parts = [await self.receive()]
+        while parts[-1].get("more_body"):
+            parts.append(await self.receive())
+        if parts[-1]["type"] == "http.disconnect":
+            raise Abandoned
+        return b"".join([part.get("body", b"") for part in parts])
 
     def check_size(self) -> None:
         if max(self._size, self.received) > self._most:

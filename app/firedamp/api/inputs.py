@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import repeat
 from types import GenericAlias
 from typing import Annotated, Any, NamedTuple
 
@@ -76,6 +76,7 @@ class RowSchema:
         # None: the key holds names.
         self.fields: dict[str, Field | None] = {**dict.fromkeys(others), **FIELDS, **own, ID: None}
         self.fields |= {field.name: field for field in fields}
+        self.order = {name: at for at, name in enumerate(self.fields)}
         self.name_of = lru_cache(maxsize=1024)(self._name_of)
 
     def _name_of(self, key: str) -> str | None:
@@ -121,16 +122,17 @@ def read_rows(
 ) -> tuple[Readings, Each | None]:
     """The readings and the ids. A bad row gets faults and spoils no other."""
     readings, schema = Readings(len(rows)), schema or row_schema(served.model)
-    objects = [row if type(row) is dict else {} for row in rows]
-    for at, row in enumerate(rows):
-        if type(row) is not dict:
+    objects = rows
+    if set(map(type, rows)) != {dict}:
+        objects = [row if type(row) is dict else {} for row in rows]
+        for at in (at for at, row in enumerate(rows) if type(row) is not dict):
             readings.faults[at].append(Fault("row", Message("not_an_object")))
-    keys = dict.fromkeys(chain.from_iterable(objects))
+    keys = set[str]().union(*objects)
     if unknown := {key for key in keys if not schema.known(key)}:
         for at, row in enumerate(objects):
             for key in [key for key in row if key in unknown][:MOST_FAULTS]:
                 readings.faults[at].append(schema.unknown(key))
-    columns = {key: [row.get(key) for row in objects] for key in keys if key not in unknown}
+    columns = {key: list(map(dict.get, objects, repeat(key))) for key in sorted(keys - unknown)}
     return readings, _read_into(readings, columns, schema, served.limits)
 
 
@@ -153,16 +155,15 @@ def _read_into(
     for key, cells in given.items():
         if (name := schema.name_of(key)) and name != IMPUTED:
             _blank_bad_values(key, cells, _check(schema.fields[name]), readings)
+            cells = cells if schema.fields[name] else _long_numbers_kept(cells, name)
             columns[name] = (
                 _one_of(name, columns[name], cells, readings) if name in columns else cells
             )
     for row, names in enumerate(given.get(IMPUTED, ())):
         for name in columns.keys() & _imputed_names(schema, names, row, readings):
             columns[name][row] = None
-    for name in (name for name in columns if not schema.fields[name]):
-        columns[name] = _long_numbers_kept(columns[name], name)
     ids = columns.pop(ID, None)
-    for name in (name for name in schema.fields if name in columns):
+    for name in sorted(columns, key=schema.order.__getitem__):
         cells = columns[name]
         readings.values[name] = (
             np.fromiter(cells, float, len(cells)) if schema.fields[name] else cells

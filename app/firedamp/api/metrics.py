@@ -47,11 +47,11 @@ class Metrics:
         labels, codes = (decision.name, name), decision.outcome_codes
         answered = np.delete(codes, list(decision.errors)) if decision.errors else codes
         for outcome, rows in zip(decision.outcomes, np.bincount(answered).tolist(), strict=False):
-            self._outcomes(*labels, outcome).inc(rows)
+            _add(self._outcomes(*labels, outcome), rows)
         imputed = np.any(list(decision.imputed.values()), axis=0).sum() if decision.imputed else 0
-        self._imputed(*labels).inc(int(imputed))
+        _add(self._imputed(*labels), int(imputed))
         outside = np.count_nonzero(decision.modelled) - np.count_nonzero(decision.in_domain)
-        self._outside(*labels).inc(int(outside))
+        _add(self._outside(*labels), int(outside))
 
     def exposition(self, faults: int) -> bytes:
         self._faults.set(faults)
@@ -60,3 +60,8 @@ class Metrics:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
         return generate_latest(registry)
+
+
+def _add(counter: Counter, rows: int) -> None:
+    if rows:  # most are zero, and each takes a lock
+        counter.inc(rows)

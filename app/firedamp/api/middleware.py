@@ -5,12 +5,12 @@ Plain ASGI, as Starlette's `@app.middleware` would cost more than a prediction d
 
 import logging
 import re
-import secrets
 import time
 from functools import lru_cache
+from random import getrandbits
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
 from starlette.responses import RedirectResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -20,6 +20,7 @@ from firedamp.api.bodies import BODY, Body, Rooms
 from firedamp.api.errors import error_response
 from firedamp.api.routes.answers import HotRoute
 from firedamp.api.service import CALLER, Caller, Service
+from firedamp.logs import log_request
 from firedamp_models.messages import FiredampError, Language, in_plain_words
 from firedamp_models.work import Abandoned
 
@@ -28,6 +29,7 @@ _REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")
 _ACCEPTED = re.compile(rb"(?:^|,)\s*(en|zh)\b[^,;]*(?:;\s*q=(1|0(?:\.\d+)?))?")
 # Starlette takes these from the Windows registry, where a script may be text/plain.
 _STATIC_TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8"}
+_JSON = (b"content-type", b"application/json")
 CLIENT_LEFT = 499
 
 
@@ -42,7 +44,7 @@ class RequestMiddleware:
             return
         start, headers, status = time.perf_counter(), dict(scope["headers"]), CLIENT_LEFT
         given = headers.get(b"x-request-id", b"")
-        request_id = given.decode() if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8)
+        request_id = given.decode() if _REQUEST_ID.fullmatch(given) else f"{getrandbits(64):016x}"
         language, path = _language(headers.get(b"accept-language", b"")[:200]), _own_path(scope)
 
         async def send_marked(message: Message) -> None:
@@ -91,12 +93,15 @@ class RequestMiddleware:
             "status": status,
             "ms": round(1000 * seconds, 2),
         }
-        log.info("request", extra={"details": details})
+        log_request(details)
 
     async def _route(self, scope: Scope, path: str, receive: Receive, send: Send) -> None:
         route = self.hot_routes.get(path) if scope["method"] == "POST" else None
         if route and (query := route.query(scope["query_string"])):
-            await (await route.respond(Request(scope, receive), query))(scope, receive, send)
+            reply = await route.reply(scope[CALLER], query)
+            headers = [(b"content-length", b"%d" % len(reply)), _JSON]
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
+            await send({"type": "http.response.body", "body": reply})
         elif path:
             await self.app(scope, receive, send)
         else:  # the page's own addresses are relative, so its address must end in a slash

@@ -77,7 +77,9 @@ class Estimate(Decision):
         regressor = model.predictor
         assert isinstance(regressor, Regressor) and self.rows
         *figures, self.scale = regressor.estimate(self.rows)
-        shown = np.round(figures, DECIMALS)  # limits are judged on the digits that a reply shows
+        shown = np.array(figures).round(
+            DECIMALS
+        )  # limits are judged on the digits that a reply shows
         if self.modelled is not self.readings.every_row:
             shown[:, ~self.modelled] = np.nan
             self.warn("rules_only", ~self.modelled, blocks=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,6 +42,9 @@ class Readings:
     unread: dict[str, Mask] = field(default_factory=dict)  # by column: cells that may state danger
     warnings: list[RowWarning] = field(default_factory=list)  # that arose before any assessment
 
+    def __post_init__(self) -> None:
+        self.absent, self.no_row, self.every_row = _constants(self.rows)
+
     def add(self, of: Field, values: Array, worst: Array) -> None:
         """Where a field is stated twice, the more dangerous value counts."""
         worse = np.fmin if of.side is Side.LOW else np.fmax
@@ -50,18 +53,6 @@ class Readings:
 
     def add_unread(self, column: str, rows: Mask) -> None:
         self.unread[column] = rows | self.unread.get(column, False)
-
-    @cached_property
-    def absent(self) -> Array:
-        return np.full(self.rows, np.nan)
-
-    @cached_property
-    def no_row(self) -> Mask:
-        return np.zeros(self.rows, dtype=bool)
-
-    @cached_property
-    def every_row(self) -> Mask:
-        return ~self.no_row
 
     def measured(self, of: Field) -> Array:
         """Sound values only: the ones that may clear a rule."""
@@ -96,6 +87,15 @@ class Readings:
         if isinstance(column, np.ndarray):
             return ~np.isnan(column)
         return np.array([value is not None for value in column], dtype=bool)
+
+
+@lru_cache(maxsize=16)
+def _constants(rows: int) -> tuple[Array, Mask, Mask]:
+    """Shared among requests, and so read-only."""
+    columns = np.full(rows, np.nan), np.zeros(rows, dtype=bool), np.ones(rows, dtype=bool)
+    for column in columns:
+        column.flags.writeable = False
+    return columns
 
 
 def concatenate(parts: Sequence[Readings]) -> Readings:

@@ -85,14 +85,18 @@ def _regional_content(readings: Readings, limits: Limits) -> Finding:
 
 def _four_indices(readings: Readings) -> Finding:
     fields = (PRESSURE, FIRMNESS, DESTRUCTION, VELOCITY)
-    tripped = readings.worst_case(FIRMNESS) <= FOUR_INDICES[FIRMNESS.name]
-    for field in (PRESSURE, DESTRUCTION, VELOCITY):
-        tripped &= readings.worst_case(field) >= FOUR_INDICES[field.name]
-    clear = _sound(readings, *fields) & ~tripped
+    tripped = clear = readings.no_row
+    if readings.values.keys() >= FOUR_INDICES.keys():
+        tripped = readings.worst_case(FIRMNESS) <= FOUR_INDICES[FIRMNESS.name]
+        for field in (PRESSURE, DESTRUCTION, VELOCITY):
+            tripped &= readings.worst_case(field) >= FOUR_INDICES[field.name]
+        clear = _sound(readings, *fields) & ~tripped
     source = Message("source_four_indices")
     return Finding("four_indices", source, fields, FOUR_INDICES, tripped, clear)
 
 
+_BAND_EDGES = np.array([*FIRMNESS_BANDS])
+_BAND_PRESSURES = np.array([*FIRMNESS_BANDS.values(), ANY_COAL_PRESSURE])
 _BANDS_SHOWN = {
     "firmness_at_most": [*FIRMNESS_BANDS, None],
     "gas_pressure_mpa_from": [*FIRMNESS_BANDS.values(), ANY_COAL_PRESSURE],
@@ -101,9 +105,7 @@ _BANDS_SHOWN = {
 
 def _firmness_pressure(readings: Readings) -> Finding:
     pressure, firmness = readings.worst_case(PRESSURE), readings.worst_case(FIRMNESS)
-    tripped = pressure >= ANY_COAL_PRESSURE
-    for firmest, lowest_pressure in FIRMNESS_BANDS.items():
-        tripped |= (firmness <= firmest) & (pressure >= lowest_pressure)
+    tripped = pressure >= _BAND_PRESSURES[_BAND_EDGES.searchsorted(firmness)]  # NaN sorts last
     fields = (PRESSURE, FIRMNESS)
     clear = _sound(readings, *fields) & ~tripped
     source = Message("source_identification")
@@ -112,6 +114,8 @@ def _firmness_pressure(readings: Readings) -> Finding:
 
 def _stated(readings: Readings, field: Field) -> Finding:
     """A precursor or an outburst is enough alone."""
-    tripped = readings.worst_case(field) == 1
-    clear = (readings.measured(field) == 0) & ~tripped
+    tripped = clear = readings.no_row
+    if field.name in readings.values:
+        tripped = readings.worst_case(field) == 1
+        clear = (readings.measured(field) == 0) & ~tripped
     return Finding(field.name, Message("source_identification"), (field,), {}, tripped, clear)

@@ -39,13 +39,12 @@ def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
     factors = predictor.factors
     members, weights = coalitions(len(factors), predictor.kelm.cost)
     parts = np.empty(rows.filled.shape)
-    for chunk in chunks(len(parts), members.size, cells=2**17):
-        filled = np.where(members, rows.filled[chunk, None], factors.typical).reshape(
-            -1, len(factors)
-        )
-        beyond = rows.has_strangers and rows.excess[chunk].any()
-        excess = (members * rows.excess[chunk, None]).reshape(filled.shape) if beyond else None
-        parts[chunk] = predictor.answer(filled, excess).reshape(-1, len(members)) @ weights
+    positions, typical = factors.along_axis(rows.filled), factors.along_axis(factors.typical[None])
+    for chunk in chunks(len(parts), members.size):
+        scores = predictor.kelm.score_mixtures(positions[chunk], typical, members)
+        if rows.has_strangers and (excess := rows.excess[chunk]).any():
+            scores += members @ predictor.rise(excess[:, None] * np.eye(len(factors))).T
+        parts[chunk] = predictor.link(scores).T @ weights
     if rows.has_gaps:  # averaging over the gaps' spread moved the answer, so they share that move
         moved = predictor.predict(rows) - baseline - parts.sum(axis=1)
         parts += rows.gaps * (moved / np.maximum(rows.gaps.sum(axis=1), 1))[:, None]

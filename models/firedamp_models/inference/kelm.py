@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from firedamp_models.arrays import Array, Indices, chunks
+from firedamp_models.arrays import Array, Indices, Mask, chunks
 from firedamp_models.inference.kernel import Kernel
 
 
@@ -87,9 +87,30 @@ class Kelm:
 
     def score(self, positions: Array, nearest: Array | None = None) -> Array:
         """`nearest` receives the similarity to the nearest borehole, or else the nearest centre."""
+        return self._score(self._read_curves(positions), positions, nearest)
+
+    def score_mixtures(self, positions: Array, other: Array, members: Mask) -> Array:
+        """Scores (mixtures, rows), where each mixture of `members` takes those factors from the
+        row and the rest from the one row `other`. The curves are read only once."""
+
+        def mixed(own: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
+            both = np.stack([np.broadcast_to(others, own.shape), own], axis=1)
+            return both[np.arange(len(own))[:, None], members.T.astype(np.intp)].reshape(
+                len(own), -1
+            )
+
+        curves = mixed(self._read_curves(positions), self._read_curves(other))
+        return self._score(curves, mixed(positions.T, other.T).T).reshape(len(members), -1)
+
+    def _read_curves(self, positions: Array) -> NDArray[np.complex128]:
         curves = np.interp(positions.T, self.knots, self._curves)  # factor by factor is faster
         if self.spatial:
             curves[self.spatial.factors] = 0  # a coordinate may lie off its stretch of the axis
+        return curves
+
+    def _score(
+        self, curves: NDArray[np.complex128], positions: Array, nearest: Array | None = None
+    ) -> Array:
         scores = np.add.reduce(curves.imag) + self.intercept
         for each in self.level_slopes:
             slopes = each.slopes[np.rint(curves.real[each.category]).astype(np.intp)]

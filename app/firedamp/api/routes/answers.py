@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from firedamp import input_limits
 from firedamp.api import inputs, schemas
 from firedamp.api.batches import Read, answer_batch, read_parts
+from firedamp.api.bodies import BODY
 from firedamp.api.micro_batcher import MicroBatcher
 from firedamp.api.queries import ModelQuery, PredictQuery
 from firedamp.api.service import CALLER, Caller, Service
@@ -42,15 +43,13 @@ class HotRoute:
         except ValidationError:
             return None
 
-    async def respond(self, request: Request, query: ModelQuery) -> Response:
-        caller: Caller = request.scope[CALLER]
+    async def reply(self, caller: Caller, query: ModelQuery) -> bytes:
         served = self._service.served(caller, self._task, query.model)
         if self._assessment is Imputation:
             served.require_model()
-        explained = isinstance(query, PredictQuery) and query.explain
+        explained = type(query) is PredictQuery and query.explain
         question = Question(self._assessment, served, caller.language, explained)
-        reply = await self._answer(question, await request.body(), caller.request_id)
-        return Response(reply, media_type="application/json")
+        return await self._answer(question, await BODY.get().read(), caller.request_id)
 
 
 def add_to(router: APIRouter, service: Service) -> dict[str, HotRoute]:
@@ -91,7 +90,7 @@ def add_to(router: APIRouter, service: Service) -> dict[str, HotRoute]:
 
 def _endpoint(route: HotRoute) -> Callable[..., Awaitable[Response]]:
     async def endpoint(request: Request, query: Any) -> Response:
-        return await route.respond(request, query)
+        return Response(await route.reply(request.scope[CALLER], query), media_type=schemas.JSON)
 
     endpoint.__annotations__["query"] = Annotated[route.query_model, Query()]
     return endpoint

@@ -65,14 +65,23 @@ class Reading(NamedTuple):
 def plain_numbers(cells: Sequence[Cell]) -> Array:
     """The cells that hold a number and nothing else, at the speed of C. All others are NaN."""
     values = try_array(cells, on_fail=math.nan, on_type_error=math.nan, inf=math.nan)
-    if not _is_ascii_text(cells):  # fastnumbers also takes True, ① and 三 for numbers
+    # fastnumbers also takes True, ① and 三 for numbers.
+    if len(read := np.flatnonzero(~np.isnan(values))) and not _is_ascii_text(cells):
         doubtful = [
             row
-            for row, cell in enumerate(cells)
-            if type(cell) is bool or (type(cell) is str and not cell.isascii())
+            for row in read.tolist()
+            if type(cell := cells[row]) is bool or (type(cell) is str and not cell.isascii())
         ]
         values[doubtful] = np.nan
     return values
+
+
+def has_only_digits(cells: Sequence[Cell]) -> bool:
+    """Text with no word in it: a test that is ten times as fast as reading its numbers."""
+    try:
+        return not "".join(cells).encode().translate(None, b"0123456789.-+ ")
+    except (TypeError, UnicodeError):
+        return False
 
 
 def _is_ascii_text(cells: Sequence[Cell]) -> bool:
@@ -88,7 +97,7 @@ def looks_numeric(cell: Cell) -> bool:
 
 def decimal_mark(cells: Iterable[Cell]) -> Decimal:
     marks = set()
-    for text in (plain(cell) for cell in cells if isinstance(cell, str)):
+    for text in (plain(cell) for cell in set(cells) if isinstance(cell, str)):
         if _DECIMAL_COMMA.fullmatch(text) and not _GROUPED[","].fullmatch(text):
             marks.add(Decimal.COMMA)
         elif "." in text and looks_numeric(text) and not _GROUPED["."].fullmatch(text):

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import compress, count
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from firedamp import input_limits
-from firedamp.tables.read.cells import looks_numeric, plain_numbers
+from firedamp.tables.read.cells import has_only_digits, looks_numeric, plain_numbers
 from firedamp.tables.read.header_rows import find_header, header_text, is_wordy, names_number
 from firedamp.tables.read.sheets import Cell, Sheet
 from firedamp_models.domain.headers import recognise, written_unit
@@ -132,17 +133,29 @@ def _labels(sheet: Sheet) -> dict[int, str]:
     """The first cell of each row that may be set aside; "" for a row with no cell at all."""
     labels: dict[int, str] = {}
     for j, column in enumerate(sheet.columns):
-        rows = [row for row, label in labels.items() if not label] if j else _text_rows(column)
-        for row in rows:
+        if not j:
+            found = {c: c.strip() for c in _texts(column) if _ASIDE_OR_BLANK.match(c)}
+            labels = {row: found[column[row]] for row in _rows_holding(column, found)}
+            continue
+        for row in [row for row, label in labels.items() if not label]:
             if type(cell := column[row]) is str and _ASIDE_OR_BLANK.match(cell):
                 labels[row] = cell.strip()
-            elif j:
+            else:
                 del labels[row]
     return labels
 
 
-def _text_rows(column: list[Cell]) -> list[int]:
-    return np.flatnonzero(np.isnan(plain_numbers(column))).tolist()
+def _texts(column: list[Cell]) -> set[str]:
+    """The distinct cells that are text and no number."""
+    distinct = list(set(column))
+    no_number = compress(distinct, np.isnan(plain_numbers(distinct)))
+    return {cell for cell in no_number if type(cell) is str}
+
+
+def _rows_holding(column: list[Cell], cells: Collection[Cell], start: int = 0) -> Iterator[int]:
+    if not cells:
+        return iter(())
+    return compress(count(start), map(cells.__contains__, column[start:]))
 
 
 def _above_header(cells: list[Cell]) -> Reason:
@@ -169,10 +182,9 @@ def _repeated_headers(sheet: Sheet, headers: list[str], heading: list[int]) -> I
     suspects = set[int]()
     for j in {next(j for j, header in enumerate(headers) if header), *numeric}:
         column, again = sheet.columns[j], {sheet.columns[j][row] for row in heading} - {""}
-        rows = _text_rows(column)
-        texts = {column[row] for row in rows} if j in numeric else set()
-        again |= {text for text in texts if type(text) is str and _looks_like_header(text)}
-        suspects.update(row for row in rows if row > heading[-1] and column[row] in again)
+        if not has_only_digits(column[heading[-1] + 1 :]):
+            again |= set(filter(_looks_like_header, _texts(column) if j in numeric else ()))
+            suspects.update(_rows_holding(column, again, heading[-1] + 1))
     for row in sorted(suspects):
         texts_of_row = list(map(header_text, sheet.row(row)))
         if list(map(folded, texts_of_row)) in said:

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from types import NoneType
 from typing import Any, Self
+
+import orjson
 
 from firedamp.results.wording import cell_label, column_label, key_label, value_label
 from firedamp_models.domain.fields import FIELDS
@@ -18,13 +21,18 @@ class ResultColumn:
     holds_numbers: bool = False  # as text, having come from a text file
     is_added: bool = False  # an input that Firedamp named, and not the user
 
-    def each_distinct(self, write: Callable[[Any], str]) -> list[str]:
-        """Every cell as text. Most repeat, and each value is written once."""
+    def as_texts(self, write: Callable[[Any], str], around_number: tuple[str, str]) -> list[str]:
+        """Every cell as text. Numbers are written all at once, and any other value only once."""
         kinds = set(map(type, self.cells))
+        if float in kinds and kinds <= {float, NoneType}:
+            before, after = around_number
+            numbers = (orjson.dumps(self.cells)[1:-1].decode() + ",").replace(".0,", ",")
+            texts = before + numbers.replace(",", f"{after},{before}")
+            return texts.replace(f"{before}null{after}", write(None)).split(",")[:-1]
         if bool in kinds and kinds & {int, float}:  # True equals 1
             return list(map(write, self.cells))
-        texts = {cell: write(cell) for cell in set(self.cells)}
-        return list(map(texts.__getitem__, self.cells))
+        written = {cell: write(cell) for cell in set(self.cells)}
+        return list(map(written.__getitem__, self.cells))
 
     def in_words(self, language: Language) -> Self:
         if self.is_input and not self.is_added:

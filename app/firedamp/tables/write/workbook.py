@@ -126,7 +126,7 @@ def _column_xml(column: ResultColumn, table: ResultTable, styles: dict[Any, str]
             cell = unescaped(cell) if table.from_text else cell
         return cell_xml(cell, style, styles)
 
-    cells = column.each_distinct(xml)
+    cells = column.as_texts(xml, ('"><v>', "</v></c>"))
     for rows, style in ((table.failed, "failed"), (column.fills, "imputed")):
         for row in rows:
             cells[row] = xml(column.cells[row], styles[style])
