@@ -66,7 +66,8 @@ def boreholes(folder):
 def back_test(folder):
     paths = [folder / "pressure_and_content.xls", folder / "pressure_and_content_2.xls"]
     data = training_data(Task.GAS_PRESSURE, paths, Choices(factors=["煤矿", "标高", "埋深"]))
-    events = read_table(folder / "outburst_events.xls")
+    unused = ["时间", "突出强度（煤）", "突出强度（瓦斯）"]
+    events = read_table(folder / "outburst_events.xls", ignore=unused)
     # Only where it happened: the log's other columns would stand in the way of any clearance.
     place = {name: events[name].to_numpy(float) for name in ("depth_m", "floor_elevation_m")}
     readings = Readings(len(events), place | {"煤矿": events["煤矿"].tolist()})

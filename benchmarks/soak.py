@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.servers import running
-from benchmarks.synthetic import firedamp, gas_table, outburst_table, train
+from benchmarks.synthetic import firedamp, gas_table, holes_table, outburst_table, train
 from firedamp.store.versions import Store
 from firedamp_models.domain.fields import Task
 
@@ -27,13 +27,35 @@ MIX = [
     ("/impute/gas-content", GAS + "}"),
     ("/predict/gas-content", GAS + ',"meant_to_fail":1}'),
 ]
+CSV = "id,depth_m,gas_pressure_mpa,gas_content_m3_t,k1,S(kg/m)\\n%d,450,0.4,4,0.2,3"
+FORM = (
+    '--cut\\r\\nContent-Disposition: form-data; name="file"; filename="t.csv"\\r\\n\\r\\n'
+    f"{CSV}\\r\\n--cut--\\r\\n"
+)
+# The costlier questions, each once for this many rounds of the others. No body means a GET.
+ROUNDS = 50
+MIX = MIX * ROUNDS + [
+    ("/predict/gas-pressure", '{"id":%d,"east_m":900,"north_m":1200}'),
+    ("/assess/face", '{"rows":[{"id":%d,"k1":0.2,"S":3}]}'),
+    ("/assess/section", '{"rows":[' + SITE + '}],"events":[{"depth_m":600}]}'),
+    ("/check/gas-content", '{"rows":[' + GAS + ',"gas_content_m3_t":14}]}'),
+    *(
+        (f"{path}/file", FORM)
+        for path in ("/predict/outburst", "/assess/face", "/assess/section", "/check/gas-content")
+    ),
+    ("/predict/gas-content/file?format=xlsx", FORM),
+    ("/profile/gas-pressure", ""),
+    ("/map/gas-pressure?grid=40", ""),
+]
 SCRIPT = """
 local mix, number, answered = {%s}, 0, nil
 function init(arguments) number = tonumber(arguments[1]); answered = io.open("answered", "a") end
 function request()
   number = number + 1
   local path, body = unpack(mix[math.random(#mix)])
-  return wrk.format("POST", path, nil, body:format(number))
+  local form = {["Content-Type"] = "multipart/form-data; boundary=cut"}
+  local method = body == "" and "GET" or "POST"
+  return wrk.format(method, path, path:find("/file") and form or nil, body:format(number))
 end
 function response(status, headers, body)
   local id = not body:find('"ranges"') and body:match('"id":(%%d+)')
@@ -49,6 +71,7 @@ def main(folder):
     for seed in range(2):
         train(folder, "gas-content", gas_table(290, seed), "--folds", 0)
     train(folder, "outburst", outburst_table(290), "--folds", 0)
+    train(folder, "gas-pressure", holes_table(60), "--folds", 0)
     history = Store(folder).history(Task.GAS_CONTENT, "default")
     versions, audit = cycle(history.versions()), folder / "audit.jsonl"
     (folder / "mix.lua").write_text(SCRIPT % ",".join(f"{{'{p}', '{b}'}}" for p, b in MIX))

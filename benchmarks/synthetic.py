@@ -66,3 +66,35 @@ def train(store, task, frame, *options):
     frame.to_csv(table := store / "table.csv", index=False)
     command = firedamp("train", task, table, "--models", store, "--factors", "all", *options)
     subprocess.run([*command, "--activate"], check=True, capture_output=True)
+
+
+def face_table(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame({
+        "face": rng.integers(0, 1 + rows // 2000, rows),
+        "date": (np.datetime64("2024-01-01") + rng.integers(0, 700, rows)).astype(str),
+        "k1": rng.gamma(4, 0.05, rows).round(2),
+        "cuttings_kg_m": rng.gamma(12, 0.28, rows).round(1),
+    })  # fmt: skip
+
+
+def points_table(rows, seed=0):
+    """About ten points to a section."""
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame({
+        "section": rng.integers(0, 1 + rows // 10, rows),
+        "strike_m": rng.uniform(0, 800, rows).round(),
+        "depth_m": rng.uniform(300, 800, rows).round(),
+        "gas_pressure_mpa": rng.uniform(0.1, 0.76, rows).round(2),
+        "gas_content_m3_t": rng.uniform(2, 6.1, rows).round(2),
+    })  # fmt: skip
+
+
+def holes_table(rows, seams=1, seed=0):
+    """Pressure by seam, depth and place."""
+    rng = np.random.default_rng(seed)
+    (east, north), seam = rng.uniform(0, 4000, (2, rows)), rng.integers(0, seams, rows)
+    depth = 350 + north / 10 + rng.normal(0, 10, rows)
+    pressure = depth / 900 + 0.15 * np.sin(east / 600) + seam % 5 / 50 + rng.normal(0, 0.04, rows)
+    columns = {"east_m": east, "north_m": north, "depth_m": depth, "gas_pressure_mpa": pressure}
+    return pd.DataFrame(columns).round(2).assign(seam=[f"S{each}" for each in seam])

@@ -4,16 +4,18 @@ import json
 import subprocess
 import time
 from functools import partial
+from itertools import product
 from statistics import median
 
 import pandas as pd
 
 from benchmarks.servers import running
-from benchmarks.synthetic import firedamp, gas_table, train
+from benchmarks.synthetic import face_table, firedamp, gas_table, holes_table, points_table, train
 from firedamp import read_table
 from firedamp_training import GasaKelmRegressor, MiceForestImputer
 
 TARGET = "gas_content_m3_t"
+SIZES = (1, 1000, 100_000)
 
 
 def milliseconds(work):
@@ -27,48 +29,132 @@ def milliseconds(work):
 
 
 def measure(folder):
+    figures = predictions(folder)
+    show("by the model's rows (messy: gaps and a category) and the rows asked", figures)
+    show("by the rows asked", assessments(folder / "rules"))
+    show("by the model's holes and seams", seams(folder / "seams"))
+    start = partial(subprocess.run, firedamp("--help"), capture_output=True, check=True)
+    print(f"Command start-up: {milliseconds(start):.0f} ms")
+    for model in ("290", "1744 messy"):
+        taken = figures[model, 100_000]
+        for name, base in (
+            ("command predict to xlsx", "command predict"),
+            ("Python read csv", "pandas.read_csv"),
+        ):
+            print(f"{model}, 100,000 rows: {name} ÷ {base} = {taken[name] / taken[base]:.2f}")
+
+
+def show(title, figures):
+    print(f"\nWall ms, {title}")
+    print(pd.DataFrame(figures).to_string(float_format="{:.1f}".format), flush=True)
+
+
+def timed(works):
+    return {name: milliseconds(work) for name, work in works.items()}
+
+
+def serving(store, path, body):
+    return running(partial(firedamp, "serve", "--models", store, "--port"), path, body)
+
+
+def request(server, method, path, **content):
+    return lambda: server.client.request(method, path, **content).raise_for_status()
+
+
+def command(store, *arguments):
+    def run():
+        done = subprocess.run(firedamp(*arguments, "--models", store), capture_output=True)
+        assert done.returncode <= (arguments[0] == "check"), done.stderr
+
+    return run
+
+
+def as_columns(table):
+    return json.dumps({"columns": table.astype(object).where(table.notna(), None).to_dict("list")})
+
+
+def predictions(folder):
     figures = {}
-    for trained_on, messy in [(25, False), (290, False), (290, True), (1744, False), (1744, True)]:
+    for trained_on, messy in [(25, False), (290, False), (1744, True)]:
         table = gas_table(trained_on, messy=messy)
         train(folder, "gas-content", table, "--folds", 0)
         X = table.drop(columns=TARGET)
         estimators = GasaKelmRegressor().fit(X, table[TARGET]), MiceForestImputer().fit(X)
-        serve = partial(firedamp, "serve", "--models", folder, "--port")
-        with running(serve, "/predict/gas-content", {"depth_m": 400}) as server:
-            for rows in (1, 1000, 100_000):
-                new = gas_table(rows, seed=2, messy=messy).drop(columns=TARGET)
-                for name, work in features(folder, server, *estimators, new).items():
-                    model = f"{trained_on}{' messy' * messy}"
-                    figures.setdefault((model, rows), {})[name] = milliseconds(work)
-    print("\nWall ms, by the model's rows (messy: gaps and a category) and the rows asked")
-    print(pd.DataFrame(figures).to_string(float_format="{:.1f}".format))
-    start = partial(subprocess.run, firedamp("--help"), capture_output=True, check=True)
-    print(f"Command start-up: {milliseconds(start):.0f} ms")
+        with serving(folder, "/predict/gas-content", {"depth_m": 400}) as server:
+            for rows in SIZES:
+                new = gas_table(rows, seed=2, messy=messy)
+                works = features(folder, server, *estimators, new)
+                figures[f"{trained_on}{' messy' * messy}", rows] = timed(works)
+    return figures
 
 
-def features(folder, server, regressor, imputer, new):
-    csv, xlsx = folder / "new.csv", folder / "out.xlsx"
-    new.to_csv(csv, index=False)
-    body = json.dumps({"columns": new.astype(object).where(new.notna(), None).to_dict("list")})
+def assessments(store):
+    store.mkdir()
+    figures = {rows: {} for rows in SIZES}
+    with serving(store, "/assess/face", {"rows": []}) as server:
+        for rows, (name, make) in product(
+            SIZES, {"face": face_table, "section": points_table}.items()
+        ):
+            (table := make(rows)).to_csv(csv := store / "table.csv", index=False)
+            post, path = partial(request, server, "POST"), f"/assess/{name}"
+            figures[rows] |= timed({
+                f"HTTP {name}": post(path, content=as_columns(table)),
+                f"HTTP {name} upload": post(f"{path}/file", files={"file": csv.read_bytes()}),
+                f"command {name}": command(store, "assess", name, csv),
+                **{
+                    f"command {name} to {kind}": command(
+                        store, "assess", name, csv, "-o", store / f"out.{kind}"
+                    )
+                    for kind in ("xlsx", "html")
+                },
+                f"command inspect, {name}": partial(
+                    subprocess.run, firedamp("inspect", csv), capture_output=True, check=True
+                ),
+            })  # fmt: skip
+    return figures
 
-    def post(path, **content):
-        return lambda: server.client.post(path, **content).raise_for_status()
 
-    def command(verb, *options):
-        arguments = firedamp(verb, "gas-content", csv, "--models", folder, *options)
-        return partial(subprocess.run, arguments, capture_output=True, check=True)
+def seams(store):
+    figures, task = {}, "gas-pressure"
+    for holes, count in [(30, 1), (350, 1), (4000, 200)]:
+        train(store, task, holes_table(holes, count), "--folds", 0)
+        with serving(store, f"/predict/{task}", {"depth_m": 400}) as server:
+            get, where = partial(request, server, "GET"), ("--where", "seam=S0")
+            figures[holes, count] = timed({
+                "HTTP profile": get(f"/profile/{task}"),
+                "HTTP profile page": get(f"/profile/{task}?format=html"),
+                "HTTP map": get(f"/map/{task}?where=seam=S0"),
+                "command profile to xlsx": command(store, "profile", task, "-o", store / "p.xlsx"),
+                **{
+                    f"command map to {kind}": command(
+                        store, "map", task, *where, "-o", store / f"map.{kind}"
+                    )
+                    for kind in ("html", "dxf")
+                },
+            })  # fmt: skip
+    return figures
 
+
+def features(folder, server, regressor, imputer, measured):
+    csv, xlsx, known = (folder / name for name in ("new.csv", "out.xlsx", "measured.csv"))
+    (new := measured.drop(columns=TARGET)).to_csv(csv, index=False)
+    measured.to_csv(known, index=False)
+    post, body, task = partial(request, server, "POST"), as_columns(new), "gas-content"
     return {
-        "HTTP predict": post("/predict/gas-content/batch", content=body),
-        "HTTP impute": post("/impute/gas-content/batch", content=body),
-        "HTTP explain": post("/predict/gas-content/batch?explain=true", content=body),
-        "HTTP upload csv": post("/predict/gas-content/file", files={"file": csv.read_bytes()}),
-        "command predict": command("predict"),
-        "command impute": command("impute"),
-        "command explain": command("predict", "--explain"),
-        "command predict to xlsx": command("predict", "-o", xlsx),
+        "HTTP predict": post(f"/predict/{task}/batch", content=body),
+        "HTTP impute": post(f"/impute/{task}/batch", content=body),
+        "HTTP explain": post(f"/predict/{task}/batch?explain=true", content=body),
+        "HTTP upload csv": post(f"/predict/{task}/file", files={"file": csv.read_bytes()}),
+        "HTTP check": post(f"/check/{task}", content=as_columns(measured)),
+        "HTTP check upload": post(f"/check/{task}/file", files={"file": known.read_bytes()}),
+        "command predict": command(folder, "predict", task, csv),
+        "command impute": command(folder, "impute", task, csv),
+        "command explain": command(folder, "predict", task, csv, "--explain"),
+        "command predict to xlsx": command(folder, "predict", task, csv, "-o", xlsx),
+        "command check": command(folder, "check", task, known),
         "Python predict": partial(regressor.predict, new),
         "Python impute": partial(imputer.transform, new),
         "Python read csv": partial(read_table, csv),
+        "pandas.read_csv": partial(pd.read_csv, csv),
         "Python read xlsx": partial(read_table, xlsx),
     }

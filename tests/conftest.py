@@ -59,6 +59,7 @@ def full_store(shared_store, tmp_path_factory):
     root = shutil.copytree(shared_store, tmp_path_factory.mktemp("full") / "store")
     frame = gas_frame(40).rename(columns={"gas_content_m3_t": "gas_pressure_mpa"})
     frame["gas_pressure_mpa"] /= 12
+    frame["east_m"], frame["north_m"] = frame.depth_m * 3, frame.thickness_m * 300
     model, evaluation = trained(Task.GAS_PRESSURE, frame)
     reports = render_reports(evaluation, model, [])
     Store(root).history(Task.GAS_PRESSURE, "default").add(model, reports, force=False)

@@ -8,6 +8,12 @@ from firedamp_models.assessments import Assessment
 
 Schema: TypeAlias = dict[str, Any]
 JSON, BINARY = "application/json", {"type": "string", "format": "binary"}
+LEDGER = BINARY | {
+    "examples": [
+        "depth_m,thickness_m,gas_pressure_mpa,gas_content_m3_t,k1,cuttings_kg_m\n"
+        "450,5.2,0.9,9.5,0.31,3.2\n"
+    ]
+}
 _MEDIA_TYPES = MEDIA_TYPES | {"html": "text/html", "txt": "text/plain"}
 
 
@@ -44,7 +50,7 @@ def taking_rows(shape: str | Schema, *files: str, of: str = "check/gas-content")
 
 
 def uploading(shape: str | Schema, *files: str) -> Schema:
-    form = {"multipart/form-data": {"schema": closed_object(file=BINARY)}}
+    form = {"multipart/form-data": {"schema": closed_object(file=LEDGER)}}
     return replying(shape, *files) | {"requestBody": {"required": True, "content": form}}
 
 
@@ -53,7 +59,7 @@ def assessing(assessment: type[Assessment]) -> Schema:
 
 
 def uploading_sections(*files: str) -> Schema:
-    parts = closed_object(file={"type": "array", "items": BINARY}, events=BINARY)
+    parts = closed_object(file={"type": "array", "items": LEDGER}, events=BINARY)
     form = {"multipart/form-data": {"schema": parts | {"required": ["file"]}}}
     body = {"requestBody": {"required": True, "content": form}}
     return replying(_results("Section"), *files) | body

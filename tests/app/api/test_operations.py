@@ -152,7 +152,13 @@ def test_every_openapi_example_works(connect, full_store, demo):
                 assert response.status_code == 200
                 assert '"error":{' not in response.text
                 tried += 1
-    assert tried >= 17
+        elif form := body.get("multipart/form-data"):
+            file = form["schema"]["properties"]["file"]
+            for ledger in file.get("items", file).get("examples", ()):
+                upload = {"file": ledger.encode()}
+                assert client.post(path.format(task="gas-content"), files=upload).status_code == 200
+                tried += 1
+    assert tried >= 25
 
 
 def test_the_api_docs_fetch_nothing_from_elsewhere(client):
