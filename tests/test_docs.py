@@ -16,13 +16,13 @@ KEY = {"FIREDAMP_API_KEY": "documented"}
 
 
 def page(name):
-    return (ROOT / "docs" / name).read_text("utf-8")
+    return (ROOT / ("" if name.startswith("README") else "docs") / name).read_text("utf-8")
 
 
 def run_example(name, language, address="http://127.0.0.1:8000"):
-    """Runs the page's first block in that language, beside a copy of the example ledgers."""
+    """Runs the page's first example in that language, beside a copy of the example ledgers."""
     shutil.copytree(ROOT / "docs/examples", "docs/examples")
-    code = re.search(rf"```{language}\n(.*?)```", page(name), re.DOTALL)[1]
+    code = re.search(rf"```{language}\n(?!python3 -m venv)(.*?)```", page(name), re.DOTALL)[1]
     program = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(
@@ -54,6 +54,18 @@ def test_the_ledger_walk_through_works():
     assert Path("faces.xlsx").exists()
 
 
+def test_the_section_and_face_examples_work():
+    run = run_example("assess.md", "sh")
+    assert run.returncode == 0, run.stderr
+    assert all(verdict in run.stdout for verdict in (",danger", ",undetermined", ",no_danger"))
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
+def test_the_quick_start_works(name):
+    run = run_example(name, "sh")
+    assert run.returncode == 0, run.stderr
+
+
 def test_the_python_example_works():
     run = run_example("models.md", "python")
     assert run.returncode == 0, run.stderr
@@ -80,6 +92,6 @@ def test_the_table_of_fields_is_the_catalogues():
 
 
 def test_links_lead_somewhere():
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\(([^)#]+)", path.read_text("utf-8")):
             assert (path.parent / target).exists(), f"{path.name}: {target}"
