@@ -10,6 +10,7 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _MONTH_AND_DAY = re.compile(r"(\d{1,2})月(\d{1,2})[日号]?")
 _EXCEL_SERIAL = re.compile(r"([2-7]\d{4})(\.\d+)?")
 _EXCEL_EPOCH = date(1899, 12, 30).toordinal()
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _HALF_A_YEAR = 183
 
 
@@ -26,6 +27,8 @@ def day_numbers(texts: Collection[str]) -> dict[str, int]:
                 open_order[text] = first, second, third
         elif match := _EXCEL_SERIAL.fullmatch(written):
             days[text] = _EXCEL_EPOCH + int(match[1])
+        elif named := _with_month_name(written):
+            days[text] = named
         elif match := _MONTH_AND_DAY.fullmatch(written):
             yearless[text] = _day(2000, int(match[1]), int(match[2])) or 0
     days |= _in_the_one_possible_order(open_order)
@@ -38,6 +41,16 @@ def cycle_number(text: str) -> int | None:
     """第3循环 is 3."""
     numbers = re.findall(r"\d+", text)
     return int(numbers[0]) if len(numbers) == 1 and len(numbers[0]) < 13 else None
+
+
+def _with_month_name(written: str) -> int | None:
+    """4-Mar-26, 4 March 2026 or March 4, 2026."""
+    months = [at for at, name in enumerate(_MONTHS, 1) if re.search(rf"(?<![a-z]){name}", written)]
+    numbers = re.findall(r"\d{1,4}", written)
+    if len(months) != 1 or len(numbers) != 2:
+        return None
+    day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+    return _day(int(year), months[0], int(day))
 
 
 def _in_the_one_possible_order(dates: dict[str, tuple[int, int, int]]) -> dict[str, int | None]:

@@ -24,9 +24,10 @@ def level_name(value: object) -> str:
 
 def level_key(name: str, role: Role | None) -> str:
     """Equal for the spellings of one name."""
+    name = "".join(filter(str.isprintable, name)).casefold()  # exports leave NULs and the like
     if role is None:
-        return name.casefold()
-    key = name.casefold().replace(" ", "").translate(_DASHES)
+        return name
+    key = name.replace(" ", "").translate(_DASHES)
     return (_OPTIONAL[role].sub("", key) or key) if role in _OPTIONAL else key
 
 

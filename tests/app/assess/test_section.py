@@ -245,3 +245,13 @@ def test_the_form_and_the_workbook_are_wholly_chinese(firedamp):
     cells = [c for s in openpyxl.load_workbook("s.xlsx") for r in s.values for c in r if c]
     assert english_words(form + " ".join(map(str, cells))) <= {"points", "csv"}
     assert all(text in form for text in ("未见危险", "612 m", "第五十八条", "signatures"))
+
+
+@pytest.mark.parametrize(
+    ("footer", "expected"),
+    [("合计,,,0.9,12", CLEAR), ("最大值,,,0.8,4", DANGER), ("合计,,,>2,", DANGER)],
+)
+def test_a_total_counts_only_if_it_says_more_than_its_rows(firedamp, footer, expected):
+    rows = "a,0,400,0.3,4\nb,0,450,0.3,4\nc,300,500,0.3,4"
+    Path("t.csv").write_text(f"id,走向位置,埋深,瓦斯压力,瓦斯含量\n{rows}\n{footer}", "utf-8")
+    assert parse_csv(firedamp("assess", "section", "t.csv").out)[0]["verdict"] == expected

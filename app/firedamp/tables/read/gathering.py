@@ -13,6 +13,7 @@ from firedamp.tables.read.earlier_results import EARLIER_FILL
 from firedamp.tables.read.inspection import how_read, overview
 from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Reason
 from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, ID, Field
@@ -24,6 +25,7 @@ from firedamp_models.domain.wording import may_state_danger, names_precursor, pl
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import Fault, FiredampError, Message
 
+MOST_TOTALS = 200  # that are checked against their rows; past that, all are heeded
 MOST_QUOTED = 8  # cells or notes for one row; the next show once these are settled
 
 
@@ -69,6 +71,9 @@ class Gathered:
 
 def gather(ledger: Ledger, wanted: Wanted) -> Gathered:
     heeded = _asides_to_heed(ledger, wanted.limits or Limits())
+    if wanted.names and len(heeded) <= MOST_TOTALS:
+        # Where rows are judged together, a sum of harmless readings would condemn them all.
+        heeded = [aside for aside in heeded if not only_sums_up(aside, ledger.layout)]
     ledger = ledger.including(heeded) if heeded else ledger
     if wanted.model:
         _name_target(ledger, wanted.model)

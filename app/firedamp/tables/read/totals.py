@@ -1,0 +1,28 @@
+"""Totals that only say again what the rows above them say."""
+
+import numpy as np
+
+from firedamp.tables.read.cells import plain_numbers
+from firedamp.tables.read.layout import Aside, Layout, Reason
+from firedamp_models.domain.wording import is_gap, plain
+
+ROUNDING = 0.005
+
+
+def only_sums_up(aside: Aside, layout: Layout) -> bool:
+    """Whether each of its numbers is a sum of the last rows above it, or lies among their values."""
+    if aside.reason is not Reason.TOTAL:
+        return False
+    numbers, above = plain_numbers(aside.cells), int(np.searchsorted(layout.lines, aside.line))
+    texts = {
+        plain(cell) for cell, number in zip(aside.cells, numbers, strict=True) if number != number
+    }
+    if len([text for text in texts if not is_gap(text)]) > 1:  # more than its label
+        return False
+    for at in np.flatnonzero(~np.isnan(numbers)).tolist():
+        values = plain_numbers(layout.columns[at][:above])
+        values = values[~np.isnan(values)]
+        among = len(values) and values.min() <= numbers[at] <= values.max()
+        if not (among or np.isclose(values[::-1].cumsum(), numbers[at], rtol=ROUNDING).any()):
+            return False
+    return True
