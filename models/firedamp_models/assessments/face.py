@@ -11,7 +11,7 @@ from firedamp_models.assessments.base import ERROR, WARNINGS
 from firedamp_models.assessments.cycles import FACE_ROLES, Cycles
 from firedamp_models.assessments.decision import REASONS, RULES, VERDICT, Decision
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
+from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules, dangerous_if_wet
 from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
@@ -74,11 +74,8 @@ class Face(Decision):
         for column in (self.cycles.named[Role.FACE], self.cycles.named[Role.SITE]):
             says = [bool(_UNCOVERING.search(name)) for name in column.names]
             named = named | np.array([*says, False])[column.codes]
-        open_ = named & np.isnan(readings.measured(f.CROSSCUT)) & np.isnan(readings.measured(f.WET))
-        over_wet = (readings.worst_case(f.K1) >= self.limits.wet_k1) | (
-            readings.worst_case(f.DELTA_H2) >= self.limits.wet_delta_h2_pa
-        )
-        self.warn("wet_unknown", open_ & over_wet & ~self.tripped, blocks=True)
+        named &= np.isnan(readings.measured(f.CROSSCUT)) & ~self.tripped
+        self.warn("wet_unknown", named & dangerous_if_wet(readings, self.limits), blocks=True)
 
     def _warn_of_methods(self) -> None:
         """K1 and S are read at different depths of a hole, so one test may fill several rows."""

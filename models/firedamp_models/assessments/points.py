@@ -44,8 +44,8 @@ class Points(Decision):
         self.danger = self.tripped | self.alarm | self.other_alarms["calculated_content"]
         self.cleared = readings.no_row
         self.blocked = self._blocked()
-        sound = [field.is_real(values) for field, values in zip(REGIONAL, measured, strict=True)]
-        self.counted: Mask = sound[0] & sound[1] & ~self.blocked
+        real = [field.is_real(values) for field, values in zip(REGIONAL, measured, strict=True)]
+        self.counted: Mask = real[0] & real[1] & self.sound
 
     def _apply_rules(self) -> list[Finding]:
         return apply_rules(self.readings, self.limits)

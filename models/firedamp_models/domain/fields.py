@@ -104,10 +104,12 @@ PRECURSOR = Field(
 OUTBURST = Field("outburst", "", 0, 1, kind="flag", headers="突出|突出危险性|突出规模")
 
 K1 = Field(
-    "k1", "mL/(g·min^½)", 0, 50, side=Side.HIGH, repeats=True, symbols="K1|K1值", headers="K1max"
+    "k1", "mL/(g·min^½)", 0, 50, side=Side.HIGH, repeats=True, symbols="K1|K1值",
+    headers="K1max|最大K1|钻屑解吸指标K1|瓦斯解吸指标K1|解吸指标K1",
 )
 DELTA_H2 = Field(
-    "delta_h2_pa", "Pa", 0, 5000, side=Side.HIGH, repeats=True, symbols="Δh2", headers="Δh2|Δh2max"
+    "delta_h2_pa", "Pa", 0, 5000, side=Side.HIGH, repeats=True, symbols="Δh2",
+    headers="Δh2|Δh2max|钻屑解吸指标Δh2|瓦斯解吸指标Δh2|解吸指标Δh2",
 )
 CUTTINGS_KG = Field("cuttings_kg_m", "kg/m", 0, 500, side=Side.HIGH, repeats=True)
 CUTTINGS_L = Field("cuttings_l_m", "L/m", 0, 500, side=Side.HIGH, repeats=True)
@@ -119,7 +121,9 @@ GAS_FLOW = Field(
     "q_l_min", "L/min", 0, 2000, side=Side.HIGH, repeats=True, symbols="q|qm|qmax|q值",
     headers="qm|qmax|瓦斯涌出初速度",
 )
-WET = Field("wet", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否湿煤")
+WET = Field(
+    "wet", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否湿煤|干湿|干湿煤|煤的干湿|煤样干湿"
+)
 CROSSCUT = Field("crosscut", "", 0, 1, kind="flag", headers="石门|石门揭煤|是否石门")
 STRIKE = Field("strike_m", "m", -1e8, 1e8, headers="走向距离")
 # The side of each is that on which the calculated content rises.

@@ -10,6 +10,7 @@ from firedamp_models.domain.fields import (
     CUTTINGS,
     CUTTINGS_KG,
     CUTTINGS_L,
+    FACE_INDICES,
     FIELDS,
     GAS_FLOW,
     PRECURSOR,
@@ -29,6 +30,8 @@ _BRACKETED_UNIT = re.compile(r"[(\[【/].*")
 # Words before or after a known name that leave it the same quantity.
 _PREFIX = re.compile(r"实测|原始|煤层|煤体|煤的?|measured|original|in-?situ|coal|seam")
 _SUFFIX = re.compile(r"^(实测值|测定值|值|\(?(实测|measured)\)?)")
+_HOLE = r"(\d{1,2}[#号]孔?|第?\d{1,2}孔|孔\d{1,2}|hole\d{1,2}|[左中右]孔)"
+_HOLE_MARK = re.compile(rf"^{_HOLE}|\({_HOLE}\)|(?<![kh]){_HOLE}$|-\d{{1,2}}$")
 _PRECURSOR_HEADER = re.compile(
     rf"((突出)?[预前征]兆|动力现象|precursors?)[^(\[]*|(是否有?|有无|打钻|钻孔|瓦斯){{0,3}}"
     rf"(({PRECURSORS})(、|/|及|或|和)?){{1,8}}等?(现象|情况|次数)?"
@@ -87,7 +90,7 @@ def recognise(header: str, at_face: bool = False) -> Heading | None:
         key = key[prefix.end() :]
     if heading is None and _PRECURSOR_HEADER.fullmatch(name := _without_unit(header)):
         return None if is_descriptive(header) else Heading(PRECURSOR, folded(header)[len(name) :])
-    heading = heading or _face_symbol(header, at_face)
+    heading = heading or _face_symbol(header, at_face) or _of_one_hole(header, at_face)
     return heading and heading._replace(field=in_unit(*heading))
 
 
@@ -96,6 +99,14 @@ def in_unit(field: Field, unit: str) -> Field:
     if field is not CUTTINGS:
         return field
     return next((each for each in (CUTTINGS_KG, CUTTINGS_L) if states_scale(each, unit)), field)
+
+
+def _of_one_hole(header: str, at_face: bool) -> Heading | None:
+    """A face index may have a column for each hole."""
+    if (rest := _HOLE_MARK.sub("", folded(header), count=1)) == folded(header):
+        return None
+    heading = recognise(rest, at_face)
+    return heading if heading and heading.field in FACE_INDICES else None
 
 
 def _face_symbol(header: str, at_face: bool) -> Heading | None:

@@ -14,6 +14,7 @@ GAPS = {
 NOTHING = {"无", "none"}  # a gap among numbers, but an answer among labels and categories
 YES = {"1", "yes", "y", "true", "是", "有", "√", "✓", "✔", "☑"}
 NO = {"0", "no", "n", "false", "否", *NOTHING}
+WETNESS = {"湿": True, "湿煤": True, "wet": True, "干": False, "干煤": False, "dry": False}
 OUTBURST_LABELS = {
     "突出", "有突出", "有突出危险", "突出危险", "危险", "outburst", "danger", "dangerous", "unsafe",
     "小", "中", "大", "特大", "小型", "中型", "大型", "特大型", "small", "medium", "large",
@@ -105,6 +106,10 @@ def is_plain_denial(text: str) -> bool:
 
 def names_precursor(text: str) -> bool:
     return bool(_ANY_PRECURSOR.search(_affirmed(text)))
+
+
+def says_wet(text: str) -> bool:
+    return bool(re.search(r"(?<![不非无])湿|淋水|(?<!not )\b(wet|damp)\b", text))
 
 
 def names_danger(text: str) -> bool:

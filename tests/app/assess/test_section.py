@@ -230,6 +230,17 @@ def test_unread_danger_and_bad_cells_keep_a_section_from_clearing(firedamp):
         assert (run.code, east["verdict"], east["reasons"].split(";")[0]) == (code, OPEN, reason)
 
 
+def test_adsorption_constants_under_their_own_headers(firedamp):
+    head = (
+        "埋深,走向距离,瓦斯压力,瓦斯含量,吸附常数a(m³/t),吸附常数b(MPa-1),灰分Ad(%),Aad,水分Mad(%)"
+    )
+    rows = "400,0,0.3,4,20,1,15,14,1\n450,0,0.3,4,,,,,\n500,200,0.3,4,,,,,"
+    Path("t.csv").write_text(f"{head}\n{rows}", "utf-8")
+    assert parse_csv(firedamp("assess", "section", "t.csv").out)[0]["verdict"] == CLEAR
+    Path("t.csv").write_text(f"{head}\n{rows.replace('20,1,', '45,1,')}", "utf-8")
+    assert parse_csv(firedamp("assess", "section", "t.csv").out)[0]["verdict"] == DANGER
+
+
 def test_any_columns_may_group_the_points(firedamp, client):
     rows = parse_csv(firedamp("assess", "section", EXAMPLE, "--by", "煤层").out)
     assert [(row["seam"], row["points"], row["verdict"]) for row in rows] == [("13-1", "8", DANGER)]

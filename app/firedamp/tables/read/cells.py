@@ -11,11 +11,12 @@ from fastnumbers import try_array
 
 from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import OUTBURST, PRECURSOR, THICKNESS, Field, Side
+from firedamp_models.domain.fields import OUTBURST, PRECURSOR, THICKNESS, WET, Field, Side
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.domain.wording import (
     NO,
     NOTHING,
+    WETNESS,
     YES,
     begins_with_yes,
     is_gap,
@@ -112,6 +113,8 @@ def read_flag(cell: Cell, field: Field) -> Reading:
         stated: bool | None = not is_plain_denial(text)
     elif field is OUTBURST:
         stated = outburst_label(text)
+    elif field is WET and text in WETNESS:
+        stated = WETNESS[text]
     else:
         stated = text in YES if text in YES or text in NO else None
     if stated is not None:

@@ -16,6 +16,7 @@ from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
+from firedamp_models.domain.face_rules import dangerous_if_wet
 from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, ID, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
@@ -161,6 +162,10 @@ def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:
             *FACE_CONDITIONS
         }:
             gathered.doubt(column, unread.unread_danger(column) & (column.name != EXTRA_CELLS))
+    # Only between the wet limit and the dry one does a remark that the coal is wet matter.
+    if at_face and (between := dangerous_if_wet(gathered.readings, limits)).any():
+        for column in (column for column in ledger.in_use if column not in gathered.read):
+            gathered.doubt(column, between & unread.wet_cells(column))
 
 
 def _read_numbers(

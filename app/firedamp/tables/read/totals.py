@@ -10,7 +10,7 @@ ROUNDING = 0.005
 
 
 def only_sums_up(aside: Aside, layout: Layout) -> bool:
-    """Whether each of its numbers is a sum of the last rows above it, or lies among their values."""
+    """Whether each number is a sum of the last rows above it, or lies among their values."""
     if aside.reason is not Reason.TOTAL:
         return False
     numbers, above = plain_numbers(aside.cells), int(np.searchsorted(layout.lines, aside.line))

@@ -11,7 +11,7 @@ from firedamp.tables.read.cells import looks_numeric, plain_numbers
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.sheets import UNCALCULATED
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.fields import FIELDS
+from firedamp_models.domain.fields import ADSORPTION, FIELDS
 from firedamp_models.domain.headers import Quantity, is_descriptive, quantity_of, recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
@@ -28,6 +28,7 @@ from firedamp_models.domain.wording import (
     names_danger,
     names_precursor,
     plain,
+    says_wet,
 )
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import FiredampError
@@ -44,7 +45,9 @@ _BARE_SYMBOLS = {"s": 5.4, "q": 5.0}
 def unread_danger(column: Column) -> Mask:
     """For a column that neither the rules nor the model read."""
     header, numbers = plain(column.header), plain_numbers(column.cells)
-    if _speaks_of_danger(column.header) or (_QUESTION.search(header) and not column.field):
+    if column.field not in ADSORPTION and (
+        _speaks_of_danger(column.header) or (_QUESTION.search(header) and not column.field)
+    ):
         no_is_danger = bool(_REASSURING.search(header)) and quantity_of(column.header) is None
         return _cells_where(column, lambda text: no_is_danger or not _denies(text))
     if column.field or is_descriptive(column.header):
@@ -104,6 +107,10 @@ def heed_own_factors(factors: Sequence[Factor], readings: Readings, limits: Limi
 def _is_own(name: str, is_text: bool) -> bool:
     worth_a_look = is_text or recognise(name) or _speaks_of_danger(name)
     return name not in FIELDS and not role_of(name) and bool(worth_a_look)
+
+
+def wet_cells(column: Column) -> Mask:
+    return _cells_where(column, says_wet, np.isnan(plain_numbers(column.cells)))
 
 
 def stated_cells(column: Column) -> Mask:
