@@ -3,9 +3,21 @@ evidence of its accuracy in a mine."""
 
 import numpy as np
 import pandas as pd
+import shapely
+
+from firedamp.maps.options import NODES, MapOptions
+from firedamp.maps.plan import Plan
+from firedamp_models.artifact.card import Provenance
+from firedamp_models.assessments.gas_map import GasMap
+from firedamp_models.domain.fields import Task
+from firedamp_models.domain.limits import STATUTE
+from firedamp_training.config import CrossValidationConfig, TrainingConfig
+from firedamp_training.table import Table
+from firedamp_training.train import train
 
 SIZE = np.array([4000.0, 3000.0])
 ORIGIN = np.array([39_452_000.0, 3_621_000.0])  # Gauss-Krüger metres, in zone 39
+OUTLINE = shapely.box(*ORIGIN, *(ORIGIN + SIZE))
 WAVES = 200
 
 
@@ -38,8 +50,24 @@ class GasField:
     def anywhere(self, count):
         return ORIGIN + self.rng.random((count, 2)) * SIZE
 
+    def at_sites(self, sites, each):
+        """Holes some 15 m apart, as they are drilled underground."""
+        return np.repeat(self.anywhere(sites), each, 0) + self.rng.normal(0, 10, (sites * each, 2))
+
     def measure(self, locations, *, depth=False):
         content = self.content(locations) + self.rng.normal(0, self.noise, len(locations))
         columns = {"east_m": locations[:, 0], "north_m": locations[:, 1]}
         columns |= {"depth_m": self.depth(locations)} if depth else {}
         return pd.DataFrame(columns | {"gas_content_m3_t": content.clip(0.1)}).round(2)
+
+
+def model_of(ledger, task=Task.GAS_CONTENT):
+    target = task.target.name
+    table = Table(task, ledger.drop(columns=target), ledger[target].to_numpy())
+    names = Provenance(version="v1", source="synthetic", target=target)
+    return train(table, TrainingConfig(), CrossValidationConfig(folds=0), names)[0]
+
+
+def plan_of(model, boundary=OUTLINE, nodes=NODES):
+    """Outside any structural zone, so that the one limit is 8 m³/t."""
+    return Plan(GasMap(model, STATUTE, {}, zone=0), MapOptions(nodes=nodes), boundary)

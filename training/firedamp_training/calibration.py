@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from firedamp_models.arrays import Array, chunks
+from firedamp_models.arrays import Array, Mask, chunks
 from firedamp_models.inference.intervals import LEVEL, Clearance, Intervals
 from firedamp_models.inference.predictor import PROBABILITY_DECIMALS
 from firedamp_models.inference.rows import Rows
@@ -20,6 +20,7 @@ MOST_SCORES = 5000
 # The parameters were tuned on every row, so held-out errors run low: by this many rows' worth,
 # and by one more for every two squared deviates that tuning moved them.
 TUNED_ROWS = 3.0
+FEWEST_LOCATED = 5
 SKEW_ROWS = 30.0
 SHAPE_SPREADS = np.array([3.0, 0.5, 0.2, 1.0])  # priors of level, slope, curve and novelty
 
@@ -47,6 +48,10 @@ def fit_intervals(
 
     intervals = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
     scale = intervals.scale(estimates, similarity, imputation_std)
+    located: Mask = ~np.logical_or.reduce(rows.gaps[:, dataset.factors.coordinates], axis=1)
+    if FEWEST_LOCATED <= located.sum() < len(located):
+        intervals = _fair_to_located(intervals, np.abs(errors) / scale, located)
+        scale = intervals.scale(estimates, similarity, imputation_std)
     down, up = _skew(errors / scale)
     scores = np.sort(np.where(errors < 0, -errors / down, errors / up) / scale)
     independent = math.sqrt(len(dataset) * (dataset.groups.max() + 1))  # between rows and groups
@@ -54,6 +59,13 @@ def fit_intervals(
     thinned = scores[:: -math.ceil(len(scores) / MOST_SCORES)][::-1].copy()
     intervals = replace(intervals, skew=(down, up), scores=thinned)
     return intervals, Clearance(dataset.y, estimates, scale)
+
+
+def _fair_to_located(intervals: Intervals, scores: Array, located: Mask) -> Intervals:
+    """Rows with no coordinates owe their scale to that gap. Where they are many, they would talk
+    down the rest of the variance, which is all that a located row or a map has."""
+    shortfall = scores[located].mean() / (scores[~located].mean() + 1e-12)
+    return replace(intervals, variances=intervals.variances * np.clip(shortfall, 1, 3) ** 2)
 
 
 def _skew(errors: Array) -> tuple[float, float]:

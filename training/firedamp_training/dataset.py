@@ -17,6 +17,7 @@ from firedamp_models.domain.readings import Values
 from firedamp_models.domain.roles import role_of
 from firedamp_models.inference.factors import Factor, Factors
 from firedamp_models.messages import FiredampError
+from firedamp_training.sites import sites_of
 
 FEWEST_ROWS = 4
 MOST_FACTORS = 100
@@ -46,7 +47,8 @@ class Dataset:
             each = [replace(f, is_coordinate=f in located) for f in each]
         factors = Factors(tuple(each))
         x, target = factors.encode(columns, len(frame)), np.asarray(y, dtype=float)
-        return cls(factors, x, target, _join(x, target, groups), tuple(map(str, frame.index)))
+        joined = _join(x, target, groups, sites_of(x[:, factors.coordinates]))
+        return cls(factors, x, target, joined, tuple(map(str, frame.index)))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -129,10 +131,10 @@ def _describe(name: str, column: Values) -> Factor:
     return Factor(name, low, high, typical, int(field.side), min(decimals, 200), ())
 
 
-def _join(x: Array, y: Array, groups: ArrayLike | None) -> Indices:
-    """Join rows that share a group or repeat one another, so that neither leaks across folds."""
+def _join(x: Array, y: Array, groups: ArrayLike | None, sites: Indices) -> Indices:
+    """Join rows of one group, site or record, so that none leaks across folds."""
     rows = np.arange(len(y))
-    labellings = [_records(x, y)]
+    labellings = [_records(x, y), sites]
     if groups is not None:
         labels = pd.factorize(np.asarray(groups, dtype=object).ravel())[0]
         if len(labels) != len(y):

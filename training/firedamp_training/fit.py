@@ -28,7 +28,7 @@ from firedamp_training.kelm.tuning import tune, untuned
 from firedamp_training.outliers import slipped_points
 from firedamp_training.search import SEARCHES
 from firedamp_training.search.random_search import random_search
-from firedamp_training.table import Table
+from firedamp_training.table import FEWEST_TO_TRAIN, Table
 
 MOST_SHOWN_CASES = 2500
 FEWEST_TO_SUSPECT = 10
@@ -63,10 +63,11 @@ def fit_regressor(
     with threadpool_limits(1):  # the same sums on any number of cores, and faster at this size
         imputer = fit_imputer(dataset, rng, forests=config.forests)
         filled = replace(dataset, x=fill_with_draws(dataset, imputer, rng))
+        usable = _placeable(dataset)
         if by_paper:
-            kept, fitted = np.arange(len(dataset)), _fit_paper_regressor(filled, config, rng)
+            kept, fitted = usable, _fit_paper_regressor(filled, config, rng)
         else:
-            kept, fitted = _fit_without_slips(filled, config, rng)
+            kept, fitted = _fit_without_slips(filled, usable, config, rng)
         rows = Rows(dataset.x, imputer)
         slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng)
         fitted = replace(fitted, held_out=np.maximum(fitted.held_out, floor))
@@ -77,9 +78,9 @@ def fit_regressor(
     held_out[kept] = fitted.held_out
     suspects = {
         row: Suspect(dataset.names[row], float(dataset.y[row]), round(float(held_out[row]), 3))
-        for row in np.setdiff1d(np.arange(len(dataset)), kept).tolist()
+        for row in np.setdiff1d(usable, kept).tolist()
     }
-    landmarks = len(fitted.centres) + len(suspects)
+    landmarks = len(fitted.centres) + len(dataset) - len(kept)
     return FittedPredictor(regressor, held_out, fitted.tuning, fitted.history, landmarks, suspects)
 
 
@@ -113,13 +114,24 @@ def _fit_default(
     return fit_default(design, tune(design, searches.get(search), config.budget, rng), search, rng)
 
 
+def _placeable(dataset: Dataset) -> Indices:
+    """A row with no coordinates, and nothing to guess them from, would be learned as a borehole in
+    the middle of the map."""
+    telling = [
+        len(factor.levels) != 1 and factor.high > factor.low for factor in dataset.factors.each
+    ]
+    placeable = np.flatnonzero(~dataset.gaps[:, telling].all(axis=1))
+    enough = len(dataset.factors.coordinates) and len(placeable) >= FEWEST_TO_TRAIN
+    return placeable if enough else np.arange(len(dataset))
+
+
 def _fit_without_slips(
-    filled: Dataset, config: TrainingConfig, rng: Generator
+    filled: Dataset, kept: Indices, config: TrainingConfig, rng: Generator
 ) -> tuple[Indices, FittedKelm]:
     """The rows that were kept, and their fit. One gross error would spoil the tuning, so an
     untuned fit looks for those first. The tuned fit may then show subtler ones."""
-    design, kept = Design(filled, REGRESSION), np.arange(len(filled))
-    kept = kept[~_slipped(filled.y, fit_default(design, untuned(design), "none", rng))]
+    design = Design(filled.take(kept), REGRESSION)
+    kept = kept[~_slipped(filled.y[kept], fit_default(design, untuned(design), "none", rng))]
     for last_round in (False, False, True):
         fitted = _fit_default(filled.take(kept), REGRESSION, config.search or "gasa", config, rng)
         if last_round or not (slipped := _slipped(filled.y[kept], fitted)).any():

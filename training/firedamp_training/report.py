@@ -36,7 +36,12 @@ def report_content(
         "card": card,
         "outburst": table.task.is_classification,
         "headline": _headline(evaluation, flattered=bool(doubts)),
-        "doubts": doubts + data_warnings(dataset) + suspect_warnings(card),
+        "doubts": [
+            *doubts,
+            *data_warnings(dataset),
+            *evaluation.table.set_aside,
+            *suspect_warnings(card),
+        ],
         "notes": [note for note in notes if note not in doubts],
         "factors": _factors(dataset),
         "screen": SCREEN,

@@ -9,7 +9,7 @@ import pandas as pd
 from firedamp_models.arrays import Array, Indices
 from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE, Limits
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import FiredampError, Message
 from firedamp_training.dataset import Dataset, require_rows
 
 FEWEST_TO_TRAIN = 10  # a 90% interval needs nine held-out errors
@@ -25,6 +25,7 @@ class Table:
     y: Array
     groups: Indices | None = None
     limits: Limits = STATUTE
+    set_aside: tuple[Message, ...] = ()  # what was made a gap in `frame`, and why
 
     @property
     def limit(self) -> float:

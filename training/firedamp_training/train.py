@@ -25,6 +25,7 @@ from firedamp_training.evaluation.validation import Evaluation, validate
 from firedamp_training.fit import FittedPredictor, fit_table
 from firedamp_training.imputation.draws import gaps_track_target
 from firedamp_training.sides import contradicted_sides
+from firedamp_training.strays import stray_warnings, without_strays
 from firedamp_training.table import Table
 
 _SIDES: dict[int, Literal["low", "unknown", "high"]] = {
@@ -40,6 +41,7 @@ def train(
     progress: Progress = lambda done, total: None,
 ) -> tuple[Model, Evaluation]:
     table.check()
+    table = without_strays(table)
     validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
     fitted = fit_table(table, config)
     whole = validated or _in_closed_form(table, config, fitted)
@@ -50,7 +52,8 @@ def train(
 
 def data_warnings(dataset: Dataset) -> list[Message]:
     tracking = np.array(dataset.factors.names)[gaps_track_target(dataset)].tolist()
-    return [Message("gaps_track_target", fields=tracking)] if tracking else []
+    found = [Message("gaps_track_target", fields=tracking)] if tracking else []
+    return found + stray_warnings(dataset)
 
 
 def suspect_warnings(of: card.Provenance) -> list[Message]:
@@ -109,7 +112,7 @@ def _card(
         suspects=tuple(fitted.suspects.values()),
         no_skill=evaluation.no_skill,
         contradicted_sides=tuple(contradicted_sides(dataset)),
-        warnings=notices(data_warnings(dataset) + evaluation.doubts),
+        warnings=notices([*data_warnings(dataset), *table.set_aside, *evaluation.doubts]),
     )
 
 

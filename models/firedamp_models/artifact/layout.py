@@ -28,11 +28,12 @@ LAYOUT: Layout = {
     Factor: _keys("name low high typical side decimals levels is_coordinate"),
     Imputer: _keys(
         "factors mean scale gaussian donors blend forests forest_share sweeps range_ends drilled"
+        " narrowing"
     ),
     Gaussian: _keys("mean precision shifts"),
-    Donors: _keys("numbers codes"),
+    Donors: _keys("numbers codes gaps"),
     Forest: _keys("factor depth roots feature threshold left value"),
-    Drilled: _keys("holes radius"),
+    Drilled: _keys("holes radius spacing"),
     Kelm: _keys("knots places effects intercept interactions level_slopes spatial output"),
     KernelTerm: _keys("factors kernel weights"),
     SpatialTerm: _keys("factors kernel weights origin projection trend nugget"),

@@ -12,6 +12,7 @@ from firedamp_models.arrays import Array, Mask, chunks
 class Drilled:
     holes: Array  # east and north
     radius: float  # ground within this distance of a hole is in domain
+    spacing: float  # from a typical measuring site to the nearest other one
 
     @cached_property
     def _expanded(self) -> tuple[Array, Array]:

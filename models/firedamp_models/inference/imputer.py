@@ -14,6 +14,7 @@ from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.forest import Forest
 
 FEW_ROWS = 20
+WIDEST_NARROWING = 1.5  # far from every hole, a fill may miss by more than the regression expects
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,9 @@ class Gaussian:
         for count in set(counts.tolist()) - {0}:
             rows = np.flatnonzero(counts == count)
             columns = np.nonzero(gaps[rows])[1].reshape(-1, count)
-            block = self.precision[columns[:, :, None], columns[:, None]]
+            alike = len(rows) > 1 and (columns == columns[0]).all()  # then one inverse serves all
+            distinct = columns[:1] if alike else columns
+            block = self.precision[distinct[:, :, None], distinct[:, None]]
             yield rows[:, None], columns, np.linalg.inv(block).astype(float, copy=False)
 
     def expect(self, deviations: Array, gaps: Mask) -> tuple[Array, Array]:
@@ -55,6 +58,12 @@ class Donors:
 
     numbers: Array
     codes: Indices
+    gaps: Array | None = None  # 1 where a number was not measured; kept only with coordinates
+
+    @cached_property
+    def lent(self) -> Array:
+        gaps = np.empty((len(self.numbers), 0)) if self.gaps is None else self.gaps
+        return np.column_stack([self.numbers, gaps, np.ones(len(self.numbers))])
 
     @cached_property
     def _expanded(self) -> Array:
@@ -63,18 +72,20 @@ class Donors:
     def distance(self, z: Array, gaps: Mask, codes: Indices, known_codes: Mask) -> Array:
         """Mean squared difference from each donor, over the factors that a row has."""
         z = np.where(gaps, 0.0, z)
-        distance = np.column_stack([z, ~gaps, np.vecdot(z, z)]) @ self._expanded
+        share = 1 / np.maximum((~gaps).sum(axis=1) + known_codes.sum(axis=1), 1)[:, None]
+        distance = (np.column_stack([z, ~gaps, np.vecdot(z, z)]) * share) @ self._expanded
         for j in range(codes.shape[1]):
-            distance += (codes[:, j, None] != self.codes[:, j]) & known_codes[:, j, None]
-        shared = (~gaps).sum(axis=1) + known_codes.sum(axis=1)
-        distance /= np.maximum(shared, 1)[:, None]
+            distance += (codes[:, j, None] != self.codes[:, j]) * (known_codes[:, j, None] * share)
         return distance
 
     def lend(self, distance: Array) -> Array:
-        """The numbers of the nearest donors; a near twin outweighs all the rest."""
-        closeness = 1 / (distance + 0.003)
-        weights = closeness * closeness * np.sqrt(closeness)
-        return weights @ self.numbers / weights.sum(axis=1, keepdims=True)
+        """Sums over the donors of their numbers, their gaps and 1, weighted by the inverse fifth
+        power of how far off they are: a near twin outweighs all the rest."""
+        softened = distance + 0.003
+        weights = np.sqrt(softened)
+        weights *= softened
+        weights *= softened
+        return np.divide(1.0, weights, out=weights) @ self.lent
 
     def vote(self, distance: Array, category: int) -> Indices:
         codes = self.codes[:, category]
@@ -87,8 +98,16 @@ class Guesses(NamedTuple):
     """Standardised guesses at each number: by regression, by donors, by both, and the centre."""
 
     numbers: Array  # (4, rows, numbers)
-    spread: Array
+    spread: Array  # of the regression
     codes: Indices
+    remoteness: Array  # (rows, 1): about the distance to the nearest donor
+    unmeasured: Array  # the share of each lent number that its donors had only filled in
+
+    def narrowed(self, narrowing: Array) -> Array:
+        """Holes nearby know a number better than any regression. So its spread follows a power of
+        the distance to them, as far as they measured it."""
+        share = np.minimum(narrowing[0] * self.remoteness ** narrowing[1], WIDEST_NARROWING)
+        return self.spread * np.sqrt(share**2 + self.unmeasured * np.maximum(1 - share**2, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +125,7 @@ class Imputer:
     sweeps: int
     range_ends: Array  # (2, numbers): spreads down and up to the ends of the 95% range
     drilled: Drilled | None = None  # where the factors include coordinates
+    narrowing: Array | None = None  # (2, numbers): likewise; see `Guesses.narrowed`
 
     def fill(self, x: Array) -> tuple[Array, Array]:
         """Rows inside the training range with gaps filled, and each fill's spread."""
@@ -117,8 +137,14 @@ class Imputer:
             guesses = self.guess(x[rows])
             z = self._chain(self.start(x[rows], guesses), gaps[rows])
             filled[rows] = self.factors.tidy(z * self.scale + self.mean)
-            spread[rows[:, None], numbers] = guesses.spread * self.scale[numbers]
+            spread[rows[:, None], numbers] = self.spread(x[rows], guesses) * self.scale[numbers]
         return np.where(gaps, filled, x), spread
+
+    def spread(self, x: Array, guesses: Guesses) -> Array:
+        if self.narrowing is None:
+            return guesses.spread
+        unlocated = np.isnan(x[:, self.factors.coordinates]).any(axis=1, keepdims=True)
+        return np.where(unlocated, guesses.spread, guesses.narrowed(self.narrowing))
 
     def ranges(self, filled: Array, spread: Array) -> tuple[Array, Array]:
         range_ends = np.zeros((2, 1, len(self.factors)))
@@ -150,16 +176,18 @@ class Imputer:
         factors = self.factors
         z = ((x - self.mean) / self.scale)[:, factors.numbers]
         gaps, codes, known = np.isnan(z), factors.codes(x), ~np.isnan(x[:, factors.categories])
-        lent, voted = np.empty(z.shape), codes.copy()
+        sums, voted = np.empty((len(z), self.donors.lent.shape[1])), codes.copy()
         for rows in chunks(len(z), len(self.donors.numbers)):
             distance = self.donors.distance(z[rows], gaps[rows], codes[rows], known[rows])
-            lent[rows] = self.donors.lend(distance)
+            sums[rows] = self.donors.lend(distance)
             for category in np.flatnonzero(~known[rows].all(axis=0)).tolist():
                 blank = ~known[rows, category]
                 voted[rows][blank, category] = self.donors.vote(distance[blank], category)
-        centre = self.gaussian.centre(codes)
+        means, centre = sums[:, :-1] / sums[:, -1:], self.gaussian.centre(codes)
+        lent, unmeasured = means[:, : z.shape[1]], means[:, z.shape[1] :]
         (regressed, step), spread = self.gaussian.expect(np.array([z - centre, z - lent]), gaps)
-        return Guesses(np.array([centre + regressed, lent, lent + step, centre]), spread, voted)
+        numbers = np.array([centre + regressed, lent, lent + step, centre])
+        return Guesses(numbers, spread, voted, sums[:, -1:] ** -0.2, unmeasured)
 
     def start(self, x: Array, guesses: Guesses) -> Array:
         """Standardised rows with the blended guesses in their gaps."""

@@ -25,7 +25,8 @@ PAPER_FILLS, PAPER_ITERATIONS, PAPER_MATCHES = 4, 2, 5
 
 def fit_imputer(dataset: Dataset, rng: Generator, *, forests: bool = True) -> Imputer:
     imputer, rows, _ = _begin(dataset, rng)
-    if not forests:
+    # Trees split along the axes: they would draw steps on a map, and move them if the axes turned.
+    if not forests or imputer.drilled:
         return imputer
     x, held_out = dataset.x[rows], deal(dataset.groups[rows], 4, rng) == 0
     rest = refitted(imputer, x[~held_out], rng)
@@ -37,7 +38,7 @@ def fit_imputer(dataset: Dataset, rng: Generator, *, forests: bool = True) -> Im
 
 def _forests(imputer: Imputer, x: Array, rng: Generator) -> list[Forest]:
     z, factors = (x - imputer.mean) / imputer.scale, imputer.factors
-    if not (targets := forest_targets(z, np.setdiff1d(factors.numbers, factors.coordinates))):
+    if not (targets := forest_targets(z, factors.numbers)):
         return []
     start = imputer.start(x, imputer.guess(x))
     others = np.setdiff1d(np.arange(len(factors)), targets)

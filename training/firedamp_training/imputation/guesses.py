@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.optimize import nnls
-from scipy.spatial import KDTree
+from scipy.optimize import minimize, nnls
 
 from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factors
-from firedamp_models.inference.imputer import Donors, Gaussian, Imputer
+from firedamp_models.inference.imputer import Donors, Gaussian, Guesses, Imputer
 from firedamp_training.dataset import Dataset, at_most, deal
+from firedamp_training.sites import drilled_ground
 
 MOST_DONORS = 1500
 EM_ROUNDS = 12
@@ -21,7 +20,7 @@ PRIOR_BLEND = np.array([0.25, 0.5, 0.0, 0.25])
 PRIOR_CELLS = 60.0
 FOLDS = 5
 HIDDEN_SHARE = 0.2
-DOMAIN_RADII = 1.0
+NARROWING_SPREADS = np.array([1.0, 0.5])  # priors of its logarithm and its power, both about 0
 
 
 def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
@@ -34,22 +33,20 @@ def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
         scale[factors.coordinates] = np.sqrt(np.mean(spread[factors.coordinates] ** 2)) or 1.0
     x, groups = dataset.x[rows], dataset.groups[rows]
     imputer = _unblended(factors, mean, scale, x, rng)
-    imputer = replace(imputer, drilled=_drilled(dataset))
+    imputer = replace(imputer, drilled=drilled_ground(dataset.x[:, factors.coordinates]))
     if not len(factors.numbers):
         return imputer
 
     folds = deal(groups, FOLDS, rng)
-    guesses, spreads, truths = [], [], []
+    tried, holed, truths = [], [], []
     for fold in np.unique(folds):
         truth, hidden = hide_cells(factors, x[folds == fold], rng)
         rest = _unblended(factors, mean, scale, x[folds != fold], rng)
-        guess = rest.guess(np.where(hidden, np.nan, truth))
-        guesses.append(guess.numbers)
-        spreads.append(guess.spread)
+        holed.append(np.where(hidden, np.nan, truth))
+        tried.append(rest.guess(holed[-1]))
         truths.append(np.where(hidden, (truth - mean) / scale, np.nan)[:, factors.numbers])
-    tried = np.concatenate(guesses, axis=1), np.vstack(spreads), np.vstack(truths)
-    blend, range_ends = _calibrate(*tried, weight=len(x) / (len(tried[1]) * HIDDEN_SHARE))
-    return replace(imputer, blend=blend, range_ends=range_ends)
+    guesses = Guesses(*(np.concatenate(parts, axis=-2) for parts in zip(*tried, strict=True)))
+    return _calibrated(imputer, guesses, np.vstack(holed), np.vstack(truths), len(x))
 
 
 def refitted(imputer: Imputer, x: Array, rng: Generator) -> Imputer:
@@ -71,30 +68,45 @@ def hide_cells(factors: Factors, x: Array, rng: Generator) -> tuple[Array, Mask]
     return truth, hidden
 
 
-def _drilled(dataset: Dataset) -> Drilled | None:
-    """Ground is in domain within twice the distance at which nine holes in ten have a third
-    neighbour: any gap among the holes is, and ground far outside them is not."""
-    points = dataset.x[:, dataset.factors.coordinates]
-    holes = np.unique(points[~np.isnan(points).any(axis=1)], axis=0)
-    if len(holes) < 2 or not holes.size:
-        return None
-    distances, _ = KDTree(holes).query(holes, [min(4, len(holes))])
-    return Drilled(holes, float(DOMAIN_RADII * np.quantile(distances, 0.9)))
-
-
-def _calibrate(guesses: Array, spread: Array, truth: Array, weight: float) -> tuple[Array, Array]:
-    """`weight` is the number of distinct cells that one hidden cell stands for."""
-    weight, scored = min(weight, 1.0), ~np.isnan(truth)
-    misses = guesses - truth
+def _calibrated(imputer: Imputer, guesses: Guesses, x: Array, truth: Array, rows: int) -> Imputer:
+    """`guesses` are at the cells hidden in `x`, which repeats so many distinct `rows`."""
+    weight = min(rows / (len(x) * HIDDEN_SHARE), 1.0)  # distinct cells to one that was hidden
+    misses, scored = guesses.numbers - truth, ~np.isnan(truth)
     shared = _convex_weights(misses[:, scored], PRIOR_BLEND, weight)
-    blends, ends = [], []
-    for j, cells in enumerate(scored.T):
-        blends.append(_convex_weights(misses[:, cells, j], shared, weight))
-        errors = -(blends[-1] @ misses[:, cells, j]) / spread[cells, j]
+    blends = [_convex_weights(misses[:, own, j], shared, weight) for j, own in enumerate(scored.T)]
+    imputer = replace(imputer, blend=np.array(blends).T)
+    errors = -(misses * imputer.blend[:, None]).sum(axis=0)
+    if imputer.drilled:
+        located = ~np.isnan(x[:, imputer.factors.coordinates]).any(axis=1)
+        columns = enumerate(scored.T & located)
+        narrowing = [_narrowing(guesses, errors, own, j, rows) for j, own in columns]
+        imputer = replace(imputer, narrowing=np.array(narrowing).T)
+    spread, ends = imputer.spread(x, guesses), []
+    least = 2.0 if imputer.drilled else 0.5  # a narrowed spread was fitted to these very cells
+    for j, own in enumerate(scored.T):
         # A normal's own tails keep the range sane where few cells could be hidden.
-        low, high = np.quantile(np.append(errors, [-2.0, 2.0]), [0.025, 0.975])
-        ends.append([min(low, -0.5), max(high, 0.5)])
-    return np.array(blends).T, np.array(ends).T
+        scores = np.append(errors[own, j] / spread[own, j], [-2.0, 2.0])
+        low, high = np.quantile(scores, [0.025, 0.975])
+        ends.append([min(low, -least), max(high, least)])
+    return replace(imputer, range_ends=np.array(ends).T)
+
+
+def _narrowing(guesses: Guesses, errors: Array, cells: Mask, number: int, rows: int) -> Array:
+    """The factor and the power under which one number's errors are likeliest, as normal ones."""
+    own = guesses._replace(
+        spread=guesses.spread[cells, number],
+        remoteness=guesses.remoteness[cells, 0],
+        unmeasured=guesses.unmeasured[cells, number],
+    )
+    missed, weight = errors[cells, number], min(1.0, rows / max(1, int(cells.sum())))
+
+    def misfit(shape: Array) -> float:
+        spread = own.narrowed(np.array([np.exp(shape[0]), shape[1]]))
+        normal = ((missed / spread) ** 2 / 2 + np.log(spread)).sum()
+        return weight * normal + ((shape / NARROWING_SPREADS) ** 2).sum() / 2
+
+    logarithm, power = minimize(misfit, np.zeros(2), bounds=[(-3, 3), (0, 1)]).x
+    return np.array([np.exp(logarithm), power])
 
 
 def _convex_weights(misses: Array, prior: Array, weight: float) -> Array:
@@ -114,7 +126,8 @@ def _unblended(factors: Factors, mean: Array, scale: Array, x: Array, rng: Gener
     gaussian, completed = _fit_gaussian(z, codes, unseen)
     lenders = at_most(MOST_DONORS, len(x), rng)
     lent_codes = np.where(codes == unseen, 0, codes)  # 0 is the commonest level
-    donors = Donors(completed[lenders], lent_codes[lenders])
+    gaps = np.isnan(z[lenders]).astype(float) if len(factors.coordinates) else None
+    donors = Donors(completed[lenders], lent_codes[lenders], gaps)
     blend, range_ends = (
         np.outer(PRIOR_BLEND, np.ones(z.shape[1])),
         np.outer([-2.0, 2.0], [1] * len(z.T)),

@@ -133,14 +133,16 @@ class Design:
         self.kernels.append(KernelPart(places, is_category, strength, np.array(scales)))
 
     def _add_spatial(self) -> None:
-        """Location may explain as much as the lines, over half the spread of the boreholes."""
+        """A plane, and swells that reach over half the spread of the boreholes."""
         beliefs, offsets = self.beliefs, self._offsets() * self._metres()
-        self._add(offsets, self.prior.add(beliefs.line + self._share, plane=beliefs.spread))
+        self._add(
+            offsets, self.prior.add(beliefs.line + priors.PLANE + self._share, plane=beliefs.spread)
+        )
         scales = [
             self.prior.add(0.0, range=priors.WIDE, east=np.cos(2 * a), north=np.sin(2 * a))
             for a in ANGLES
         ]
-        strength = self.prior.add(beliefs.line, spatial=beliefs.spread)
+        strength = self.prior.add(beliefs.line + priors.SWELLS, spatial=beliefs.spread)
         numbers = np.zeros(len(ANGLES), dtype=bool)
         self.kernels.append(
             KernelPart(offsets @ DIRECTIONS, numbers, strength, np.array(scales), True)

@@ -17,6 +17,8 @@ LEAST_NOISE = 1e-5
 NOISE = -2.0  # gas measurements repeat to about a third of their spread
 GROUP = -2.5  # rows of one borehole share a little less than that
 LEVEL_SLOPE = -6.0  # seams share one gradient, unless their rows say otherwise
+PLANE = 1.0  # seams dip, so a plane over the coordinates starts stronger than other lines
+SWELLS = -0.5  # and the kernel about that plane somewhat weaker
 WIDE = 2.5  # ledgers differ by orders of magnitude in noise, level slopes and the spatial range
 INTERCEPT_VARIANCE = 10.0  # large, so that a level or a base rate is free
 
