@@ -58,4 +58,5 @@ def gas_map(
     outline = read_boundary(Ledger.from_path(boundary, reading)) if boundary else None
     plan = draw_map(served, where or (), options, outline)
     console.warn(*plan.warnings)
+    console.say(*plan.notes)
     console.emit(map_file(plan, kind, lang), output)

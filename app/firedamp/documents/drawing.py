@@ -27,13 +27,13 @@ class Layer(NamedTuple):
 
 
 LAYERS = {
-    "below": Layer("#8cbf9c", 3, tint="#d9eedf", hatch=(0, 4)),
-    "uncertain": Layer("#dcc068", 2, tint="#fdf3cd", hatch=(135, 2.5)),
-    "above": Layer("#e0877d", 1, tint="#f6c3bd", hatch=(45, 1.2)),
+    "below": Layer("#8cbf9c", 93, tint="#d9eedf", hatch=(0, 3)),
+    "uncertain": Layer("#dcc068", 41, tint="#fdf3cd", hatch=(135, 2.5)),
+    "above": Layer("#e0877d", 11, tint="#f6c3bd", hatch=(45, 1.5)),
     "frame": Layer("#1b1f23", 7),
     "outline": Layer("#1b1f23", 7, 0.35),
-    "contours": Layer("#17557f", 4),
-    "extrapolated": Layer("#17557f", 4, dashed=True),
+    "contours": Layer("#17557f", 150),
+    "extrapolated": Layer("#17557f", 150, dashed=True),
     "limits": Layer("#a11a13", 1, 0.7),
     "extrapolated_limits": Layer("#a11a13", 1, 0.7, dashed=True),
     "points": Layer("#1b1f23", 7),

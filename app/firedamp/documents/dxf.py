@@ -13,6 +13,7 @@ from firedamp.documents.drawing import LAYERS, Area, Circle, Drawing, Line, Shap
 
 VERSION = "R2007"  # the first to be UTF-8
 STYLE, FONT = "SimHei", "simhei.ttf"
+BOLD = 0.5  # lines this heavy get a width, as CAD shows no line weights unless asked
 CAP_HEIGHT = 0.72  # CAD gives a text the height of its capitals
 ALIGNMENTS = {"start": Alignment.MIDDLE_LEFT, "middle": Alignment.MIDDLE_CENTER}
 
@@ -20,7 +21,6 @@ ALIGNMENTS = {"start": Alignment.MIDDLE_LEFT, "middle": Alignment.MIDDLE_CENTER}
 def to_dxf(drawing: Drawing, layers: Mapping[str, tuple[str, str]]) -> bytes:
     """`layers` gives each layer its name and its description."""
     document = new(VERSION, units=M)
-    document.header["$LWDISPLAY"] = 1  # or the limit lines would not show bold
     document.styles.add(STYLE, font=FONT).set_extended_font_data(STYLE)
     document.linetypes.add("DASHED", [length * drawing.scale for length in (3, 2, -1)])
     for key, (name, description) in layers.items():
@@ -46,6 +46,8 @@ def _add(space: Modelspace, drawing: Drawing, shape: Shape, layer: dict[str, str
     scale = drawing.scale
     if isinstance(shape, Area):
         _hatch(space, drawing, shape, layer)
+        for ring in shape.rings:
+            _add(space, drawing, Line(shape.layer, ring), layer)
     elif isinstance(shape, Line):
         points = drawing.on_the_ground(shape.points).round(6).tolist()
         closed = points[0] == points[-1]
@@ -53,6 +55,8 @@ def _add(space: Modelspace, drawing: Drawing, shape: Shape, layer: dict[str, str
         # All at once: ezdxf copies its array for each point that is appended.
         line.lwpoints.set([(x, y, 0, 0, 0) for x, y in points[: len(points) - closed]])
         line.set_flag_state(128, True)  # dashes run on across vertices
+        if (weight := LAYERS[shape.layer].weight) >= BOLD:
+            line.dxf.const_width = weight * scale
     else:
         at = drawing.on_the_ground((shape.x, shape.y)).round(6).tolist()
         if isinstance(shape, Circle):

@@ -8,9 +8,10 @@ import numpy as np
 from firedamp.documents.drawing import Text, text_width
 from firedamp_models.arrays import Array
 
-CONTOUR_SIZE = 2.2
+CONTOUR_SIZE = 2.4
 LABEL_EVERY = 70.0  # millimetres along a contour
 SHORTEST_LABELLED = 12.0
+LIFT = 1.4  # of a label above its line
 
 
 class Labels:
@@ -19,9 +20,13 @@ class Labels:
     def __init__(self, size: float) -> None:
         self.size = size  # of a measured value
         self._square, self._taken = size / 2, set[tuple[int, int]]()
+        self._crossed = set[tuple[int, int]]()  # by a bold line, where only its own label belongs
 
     def reserve(self, x: float, y: float, radius: float) -> None:
         self._taken |= self._squares(x, y, 2 * radius, 2 * radius)
+
+    def keep_off(self, line: Array) -> None:
+        self._crossed.update(map(tuple, np.rint(line / self._square).astype(int).tolist()))
 
     def beside(self, layer: str, x: float, y: float, text: str, gap: float) -> Text:
         """On the least crowded side of a point. No measured value is left out."""
@@ -29,7 +34,8 @@ class Labels:
         across, up = gap + width / 2, gap + self.size / 2
         sides = [(x + across, y), (x - across, y), (x, y + up), (x, y - up)]
         squares = [self._squares(*side, width * 0.9, self.size * 0.7) for side in sides]
-        best = min(range(len(sides)), key=lambda side: len(squares[side] & self._taken))
+        crowding = [2 * len(own & self._taken) + len(own & self._crossed) for own in squares]
+        best = crowding.index(min(crowding))
         self._taken |= squares[best]
         return Text(layer, *sides[best], text, self.size, "middle")
 
@@ -38,7 +44,7 @@ class Labels:
         along = np.append(0, np.hypot(*np.diff(line, axis=0).T).cumsum())
         if along[-1] < SHORTEST_LABELLED:
             return []
-        count, width = math.ceil(along[-1] / LABEL_EVERY), text_width(text, CONTOUR_SIZE) + 1
+        count, width = math.ceil(along[-1] / LABEL_EVERY), text_width(text, CONTOUR_SIZE) + 2
         tries = np.array(sorted(np.linspace(0.15, 0.85, 15), key=lambda share: abs(share - 0.5)))
         placed = []
         for stretch in range(count):
@@ -46,10 +52,7 @@ class Labels:
             for xs, ys in zip(*(np.interp(spots, along, axis) for axis in line.T), strict=True):
                 if not (squares := self._squares(xs[1], ys[1], width, width)) & self._taken:
                     self._taken |= squares
-                    upright = (math.degrees(math.atan2(ys[2] - ys[0], xs[2] - xs[0])) + 90) % 180
-                    placed.append(
-                        Text(layer, xs[1], ys[1], text, CONTOUR_SIZE, "middle", upright - 90)
-                    )
+                    placed.append(_riding(layer, xs, ys, text))
                     break
         return placed
 
@@ -59,3 +62,10 @@ class Labels:
             for at, size in ((x, width), (y, height))
         )
         return set(product(columns, rows))
+
+
+def _riding(layer: str, xs: Array, ys: Array, text: str) -> Text:
+    """Upright, on the middle one of three points of a line."""
+    angle = (math.atan2(ys[2] - ys[0], xs[2] - xs[0]) + math.pi / 2) % math.pi - math.pi / 2
+    x, y = xs[1] - LIFT * math.sin(angle), ys[1] + LIFT * math.cos(angle)
+    return Text(layer, x, y, text, CONTOUR_SIZE, "middle", math.degrees(angle))

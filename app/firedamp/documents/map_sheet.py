@@ -15,7 +15,7 @@ from firedamp.maps.plan import Plan
 from firedamp.results.wording import describe_card
 from firedamp_models.arrays import Array
 from firedamp_models.domain.rules import regional_source
-from firedamp_models.messages import Language, Message, in_plain_words, label, quoted
+from firedamp_models.messages import Language, Message, in_plain_words, is_chinese, label, quoted
 
 # Millimetres. The frame's lower left corner is the sheet's (0, 0).
 WIDTH, TALLEST, LOWEST = 170.0, 165.0, 50.0
@@ -64,7 +64,7 @@ class MapSheet:
     def notes(self) -> list[str]:
         gas_map, card = self.gas_map, self.gas_map.model.card
         limits = [self._limit(limit) for limit in gas_map.applied_limits]
-        notes = [Phrase("map_key")] * bool(self.plan.zones)
+        notes = [*[Phrase("map_key")] * bool(self.plan.zones), *self.plan.notes]
         if limits:
             notes.append(
                 Phrase("limits_line", limits=limits, source=regional_source(gas_map.limits))
@@ -77,11 +77,14 @@ class MapSheet:
 
     def _title(self) -> str:
         parts = [self._say("map_title", task=label("task", self.gas_map.task, self.language))]
+        colon = "：" if is_chinese(self.language) else ": "
         for key, value in self.gas_map.where.items():
             name = label("field", label("column", key, self.language), self.language)
             if isinstance(value, bool):
                 value = self._say("map_yes" if value else "map_no")
-            parts.append(quoted(f"{name} {value if isinstance(value, str) else figure(value, 6)}"))
+            parts.append(
+                quoted(f"{name}{colon}{value if isinstance(value, str) else figure(value, 6)}")
+            )
         return " · ".join(parts)
 
     def _limit(self, limit: float) -> Phrase:
@@ -117,6 +120,9 @@ class MapSheet:
 
     def _boreholes(self) -> None:
         drawing, holes, labels = self.drawing, self.plan.holes, self._labels
+        for contour in self.plan.contours:
+            if contour.is_limit:
+                labels.keep_off(drawing.on_the_sheet(contour.line))
         for site in self.plan.sites:
             x, y = drawing.on_the_sheet((site.east, site.north))
             self._site(x, y, site.rank)

@@ -29,6 +29,7 @@ def feature_collection(plan: Plan, language: Language) -> Json:
         "step": plan.step,
         "no_skill": gas_map.model.card.no_skill,
         "warnings": [warning.as_json(language) for warning in plan.warnings],
+        "notes": [note.as_json(language) for note in plan.notes],
         "model": gas_map.model.identity,
         "outline": _polygons(plan.outline),
         "features": list(_features(plan, language)),

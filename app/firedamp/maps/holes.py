@@ -16,7 +16,8 @@ SAME_HOLE_DECIMALS = 3
 class Holes:
     """Samples at one location are one hole, which is known by the highest of them."""
 
-    def __init__(self, points: Points) -> None:
+    def __init__(self, points: Points, spacing: float) -> None:
+        self.spacing = spacing
         rounded = points.locations.round(SAME_HOLE_DECIMALS)
         self.locations, hole_of = np.unique(rounded, axis=0, return_inverse=True)
         if len(self) < FEWEST_HOLES:
@@ -25,8 +26,6 @@ class Holes:
         np.maximum.at(self.highest, hole_of, points.values)
         self._points = shapely.points(self.locations)
         self._tree = shapely.STRtree(self._points)
-        _, gaps = self._tree.query_nearest(self._points, None, True, exclusive=True)
-        self.spacing = float(np.median(gaps))  # from a typical hole to its nearest neighbour
         across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(self.locations.T))))
         if across < min(THINNEST * along, self.spacing / 2):
             raise FiredampError("holes_on_a_line", count=len(self))

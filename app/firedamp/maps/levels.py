@@ -2,7 +2,7 @@
 
 import math
 
-from firedamp.maps.options import MOST_LEVELS
+from firedamp.maps.options import LEAST_STEP, MOST_LEVELS
 from firedamp_models.messages import FiredampError
 
 READABLE = range(3, 41)  # contours on one map
@@ -14,11 +14,12 @@ def round_step(rough: float) -> float:
     return next(unit * size for size in (1, 2, 5, 10) if unit * size >= rough)
 
 
-def readable_step(low: float, high: float, usual: float) -> float:
-    """The usual step, unless it would draw next to no contour, or a thicket of them."""
-    if high - low < usual / 20 or round((high - low) / usual) in READABLE:
+def readable_step(low: float, high: float, usual: float, interval: float) -> float:
+    """The usual step, unless it would draw next to no contour, or a thicket of them. `interval` is
+    the width of a typical one: a step far finer than that would only dress up noise."""
+    if high == low or round((high - low) / usual) in READABLE:
         return usual
-    return round_step((high - low) / 10)
+    return round_step(max((high - low) / 10, min(usual, interval / 6), LEAST_STEP))
 
 
 def levels_between(low: float, high: float, step: float) -> list[float]:

@@ -18,6 +18,8 @@ from firedamp_models.messages import FiredampError, Message
 
 WIDEST_BOUNDARY = 100  # times the breadth of the drilled area
 NOTABLE_SHARE = 0.005
+SAG = 0.1  # cells. Between two vertices that clear, a straight edge may cut ground that does not.
+SHORTEST_CONTOUR = 5  # cells; a smaller ring would look like a measured point
 LINES, POLYGONS = 1, 2  # dimensions
 
 
@@ -34,7 +36,7 @@ class Plan:
     def __init__(
         self, gas_map: GasMap, options: MapOptions, boundary: Geometry | None = None
     ) -> None:
-        self.gas_map, self.holes = gas_map, Holes(gas_map.points)
+        self.gas_map, self.holes = gas_map, Holes(gas_map.points, gas_map.drilled.spacing)
         self.has_boundary, self.warnings = boundary is not None, _warnings(gas_map)
         self.step = options.step or STEPS[gas_map.target.name]
         self.zones: dict[LimitStatus, Geometry] = {}
@@ -60,17 +62,24 @@ class Plan:
             raise FiredampError("holes_too_scattered")
         undrilled = self._without(self.outline, drilled)
         self._zone(answers)
-        self._contour(answers.estimate, undrilled, chosen_step=options.step)
+        self._contour(answers, undrilled, chosen_step=options.step)
         if (share := undrilled.area / self.outline.area) > NOTABLE_SHARE:
             self.warnings.append(Message("beyond_the_holes", share=share))
         if grid.cell > self.holes.spacing:
             self.warnings.append(Message("coarse_grid", cell=grid.cell, spacing=self.holes.spacing))
 
+    @property
+    def notes(self) -> list[Message]:
+        limit, under = self.gas_map.limit, self.gas_map.clears_under
+        in_doubt = self.zones and self.gas_map.applied_limits and under < limit
+        return [Message("zone_unstated", under=under, limit=limit)] if in_doubt else []
+
     def _zone(self, answers: Answers) -> None:
         gas_map, holes = self.gas_map, self.holes
         guarded = holes.around(holes.highest >= gas_map.clears_under, self.outline)
         above = self._clipped(self.grid.region(answers.above, lambda at: gas_map.at(at).above))
-        below = self._clipped(self.grid.region(answers.below, lambda at: gas_map.at(at).below))
+        below = self.grid.region(answers.below, lambda at: gas_map.at(at).below)
+        below = self._clipped(below.buffer(-SAG * self.grid.cell, join_style="mitre"))
         below = self._without(self._without(below, guarded), above)
         uncertain = self._without(self._without(self.outline, above), below)
         self.zones = {"above": above, "uncertain": uncertain, "below": below}
@@ -79,10 +88,11 @@ class Plan:
         locations = self._nodes[thinned(in_doubt).ravel()].round(self.grid.decimals)
         self.sites = next_boreholes(gas_map, holes, locations, guarded)
 
-    def _contour(self, estimates: Array, undrilled: Geometry, chosen_step: float | None) -> None:
+    def _contour(self, answers: Answers, undrilled: Geometry, chosen_step: float | None) -> None:
+        estimates, interval = answers.estimate, float(np.median(answers.upper - answers.lower))
         shown = estimates[shapely.contains_xy(self.outline, self._nodes)]
         low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 0.0)
-        self.step = chosen_step or readable_step(low, high, self.step)
+        self.step = chosen_step or readable_step(low, high, self.step, interval)
         limits = self.gas_map.applied_limits
         levels = sorted({*levels_between(low, high, self.step), *limits})
         grounds = {False: self._without(self.outline, undrilled), True: undrilled}
@@ -92,7 +102,7 @@ class Plan:
             for extrapolated, ground in grounds.items():
                 for line in shapely.get_parts(_parts(lines.intersection(ground), LINES)):
                     points = shapely.get_coordinates(line).round(self.grid.decimals)
-                    if line.length > self.grid.cell / 2:
+                    if line.length > self.grid.cell * (SHORTEST_CONTOUR if line.is_closed else 0.5):
                         self.contours.append(Contour(level, level in limits, extrapolated, points))
 
     def _clipped(self, region: Geometry) -> Geometry:

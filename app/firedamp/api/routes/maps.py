@@ -54,6 +54,7 @@ def _replying() -> Schema:
         step=number,
         no_skill=flag,
         warnings=list_of(ref("Notice")),
+        notes=list_of(ref("Notice")),
         model=ref("Identity"),
         outline=geometry("MultiPolygon"),
         features=list_of({"oneOf": features}),
