@@ -6,6 +6,7 @@ array is serialised whole, and the pieces are joined. No object is built for any
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,8 @@ def replies(assessment: Assessment, ids: Any, language: Language, explained: boo
     for holder, output in outputs_of(assessment, explained):
         if output.key:
             parent, _, key = output.key.rpartition(".")
-            (tree.setdefault(parent, {}) if parent else tree)[key] = getattr(
-                holder, output.attribute
-            )
+            within = tree.setdefault(parent, {}) if parent else tree
+            within[key] = getattr(holder, output.attribute)
     rows = json_rows(tree, assessment.count, language)
     for row, error in assessment.errors.items():
         rows[row] = orjson.dumps(error.as_json(language))
@@ -65,7 +65,7 @@ class _Row:
     """Serialises one row. orjson walks the tree, and asks here for each result's value."""
 
     def __init__(self, row: int, language: Language) -> None:
-        self.row, self.language = row, language
+        self.row, self.language, self._pick = row, language, itemgetter(row)
 
     def dumps(self, tree: Any) -> bytes:
         return orjson.dumps(tree, self.value, _OPTIONS)
@@ -77,12 +77,12 @@ class _Row:
         if kind is OneOf:
             return result.options[result.codes[row]]
         if kind is Sparse:
-            held = [mask[row] for mask in result.masks]
+            held = map(self._pick, result.masks)
             if type(result.entries) is dict:
                 return dict(compress(result.entries.items(), held))
             return list(compress(result.entries, held))
         if kind is Listing:
-            return self.listed(result, [mask[row] for mask in result.masks])
+            return self.listed(result, map(self._pick, result.masks))
         if kind is Message:
             return result.text(self.language)
         if kind is Nullable:
@@ -93,7 +93,7 @@ class _Row:
             return result.by_row[row].text(self.language) if row in result.by_row else None
         raise TypeError(f"{kind.__name__} is no result")
 
-    def listed(self, listing: Listing, held: list[bool]) -> list[Any]:
+    def listed(self, listing: Listing, held: Iterable[bool]) -> list[Any]:
         items = compress(listing.items, held)
         return [
             item.as_json(self.language) if isinstance(item, Message) else item for item in items
@@ -129,10 +129,10 @@ class _Template(_Row):
         return super().value(result)
 
     def fits(self, rows: Indices) -> Mask:
-        fits = np.ones(len(rows), dtype=bool)
-        for mask in {id(mask): mask for mask in self._masks}.values():
-            fits &= mask[rows] == mask[self.row]
-        return fits
+        if not self._masks:
+            return np.ones(len(rows), dtype=bool)
+        masks = np.array(list({id(mask): mask for mask in self._masks}.values()))
+        return np.logical_and.reduce(masks == masks[:, self.row, None])[rows]
 
     def _column(self, result: Any) -> list[bytes]:
         if isinstance(result, Each):

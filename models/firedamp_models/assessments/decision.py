@@ -13,7 +13,7 @@ from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import Assessment, as_result
 from firedamp_models.assessments.outputs import Listing, OneOf, Output, Sparse
 from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
-from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE
+from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE, Field
 from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
@@ -99,21 +99,28 @@ class Decision(Assessment):
 
     @property
     def rules(self) -> Sparse:
-        readings, values, stated = self.readings, {}, {}
-        for field in {field for finding in self.findings for field in finding.fields}:
-            if isinstance(readings.values.get(field.name), np.ndarray):
-                worst = readings.worst_case(field)
-                values[field.name], stated[field.name] = as_result(field, worst), worst == worst
-        entries, listed = [], []
+        readings, entries, listed = self.readings, [], []
+        read: dict[Field, tuple[Any, Mask]] = {}
         for finding in self.findings:
-            names = [field.name for field in finding.fields if field.name in values]
-            read = Sparse({name: values[name] for name in names}, [stated[name] for name in names])
+            values, stated = {}, []
+            for field in finding.fields:
+                if field not in read and type(readings.values.get(field.name)) is np.ndarray:
+                    worst = readings.worst_case(field)
+                    read[field] = as_result(field, worst), worst == worst
+                if field in read:
+                    values[field.name] = read[field][0]
+                    stated.append(read[field][1])
             entries.append({
                 "id": finding.id,
                 "source": finding.source,
-                "status": OneOf(RULE_STATUSES, np.where(finding.tripped, 2, finding.clear)),
-                "values": read,
+                "status": self._status(finding),
+                "values": Sparse(values, stated) if values else {},
                 "limits": finding.limits,
             })  # fmt: skip
             listed.append(readings.every_row if finding.listed is None else finding.listed)
         return Sparse(entries, listed)
+
+    def _status(self, finding: Finding) -> OneOf | str:
+        if finding.tripped is finding.clear is self.readings.no_row:  # nothing of it was supplied
+            return RULE_STATUSES[0]
+        return OneOf(RULE_STATUSES, np.where(finding.tripped, 2, finding.clear))

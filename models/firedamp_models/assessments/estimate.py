@@ -90,11 +90,14 @@ class Estimate(Decision):
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
         estimates = Estimates(self.estimate, self.lower, self.upper, self.scale)
-        ordinary, structural = (
-            self.modelled & ~regressor.clears(estimates, limit)
-            for limit in self.limits.both(self.task.target)
-        )
-        return ordinary | (structural & (self._zone == 1)), structural & (self._zone != 0)
+        ordinary, structural = self.limits.both(self.task.target)
+        near = self.modelled & ~regressor.clears(estimates, ordinary)
+        if structural == ordinary:
+            return near, near
+        if_structural = self.modelled & ~regressor.clears(estimates, structural)
+        if ZONE.name not in self.readings.values:
+            return near, if_structural
+        return near | (if_structural & (self._zone == 1)), if_structural & (self._zone != 0)
 
 
 class GasContent(Estimate):

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import CONTENT, Field
+from firedamp_models.domain.fields import CONTENT, PRESSURE, Field
+
+_ZONES = np.array([0.0, 1.0])  # NaN sorts after both
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,14 @@ class Limits:
 
     def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
-        ordinary, structural = self.both(field)
-        return np.where(zone == 1, structural, ordinary), np.where(zone == 0, ordinary, structural)
+        trips_from, clears_under = self._by_zone[field].take(_ZONES.searchsorted(zone), axis=1)
+        return trips_from, clears_under
+
+    @cached_property
+    def _by_zone(self) -> dict[Field, Array]:
+        """Outside a structural zone, inside one, and unstated."""
+        both = {field: self.both(field) for field in (CONTENT, PRESSURE)}
+        return {f: np.array([[out, in_, out], [out, in_, in_]]) for f, (out, in_) in both.items()}
 
 
 STATUTE = Limits()
