@@ -58,7 +58,8 @@ def _similar_cases(predictor: Predictor, rows: Rows) -> Indices:
     kernel = Kernel("cauchy", (cases.x - factors.low) * scale, mismatch)
     similar = np.empty((len(rows.filled), SIMILAR_CASES), dtype=np.intp)
     for chunk in chunks(len(similar), len(cases.x)):
-        similarity = kernel((rows.filled[chunk] - factors.low) * scale).round(9)
+        similarity = kernel((rows.filled[chunk] - factors.low) * scale)
+        similarity = similarity.astype(np.float32)  # rounded, so that ties break alike in any batch
         for rank in range(SIMILAR_CASES):
             similar[chunk, rank] = nearest = similarity.argmax(axis=1)
             similarity[np.arange(len(nearest)), nearest] = -1

@@ -26,7 +26,7 @@ class Gaussian:
     shifts: tuple[Array, ...]  # for each category: a row for each level, and zeros for unseen
 
     def centre(self, codes: Indices) -> Array:
-        centre = np.tile(self.mean, (len(codes), 1))
+        centre = self.mean[None].repeat(len(codes), axis=0)
         for shift, code in zip(self.shifts, codes.T, strict=True):
             centre += shift[code]
         return centre
@@ -73,7 +73,9 @@ class Donors:
         """Mean squared difference from each donor, over the factors that a row has."""
         z = np.where(gaps, 0.0, z)
         share = 1 / np.maximum((~gaps).sum(axis=1) + known_codes.sum(axis=1), 1)[:, None]
-        distance = (np.column_stack([z, ~gaps, np.vecdot(z, z)]) * share) @ self._expanded
+        distance = (
+            np.concatenate([z, ~gaps, np.vecdot(z, z)[:, None]], axis=1) * share
+        ) @ self._expanded
         for j in range(codes.shape[1]):
             distance += (codes[:, j, None] != self.codes[:, j]) * (known_codes[:, j, None] * share)
         return distance

@@ -45,6 +45,15 @@ class Kernel:
         return np.flatnonzero(self.mismatch).tolist()
 
     @cached_property
+    def _mismatches(self) -> list[Array]:
+        """For each category, what each code adds at each centre. The last code matches none."""
+        codes = np.rint(self.centres[:, self._categories].T)
+        return [
+            self.mismatch[j] * (np.arange(own.max(initial=0) + 2)[:, None] != own)
+            for j, own in zip(self._categories, codes, strict=True)
+        ]
+
+    @cached_property
     def _paired(self) -> Array:
         """xⱼ - cⱼ = [1, xⱼ] · [-cⱼ, 1]. A product is exact, and faster than broadcasting."""
         c = self.centres[:, self._numbers].T
@@ -64,8 +73,8 @@ class Kernel:
     def __call__(self, places: Array) -> Array:
         x = places[:, self._numbers] if self._categories else places
         distance = self._absolute(x) if self.shape == "laplace" else self._squared(x)
-        for j in self._categories:
-            distance += self.mismatch[j] * (places[:, j, None] != self.centres[:, j])
+        for j, by_code in zip(self._categories, self._mismatches, strict=True):
+            distance += by_code.take(np.rint(places[:, j]).astype(np.intp), axis=0, mode="clip")
         if self.shape == "cauchy":  # the product has added the 1 already
             return np.divide(1.0, distance, out=distance)
         return similarity(self.shape, distance)
