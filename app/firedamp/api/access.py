@@ -11,7 +11,9 @@ from starlette.types import Scope
 from firedamp.settings import Settings
 from firedamp_models.messages import FiredampError
 
-OPEN_PATHS = {"", "/", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready"}
+OPEN_PATHS = {
+    "", "/", "/words", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready",
+}  # fmt: skip
 OPEN_FOLDERS = ("/static/", "/static-offline-docs/")
 FORWARDING = (b"forwarded", b"x-forwarded", b"x-real-ip", b"via", b"x-original-", b"x-envoy-")
 CLIENT_IP = (b"client-ip", b"connecting-ip")

@@ -1,45 +1,68 @@
 // Building blocks. Text always goes in as text nodes, so nothing a user typed can become markup.
-import { say } from "./text.js";
 
 export const $ = (selector) => document.querySelector(selector);
 
-export function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat().filter((child) => child || child === 0));
+// Lists are flattened and false is left out, so that `condition && part` reads naturally.
+const present = (parts) => parts.flat(Infinity).filter((part) => part || part === 0);
+
+export function fill(element, ...children) {
+  element.replaceChildren(...present(children));
   return element;
 }
 
-export function table(rows, headers) {
-  const line = (tag, cells) => make("tr", {}, cells.map((cell) => make(tag, {}, cell)));
-  return make("div", { className: "scroll" }, make("table", {}, headers && line("th", headers), rows.map((row) => line("td", row))));
+// `properties` may be just a class name.
+export function make(tag, properties, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(
+    typeof properties === "string" ? { className: properties } : properties,
+  )) {
+    if (/-|^(role|list)$/.test(name)) element.setAttribute(name, value);
+    else element[name] = value;
+  }
+  return fill(element, children);
 }
 
-export const tag = (outcome) => make("span", { className: `tag ${outcome}` }, say(outcome));
+export const button = (text, onclick, properties = {}) =>
+  make("button", { type: "button", onclick, ...properties }, text);
 
-export const caution = (text) => make("p", { className: "banner caution" }, `⚠ ${text}`);
-
-export function banner(outcome, ...details) {
-  const doubtful = ["undetermined", "uncertain", "error"].includes(outcome);
-  return make("div", { className: `banner ${outcome}` }, make("strong", {}, say(outcome)), doubtful && `${say("treat_as_dangerous")} `, details);
+// `options` are pairs of a value and its words.
+export function select(options, chosen, properties) {
+  const element = make(
+    "select",
+    properties,
+    options.map(([value, text]) => new Option(text, value)),
+  );
+  element.value = options.some(([value]) => value === chosen) ? chosen : options[0][0];
+  return element;
 }
 
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+export function checkbox(text, checked, changed, properties = {}) {
+  const onchange = (event) => changed(event.target.checked);
+  return make("label", "check", make("input", { type: "checkbox", checked, onchange, ...properties }), text);
+}
 
-// "0.0%" would read as impossible.
-export const chance = (probability) => (probability < 0.001 ? "< 0.1%" : percent(probability));
+export const hint = (...text) => make("p", "hint", text);
 
-// Shows the outcome of the latest job only: a slow answer must never land beside newer inputs.
-export function panel(element) {
-  let latest = 0;
-  const show = (...content) => {
-    latest += 1;
-    element.replaceChildren(...content.flat().filter(Boolean));
-  };
-  const run = async (job) => {
-    show(make("p", { className: "hint" }, say("working")));
-    const mine = latest;
-    const content = await job().catch((error) => banner("error", error.message));
-    if (mine === latest) show(content);
-  };
-  return { show, run };
+export const lines = (texts) => present(texts).map((text) => make("div", {}, text));
+
+export const folded = (title, ...content) => make("details", {}, make("summary", {}, title), content);
+
+export const table = (rows) =>
+  make(
+    "table",
+    {},
+    rows.map((cells) =>
+      make(
+        "tr",
+        {},
+        cells.map((cell) => make("td", {}, cell)),
+      ),
+    ),
+  );
+
+// For parts that are drawn anew while someone is working in them by keyboard.
+export function keepingFocus(redraw) {
+  const id = document.activeElement?.id;
+  redraw();
+  if (id) document.getElementById(id)?.focus({ preventScroll: true });
 }

@@ -1,103 +1,143 @@
-// Wires the page together.
-import { answerView } from "./answer.js";
-import { address, call } from "./api.js";
-import { $, banner, caution, make, panel } from "./dom.js";
-import { catalogue, formFields, formValues } from "./form.js";
-import { ledgerView } from "./ledger.js";
-import { language, say, switchLanguage } from "./text.js";
+// The frame: which view is shown, in which language, with which model.
+import { QUICK_SECONDS, call, events } from "./api.js";
+import { idOf, showChooser, titleOf } from "./chooser.js";
+import { $, button, fill, hint, keepingFocus, make } from "./dom.js";
+import { closePreview } from "./parts/documents.js";
+import { keyForm } from "./parts/key.js";
+import { failure, note } from "./parts/outcomes.js";
+import { refresh, setup } from "./setup.js";
+import { check } from "./views/check.js";
+import { map, profile, report } from "./views/documents.js";
+import { face, ledger } from "./views/ledger.js";
+import { location as point } from "./views/location.js";
+import { section } from "./views/section.js";
+import { language, learnWords, say, switchLanguage } from "./words.js";
 
-const [notices, result, rows] = ["#notices", "#result", "#rows"].map((id) => panel($(id)));
-let cards = [];
-let faults = [];
-let file = null;
-let assessed = false;
+// A view has `offers()`, `build(offer, signal)`, and `files` if it takes any.
+const VIEWS = { location: point, ledger, section, face, profile, map, check, report };
+const built = new Map(); // by name, so that a ledger is not answered again on each visit
+let ready = false;
 
-const card = () => cards[$("#model").value];
-const showError = (error) => notices.show(banner("error", error.message));
+const viewName = () => Object.keys(VIEWS).find((name) => `#${name}` === location.hash) ?? "location";
 
-function clearResult() {
-  assessed = false;
-  result.show(make("p", { className: "hint" }, say("no_result")));
+function discard(name) {
+  built.get(name)?.controller.abort();
+  built.delete(name);
 }
 
-function showWords() {
+const discardAll = () => Object.keys(VIEWS).forEach(discard);
+
+function elementOf(name, offer) {
+  if (built.get(name)?.id !== idOf(offer)) {
+    discard(name);
+    const controller = new AbortController();
+    const element = make("div", name, VIEWS[name].build(offer, controller.signal));
+    built.set(name, { id: idOf(offer), controller, element });
+  }
+  return built.get(name).element;
+}
+
+function showFrame() {
+  const link = (name) =>
+    make(
+      "a",
+      { id: `to-${name}`, href: `#${name}`, "aria-current": name === viewName() ? "page" : "false" },
+      say(`view_${name}`),
+    );
   document.documentElement.lang = language;
-  for (const element of document.querySelectorAll("[data-text]")) element.textContent = say(element.dataset.text);
-  const chosen = $("#model").value || "0";
-  const title = ({ task, name, demo }) => `${say(task)} · ${demo ? say("demo") : name}`;
-  $("#model").replaceChildren(...cards.map((each, at) => new Option(title(each), at)));
-  $("#model").value = chosen;
+  keepingFocus(() => fill($("nav"), Object.keys(VIEWS).map(link)));
+  $("nav").setAttribute("aria-label", say("views"));
+  Object.assign($("#language"), { hidden: false, textContent: say("other_language") });
+  $("#about").textContent = say(`about_${viewName()}`);
+  $("footer span").textContent = say("disclaimer");
+  $("footer a").textContent = say("interface");
+  closePreview();
 }
 
-function showModel() {
-  if (!card()) return;
-  const { demo, synthetic, no_skill: noSkill } = card();
-  const doubts = [demo && say("demo_notice"), synthetic && say("synthetic_notice"), noSkill && say("no_skill_notice")].filter(Boolean);
-  notices.show(doubts.length > 0 && caution(doubts.join(" ")), faults.map((fault) => caution(fault.message)));
-  $("#fields").replaceChildren(...formFields(card()));
-  clearResult();
-  readLedger();
+function showNotices() {
+  const offer = showChooser(VIEWS[viewName()].offers(), show);
+  fill($("#notices"), [offer?.caveats.join(" "), ...setup.faults].filter(Boolean).map(note));
+  return offer;
 }
 
-function assess() {
-  if (!card()) return;
-  assessed = true;
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(formValues(card(), $("#form"))) };
-  const url = address(`predict/${card().task}`, card(), [["explain", "true"]]);
-  result.run(async () => answerView(await (await call(url, request)).json()));
+function show() {
+  showFrame();
+  if (!ready) return;
+  const [name, offer] = [viewName(), showNotices()];
+  // A printout that is saved takes its name from the title.
+  document.title = [say(`view_${name}`), offer && titleOf(offer), "Firedamp"].filter(Boolean).join(" · ");
+  fill(
+    $("#view"),
+    offer ? elementOf(name, offer) : hint(say(setup.names.length ? "needs_model" : "nothing_offered")),
+  );
 }
 
-function readLedger() {
-  if (!file || !card()) return;
-  const split = ([key, text]) => text.split(/[;；]/).filter((part) => part.trim()).map((part) => [key, part.trim()]);
-  const choices = [...new FormData($("#choices-form"))].flatMap(split);
-  rows.run(() => ledgerView(card(), file, choices));
+function showInstead(content) {
+  ready = false;
+  discardAll();
+  showFrame();
+  $("#chooser").hidden = true;
+  fill($("#notices"));
+  fill($("#view"), content);
 }
 
-async function showReport() {
-  const page = await call(address(`models/${card().task}/report`, card()));
-  $("iframe").srcdoc = await page.text();
-  $("#report-dialog").showModal();
+async function connect() {
+  showInstead(hint(say("working")));
+  try {
+    await refresh();
+    ready = true;
+    show();
+  } catch (error) {
+    if (error.code !== "unauthorized") showInstead(failure(error, connect));
+  }
 }
 
-function changeLanguage() {
-  const [typed, wasAssessed] = [new FormData($("#form")), assessed];
-  switchLanguage();
-  showWords();
-  showModel();
-  for (const control of $("#fields").querySelectorAll("[name]")) control.value = typed.get(control.name);
-  if (wasAssessed) assess();
-}
-
-const instead = (action) => (event) => {
+function drop(event) {
+  const files = [...event.dataTransfer.files];
+  if (files.length === 0) return; // text that was dragged, perhaps into a field
   event.preventDefault();
-  action(event);
-};
+  if (!VIEWS[viewName()].files) location.hash = "ledger";
+  VIEWS[viewName()].files.take(files);
+}
 
-function take(files) {
-  [file] = files;
-  $("#choices-form").reset(); // a leftover kPa would turn the next file's pressures a thousand times lower
-  $("#file").value = ""; // so that choosing the same file again, once mended, reads it again
-  readLedger();
+function listen() {
+  events.addEventListener("locked", () => {
+    showInstead(keyForm(connect));
+    $("#key").focus();
+  });
+  events.addEventListener("changed", () => {
+    fill($("#changed"), note([say("setup_changed"), " ", button(say("dismiss"), () => fill($("#changed")))]));
+    discardAll();
+    show();
+  });
+  events.addEventListener("faults", () => ready && showNotices());
+  $("#language").onclick = () => {
+    switchLanguage();
+    fill($("#changed"));
+    connect();
+  };
+  addEventListener("hashchange", () => {
+    fill($("#changed"));
+    show();
+  });
+  // Someone who comes back from training a model should not find the old one's answer.
+  addEventListener("focus", () => ready && refresh().catch(() => {}));
+  addEventListener(
+    "dragover",
+    (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+  );
+  addEventListener("drop", drop);
 }
 
 async function start() {
-  showWords();
-  Object.assign(catalogue, await (await call("fields")).json());
-  ({ models: cards, faults } = await (await call("models")).json());
-  if (cards.length === 0) throw new Error([say("no_models"), ...faults.map((fault) => fault.message)].join(" "));
-  showWords();
-  showModel();
+  try {
+    learnWords(await call({ path: "words" }, { seconds: QUICK_SECONDS }));
+  } catch {
+    $("#no-words").hidden = false;
+    return;
+  }
+  listen();
+  connect();
 }
 
-$("#model").onchange = showModel;
-$("#language").onclick = changeLanguage;
-$("#report").onclick = () => card() && showReport().catch(showError);
-$("#print").onclick = () => $("iframe").contentWindow.print();
-$("#form").onsubmit = instead(assess);
-$("#form").oninput = clearResult; // an answer must not outlive the values that it was for
-$("#choices-form").onsubmit = instead(readLedger);
-$("#file").onchange = (event) => take([...event.target.files]);
-document.ondragover = instead(() => {});
-document.ondrop = instead((event) => take(event.dataTransfer.files));
-start().catch(showError);
+start();

@@ -11,16 +11,19 @@ from firedamp.api import schemas
 from firedamp.api.batches import as_rows
 from firedamp.api.downloads import download, listed_header
 from firedamp.api.errors import json_response
+from firedamp.api.page_shapes import UPLOAD
 from firedamp.api.queries import FileQuery
 from firedamp.api.service import Service, TheCaller, TheService
 from firedamp.api.uploads import Upload, receive_uploads
+from firedamp.results.applied_limits import applied_limits
+from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.write import language_for, to_file
 from firedamp.tables.write.csv_file import as_text
 from firedamp.workflows.predict import Answered, predict_ledger
 from firedamp.workflows.question import Question
-from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.assessments.outputs import Each
+from firedamp_models.assessments import ASSESSMENTS, Decision
 from firedamp_models.domain.fields import ID, Task
+from firedamp_models.domain.roles import Role
 from firedamp_models.messages import Language
 
 
@@ -32,7 +35,7 @@ def add_to(router: APIRouter) -> None:
             methods=["POST"],
             summary="A ledger",
             tags=["predict"],
-            openapi_extra=schemas.uploading("Upload", "csv", "xlsx"),
+            openapi_extra=schemas.uploading(UPLOAD, "csv", "xlsx"),
         )
 
 
@@ -63,11 +66,8 @@ def answer_upload(
     response = (
         _as_json(answered, language) if kind == "json" else _as_file(answered, kind, language)
     )
-    columns = answered.gathered.ledger.columns
-    ids = next((Each(list(map(as_text, c.typed))) for c in columns if c.name == ID), None)
-    service.record(
-        question, answered.assessment, request_id, ids, lambda: as_rows(answered.results)
-    )
+    lines = partial(as_rows, answered.results)
+    service.record(question, answered.assessment, request_id, answered.ids, lines)
     return response
 
 
@@ -89,6 +89,17 @@ def _as_file(answered: Answered, kind: str, language: Language) -> Response:
 def _as_json(answered: Answered, language: Language) -> Response:
     gathered, layout = answered.gathered, answered.gathered.ledger.layout
     inputs = [column for column in answered.table.columns if column.is_input]
+    decision = answered.assessment
+    assert isinstance(decision, Decision)
+    rules = [
+        {
+            "id": each.id,
+            "source": each.source.text(language),
+            "fields": [field.name for field in each.fields],
+            "limits": each.limits,
+        }
+        for each in decision.findings
+    ]
     return json_response({
         "headers": [column.header for column in inputs],
         "cells": [[c if type(c) is str else as_text(c) for c in column.cells] for column in inputs],
@@ -98,6 +109,16 @@ def _as_json(answered: Answered, language: Language) -> Response:
         "missing_factors": gathered.not_found,
         "skipped_rows": [{"row": line, "reason": reason} for line, reason, _ in layout.asides],
         "reading": [message.text(language) for message in gathered.account],
-        "warnings": [message.as_json(language) for message in answered.assessment.legend],
-        "model": answered.assessment.identity,
+        "warnings": [message.as_json(language) for message in decision.legend],
+        "model": decision.identity,
+        "place_columns": _place_columns(gathered.ledger),
+        "rules": rules,
+        "applied_limits": applied_limits(decision),
     })  # fmt: skip
+
+
+def _place_columns(ledger: Ledger) -> list[int]:
+    """Which of the ledger's own columns say where a row is from; failing those, its id."""
+    own = [column for column in ledger.columns if column not in ledger.earlier.columns]
+    places = [at for at, column in enumerate(own) if column.role not in (None, Role.ROOF)]
+    return places or [at for at, column in enumerate(own) if column.name == ID]

@@ -39,10 +39,11 @@ def choose_table(
 
 
 def has_sheet(content: bytes, name: str, wanted: str | None) -> bool:
-    if wanted is None:
-        return False
-    names = Workbook(content).names if is_workbook(content) else [name]
-    return folded(wanted) in map(folded, names)
+    return wanted is not None and folded(wanted) in map(folded, sheet_names(content, name))
+
+
+def sheet_names(content: bytes, name: str) -> list[str]:
+    return Workbook(content).names if is_workbook(content) else [name]
 
 
 def _table_in(sheet: Sheet, known: Collection[str]) -> Layout:

@@ -1,0 +1,42 @@
+"""Which limit each row was held to, so that a client need not know the rules to show it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from firedamp_models.arrays import Array
+from firedamp_models.assessments import Decision
+from firedamp_models.domain.face_rules import FaceRules
+from firedamp_models.domain.fields import CONTENT, PRESSURE, ZONE
+
+
+@dataclass(frozen=True)
+class AppliedLimit:
+    """Each figure is a list with an entry for each row, or one value that all rows share.
+
+    The two limits differ where something that decides the limit was not stated.
+    """
+
+    field: str
+    measured: Any
+    trips_from: Any
+    clears_under: Any
+
+
+def applied_limits(decision: Decision) -> list[AppliedLimit]:
+    """Of the field that is estimated, and of each that some row states."""
+    readings, limits = decision.readings, decision.limits
+    zone = readings.worst_case(ZONE)
+    regional = {field: limits.of(field, zone) for field in (PRESSURE, CONTENT)}
+    estimated = decision.task.target if decision.task else None
+    return [
+        AppliedLimit(field.name, *map(_shared, (readings.worst_case(field), *both)))
+        for field, both in (regional | FaceRules(readings, limits).limits).items()
+        if field is estimated or not np.isnan(readings.worst_case(field)).all()
+    ]
+
+
+def _shared(values: Array) -> Array | float:
+    distinct = np.unique(values)  # NaN counts once
+    return float(distinct[0]) if len(distinct) == 1 else np.ascontiguousarray(values, float)

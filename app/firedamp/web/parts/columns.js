@@ -1,0 +1,101 @@
+// How each column of a file was read, with the drop-downs that change it.
+import { checkbox, hint, make, select } from "../dom.js";
+import { cellText } from "../figures.js";
+import { headerName, listed, nameOf, say } from "../words.js";
+import { IGNORE } from "./choices.js";
+
+export const needsALook = ({ problem, columns, notes }) =>
+  Boolean(problem) ||
+  columns.some((column) => column.problem || column.doubtful_cells.length > 0) ||
+  notes.some((each) => !each.ignored);
+
+function unitName(unit) {
+  const [scale, absolute] = unit.split(" ");
+  return absolute ? say("unit_absolute", { unit: scale }) : (say(`unit_${unit}`) ?? unit);
+}
+
+function card(column, meanings, id, choices, changed) {
+  const {
+    letter,
+    header,
+    key,
+    meaning,
+    ignored,
+    unit,
+    units,
+    problem,
+    bad_cells: bad,
+    doubtful_cells: doubtful,
+  } = column;
+  const title = header ? headerName(header) : say("no_heading");
+  const dropDown = (kind, options, value, choose) =>
+    select(options, value, {
+      id: `${kind}-${id}-${letter}`,
+      disabled: !key,
+      "aria-label": say(`${kind}_of`, { column: `${letter} ${title}` }),
+      onchange: ({ target }) => changed(() => choose(target.value)),
+    });
+  const undo = choices.meanings.has(key) ? [["", say("automatic")]] : meaning ? [] : [["", say("not_read")]];
+  const chosen = ignored ? IGNORE : (meaning ?? choices.meanings.get(key) ?? ""); // perhaps for another model
+  const names = [...new Set([IGNORE, ...meanings, chosen])].filter(Boolean);
+  const meaningOptions = [
+    ...undo,
+    ...names.map((name) => [name, name === IGNORE ? say("ignore") : nameOf(name)]),
+  ];
+  const unstated = choices.units.has(key)
+    ? [["", say("automatic")]]
+    : unit
+      ? []
+      : [["", say("unit_unstated")]];
+  const faults = [
+    problem,
+    doubtful.length > 0 && say("may_state_danger", { cells: listed(doubtful) }),
+    bad > 0 && say("bad_cells", { count: bad }),
+  ];
+  return make(
+    "div",
+    `column ${problem || doubtful.length > 0 ? "doubtful" : meaning ? "read" : "unread"}`,
+    make("div", "heading", make("span", "letter", letter), make("b", {}, title)),
+    make("small", "samples", column.samples.map((cell) => cellText(cell)).join(" · ") || "–"),
+    dropDown("meaning", meaningOptions, chosen, (value) => choices.setMeaning(key, value)),
+    units.length > 0 &&
+      dropDown("unit", [...unstated, ...units.map((each) => [each, unitName(each)])], unit ?? "", (value) =>
+        choices.setUnit(key, value),
+      ),
+    faults.filter(Boolean).map((text) => make("small", "fault", text)),
+    !key && make("small", {}, say("needs_own_heading")),
+  );
+}
+
+// `changed` is given a function that makes the change.
+export function fileReading(file, id, choices, changed) {
+  const { name, sheet, sheets, columns, meanings, notes, overview } = file;
+  const sheetOptions = [...(sheet ? [] : [["", say("choose")]]), ...sheets.map((each) => [each, each])];
+  const onchange = ({ target }) => changed(() => choices.reset(target.value));
+  const noteBox = ({ key, row, text, ignored }) =>
+    checkbox(
+      say("ignore_note", { row: say("row_number", { row }), text }),
+      ignored,
+      (ticked) => changed(() => choices.setMeaning(key, ticked && IGNORE)),
+      { id: `note-${id}-${row}` },
+    );
+  return make(
+    "section",
+    {},
+    make("h3", {}, name),
+    sheets.length > 1 &&
+      make(
+        "label",
+        "inline",
+        say("sheet"),
+        select(sheetOptions, sheet ?? "", { id: `sheet-${id}`, onchange }),
+      ),
+    hint(overview.join(" ")),
+    make(
+      "div",
+      "columns",
+      columns.map((column) => card(column, meanings, id, choices, changed)),
+    ),
+    notes.map(noteBox),
+  );
+}

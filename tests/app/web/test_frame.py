@@ -1,0 +1,72 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import QUIET
+
+
+def answer_from(user, client):
+    """Serves the page's calls from another store, in this process."""
+
+    def relay(route):
+        sent = route.request
+        path, language = sent.url.removeprefix(user.address), sent.headers["accept-language"]
+        headers = {"Accept-Language": language}
+        reply = client.request(sent.method, f"/{path}", content=sent.post_data, headers=headers)
+        route.fulfill(status=reply.status_code, body=reply.content)
+
+    user.page.route(re.compile(r"/setup\?|/predict/"), relay)
+
+
+def test_a_wrong_key_is_named_and_escape_leaves_the_page_alive(user):
+    user.open("location", with_key=False)
+    key = user.page.locator("#key")
+    expect(key).to_be_focused()
+    expect(user.page.locator("#key-error")).to_be_empty()
+    key.fill("wrong")
+    key.press("Enter")
+    user.sees("That key was not accepted.", within="#key-error")
+    key.press("Escape")
+    key.fill(user.key)
+    key.press("Enter")
+    expect(user.page.locator("#assess")).to_be_visible()
+
+
+def test_an_error_ends_with_its_cause_and_leaves_the_demo_notice(user, connect):
+    answer_from(user, connect(models=None))
+    user.open("location", "outburst/default")
+    user.page.route("**/typed*", lambda route: route.abort(), times=1)
+    user.assess(gas_pressure_mpa=0.3, gas_content_m3_t=4)
+    user.sees("✕ No answer", "could not be reached")
+    user.sees("This is a demo model", within="#notices")
+    user.press("Try again")
+    user.sees("? Undetermined", "Demo model, version demo.")
+    expect(user.page.locator("main")).not_to_contain_text("could not be reached")
+
+
+def test_a_hung_service_is_given_up_on(user):
+    user.page.clock.install()
+    user.open("location", "outburst/default")
+    hung = []
+    user.page.route(re.compile(r"/setup\?"), lambda route: hung.append(route))
+    user.assess(**QUIET)
+    user.sees("Working…")
+    user.page.clock.fast_forward(16_000)
+    user.sees("✕ No answer", "no answer in 15 seconds")
+    user.press("Try again")
+    user.press("Cancel")
+    user.sees("This was cancelled.")
+    for route in hung:
+        route.abort()
+
+
+def test_an_empty_store_still_answers_by_the_rules(user, connect, tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    answer_from(user, connect(models=empty))
+    user.open("location")
+    user.assess(gas_pressure_mpa="740 kPa")
+    user.sees("▲ Danger", "Gas pressure: 0.74 MPa", "No model: the rules alone")
+    user.page.click("#to-map")
+    user.sees("This needs a model", within="#view")
+    user.page.click("#to-section")
+    user.sees("Add ledgers of measuring points", within="#view")

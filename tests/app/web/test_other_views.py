@@ -1,0 +1,71 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import ROOT, gas_frame
+
+EXAMPLES = ROOT / "docs/examples"
+
+
+def test_a_section_is_judged_from_several_ledgers_and_a_log(user):
+    user.open("section", "strict")
+    user.choose(EXAMPLES / "synthetic-points.csv")
+    user.sees("○ No danger indicated", "This holds down to a depth of", "Section 东一")
+    user.choose(user.write("more.csv", "煤层,区段,埋深,瓦斯压力", "8,北三,600,0.9"))
+    user.sees("Seam 8 · Section 北三", "Gas pressure: 0.9 MPa", "Gas pressure 0.74 MPa or more")
+    user.choose(user.write("log.csv", "煤层,区段,埋深", "13-1,东一,500"), part="events")
+    user.sees("The log has an outburst in this section")
+    expect(user.page.locator(".safe")).to_have_count(0)
+    user.page.get_by_label("煤层", exact=True).check()
+    user.sees("Sections: 2")
+    assert user.download().name == "synthetic-points-Section-strict.xlsx"
+    user.page.click("#language")
+    user.sees("共 2 个区段", "瓦斯压力达到临界值")
+
+
+def test_a_face_is_held_to_the_mines_limits_and_has_a_form_to_sign(user):
+    user.open("face")
+    user.choose(user.write("face.csv", "工作面,日期,K1,S(kg/m)", "1121,2026-03-02,0.35,2"))
+    user.sees("○ No danger indicated 1", "0.35 < 0.5", "1121 · 2026-03-02")
+    user.page.select_option("#model", "strict")
+    user.sees("K1 at or over its limit 0.35 ≥ 0.3", "limits named “strict”")
+    user.press("Form to sign")
+    user.sees("Danger", "Chief engineer", within="#preview")
+    expect(user.result).to_be_hidden()
+    user.page.keyboard.press("Escape")
+    expect(user.page.get_by_role("button", name="Form to sign")).to_be_focused()
+
+
+def test_a_profile_and_a_map_are_drawn_and_saved(user):
+    user.open("profile")
+    user.sees("Gas content against depth", "version v1", "Limit 8 m³/t")
+    assert user.download().name == "Profile-Gas content-default.xlsx"
+    user.page.click("#to-map")
+    user.sees("trained with eastings and northings")
+    user.page.select_option("#model", "gas-content/holes")
+    user.page.select_option("[name=structural_zone]", "yes")
+    expect(user.page.locator("svg.map")).to_be_visible()
+    assert json.loads(user.download("GeoJSON").read_bytes())["limit"]["value"] == 6
+    user.page.click("#language")
+    user.sees("瓦斯含量等值线图", "建议钻孔")
+    expect(user.page.locator("[name=structural_zone]")).to_have_value("yes")
+
+
+def test_a_check_says_that_a_model_has_drifted(user):
+    frame = gas_frame(30, seed=5)
+    frame["gas_content_m3_t"] += 4
+    user.open("check")
+    user.choose(user.write("new.csv", "埋深,煤厚,roof,X", frame.to_csv(index=False, header=False)))
+    user.sees("no column is read as: Gas content")
+    user.page.select_option("#meaning-0-D", label="Gas content")
+    user.sees("Version v1 does not hold", "reads low", "Model “default”")
+
+
+def test_a_report_prints_whole_and_without_buttons(user):
+    user.open("report")
+    user.sees("Gas content", "Conclusion")
+    expect(user.page).to_have_title("Report · Gas content · default · Firedamp")
+    user.page.emulate_media(media="print")
+    expect(user.page.locator("button:visible, select:visible, nav:visible")).to_have_count(0)
+    assert len(re.findall(rb"/Type /Page\b", user.page.pdf())) > 1
