@@ -30,7 +30,7 @@ def compare_imputers(
     hidden = (np.random.default_rng(seed).random(truth.shape) < HIDDEN_SHARE) & ~np.isnan(truth)
     if not hidden[rows].any():
         return {}
-    forest = RandomForestRegressor(20, max_samples=min(len(splits[0].train) - 1, 500))
+    forest = RandomForestRegressor(20, max_samples=min(1.0, 500 / len(splits[0].train)))
     iterative = partial(IterativeImputer, random_state=seed, keep_empty_features=True)
     imputers = {
         "blend": MiceForestImputer(random_state=seed),
