@@ -19,7 +19,9 @@ export function titleOf({ task, name, model }) {
 
 // Shows the offers that suit a view, and returns the chosen one, if there is any.
 export function showChooser(offers, changed) {
-  const [task, name] = [recall("task"), recall("name")];
+  const model = recall("model", {});
+  // Limits go by the model's name, until some are chosen outright.
+  const { task, name } = offers[0]?.task ? model : recall("limits", model);
   const ofName = offers.filter((offer) => offer.name === name);
   const chosen = ofName.find((offer) => offer.task === task) ?? ofName[0] ?? offers[0];
   $("#chooser").hidden = !chosen;
@@ -31,8 +33,7 @@ export function showChooser(offers, changed) {
   );
   $("#model").onchange = ({ target }) => {
     const offer = offers[target.selectedIndex];
-    if (offer.task) remember("task", offer.task);
-    remember("name", offer.name);
+    remember(offer.task ? "model" : "limits", { task: offer.task, name: offer.name });
     changed();
   };
   return chosen;

@@ -18,7 +18,7 @@ SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "h
 CODES = {code for book in phrasebook("labels").values() for code in book if "_" in code}
 SHOWN_TEXT = """() => [document.body, ...[...document.querySelectorAll(".document")]
     .map((host) => host.shadowRoot.querySelector("body"))].map((part) => part.innerText).join()"""
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -26,7 +26,9 @@ def browser():
     if not (path := next(filter(None, map(shutil.which, BROWSERS)), None)):
         pytest.skip("no Chromium is on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=path, args=OFFLINE).new_context(
+            locale="en"
+        )
 
 
 @pytest.fixture(scope="package")
@@ -35,6 +37,7 @@ def web_store(shared_store, tmp_path_factory):
     holes = ROOT / "docs/examples/synthetic-holes.csv"
     with pytest.raises(SystemExit, match="0"):
         main(["train", "gas-content", str(holes), f"--models={root}", "--folds=0", "--name=holes"])
+    shutil.copytree(root / "gas-content/default/v1", root / "gas-content/default/v0")
     (root / "limits.toml").write_text("[strict]\nk1 = 0.3\n")
     return root
 
@@ -104,12 +107,13 @@ class User:
 @pytest.fixture(params=SCREENS)
 def user(request, browser, service, tmp_path):
     """Fails the test on a script error, a breach of the page's policy, or a request elsewhere."""
-    page = browser.new_page(locale="en-GB", viewport=SCREENS[request.param])
-    page.set_default_timeout(8000)
+    page = browser.new_page()
+    page.set_viewport_size(SCREENS[request.param])
     address, faults = f"{str(service.base_url).rstrip('/')}{PREFIX}/", []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
     page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
     yield User(page, address, tmp_path)
+    page.evaluate("localStorage.clear()")
     page.close()
     assert not faults

@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 
 from tests.support import QUIET
 
+# The page's timers, kept for the test to set off.
+TIMERS = "window.timers = []; window.setTimeout = (callback) => timers.push(callback)"
+
 
 def answer_from(user, client):
     """Serves the page's calls from another store, in this process."""
@@ -45,13 +48,13 @@ def test_an_error_ends_with_its_cause_and_leaves_the_demo_notice(user, connect):
 
 
 def test_a_hung_service_is_given_up_on(user):
-    user.page.clock.install()
+    user.page.add_init_script(TIMERS)
     user.open("location", "outburst/default")
     hung = []
     user.page.route(re.compile(r"/setup\?"), lambda route: hung.append(route))
     user.assess(**QUIET)
     user.sees("Working…")
-    user.page.clock.fast_forward(16_000)
+    user.page.evaluate("timers.pop()()")
     user.sees("✕ No answer", "no answer in 15 seconds")
     user.press("Try again")
     user.press("Cancel")

@@ -106,6 +106,10 @@ def test_sheets_columns_and_units_are_chosen_from_lists(user):
     assert cells(user.download(), "verdict") == ["no_danger_indicated"]
     user.choose(user.write("next.csv", "X1,瓦斯含量", "300,4"))  # no choice is carried over
     user.sees("Columns not read: X1.")
+    user.choose(user.write("noted.csv", "瓦斯压力,瓦斯含量,f", "0.3,4,0.9", "注：打钻时喷孔,,"))
+    user.sees("Something unread may state danger")
+    user.page.get_by_label("This note does not matter").check()
+    user.sees("○ No danger indicated 1")
 
 
 def test_nothing_that_is_dropped_is_lost_in_silence(user):

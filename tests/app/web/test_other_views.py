@@ -30,6 +30,10 @@ def test_a_face_is_held_to_the_mines_limits_and_has_a_form_to_sign(user):
     user.sees("○ No danger indicated 1", "0.35 < 0.5", "1121 · 2026-03-02")
     user.page.select_option("#model", "strict")
     user.sees("K1 at or over its limit 0.35 ≥ 0.3", "limits named “strict”")
+    user.page.click("#to-location")
+    user.page.select_option("#model", "gas-content/holes")  # which must not loosen the limits
+    user.page.click("#to-face")
+    expect(user.page.locator("#model")).to_have_value("strict")
     user.press("Form to sign")
     user.sees("Danger", "Chief engineer", within="#preview")
     expect(user.result).to_be_hidden()
@@ -60,6 +64,8 @@ def test_a_check_says_that_a_model_has_drifted(user):
     user.sees("no column is read as: Gas content")
     user.page.select_option("#meaning-0-D", label="Gas content")
     user.sees("Version v1 does not hold", "reads low", "Model “default”")
+    user.page.get_by_label("v0").check()
+    user.sees("Version v0 does not hold", "Version v1 does not hold")
 
 
 def test_a_report_prints_whole_and_without_buttons(user):

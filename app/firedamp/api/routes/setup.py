@@ -88,8 +88,6 @@ def _offer(service: Service, task: Task, served: Served, language: Language) -> 
         for field in rule_fields(Question(ASSESSMENTS[task], served))
     ]
     caveats = [*model.caveats] if model else ["no_model"]
-    is_stored = model and not model.card.demo
-    versions = service.registry.store.history(task, served.name).versions() if is_stored else []
     return {
         "task": task,
         "name": served.name,
@@ -97,5 +95,13 @@ def _offer(service: Service, task: Task, served: Served, language: Language) -> 
         "caveats": [Message(code).text(language) for code in caveats],
         "inputs": inputs,
         "places": [served.factor_names[at] for at in placing_factors(model)] if model else [],
-        "versions": versions[::-1][: MOST_VERSIONS - 1],  # with room for the active one
+        "versions": _latest_versions(service, task, served.name),
     }
+
+
+def _latest_versions(service: Service, task: Task, name: str) -> list[str]:
+    """As many as one check can take beside the active one."""
+    try:
+        return service.registry.store.history(task, name).versions()[::-1][: MOST_VERSIONS - 1]
+    except (OSError, FiredampError):  # an unreadable store, or a name that only limits can have
+        return []

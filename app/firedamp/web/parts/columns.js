@@ -69,7 +69,7 @@ function card(column, meanings, id, choices, changed) {
 
 // `changed` is given a function that makes the change.
 export function fileReading(file, id, choices, changed) {
-  const { name, sheet, sheets, columns, meanings, notes, overview } = file;
+  const { sheet, sheets, columns, meanings, notes, overview } = file;
   const sheetOptions = [...(sheet ? [] : [["", say("choose")]]), ...sheets.map((each) => [each, each])];
   const onchange = ({ target }) => changed(() => choices.reset(target.value));
   const noteBox = ({ key, row, text, ignored }) =>
@@ -82,7 +82,6 @@ export function fileReading(file, id, choices, changed) {
   return make(
     "section",
     {},
-    make("h3", {}, name),
     sheets.length > 1 &&
       make(
         "label",

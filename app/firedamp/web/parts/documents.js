@@ -64,6 +64,8 @@ export function exportsOf(request, signal, nameParts) {
   const status = make("span", { className: "fault", role: "status" });
   const fileName = (format) => `${nameParts.filter(Boolean).join("-")}.${format}`;
 
+  signal.addEventListener("abort", closePreview);
+
   const fetching = (text, format, as, deliver) => {
     const element = button(text, async () => {
       if (element.classList.contains("busy")) return;

@@ -12,11 +12,12 @@ export function explanation({ imputed, explanation: why }, target, limits) {
   const largest = Math.abs(parts[0]?.[1]) || 1;
   const contribution = ([name, part]) => {
     const size = target ? Math.abs(part).toFixed(2) : `${Math.abs(100 * part).toFixed(1)}%`;
+    const sign = parseFloat(size) === 0 ? "" : part < 0 ? "−" : "+";
     const bar = make("div", {
       className: part < 0 ? "bar lowers" : "bar",
       style: `width: ${(50 * Math.abs(part)) / largest}%`,
     });
-    return [nameOf(name), `${part < 0 ? "−" : "+"}${size}`, bar];
+    return [nameOf(name), sign + size, bar];
   };
   const gap = ([name, { low, high }]) => [
     nameOf(name),

@@ -89,7 +89,7 @@ export class Rows {
       imputed: (row) => listed(split(columns.imputed[row]).map(nameOf)),
     };
     for (const [name, cell] of Object.entries(remarks)) {
-      if (columns[name]?.some(Boolean))
+      if (columns[name]?.some((text, row) => text && cell(row)))
         yield [label("column", name), (row) => cell(row) && make("div", {}, cell(row)), "remark"];
     }
   }

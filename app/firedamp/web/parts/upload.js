@@ -6,6 +6,8 @@ import { Choices } from "./choices.js";
 import { fileReading, needsALook } from "./columns.js";
 import { panel } from "./panel.js";
 
+const PHONE_WIDTH = 640;
+
 export class Upload {
   choices = new Choices();
 
@@ -54,13 +56,17 @@ export class Upload {
         " ",
         doubtful && make("span", "tag doubt", say("reading_attention")),
       );
-      const each = files.map((file, at) => fileReading(file, at, this.choices, changed));
+      const each = files.map((file, at) => [
+        files.length > 1 && make("h3", {}, file.name),
+        fileReading(file, at, this.choices, changed),
+      ]);
       keepingFocus(() => {
         fill(reading, summary, files.length > 1 && hint(say("shared_choices")), each);
         fill(controls, more?.(files, changed));
       });
+      // It starts open unless it would push the results far down: on a phone, or with several files.
+      if (reading.hidden) reading.open = files.length === 1 && (doubtful || innerWidth > PHONE_WIDTH);
       reading.hidden = columns.length === 0 && files.every(({ sheets }) => sheets.length < 2);
-      if (this.choices.any || (doubtful && files.length === 1)) reading.open = true;
     };
 
     const job = async (signal) => {
@@ -79,7 +85,7 @@ export class Upload {
     const run = () => (this.parts[0].held.length > 0 ? result.run(job) : result.show());
 
     const startOver = () => {
-      Object.assign(reading, { hidden: true, open: false });
+      reading.hidden = true;
       fill(controls);
       run();
     };

@@ -10,7 +10,7 @@ import { banner, modelLine, note, toneOf, warningList } from "../parts/outcomes.
 import { otherWarnings, reasonList } from "../parts/reasons.js";
 import { rulesTable } from "../parts/rules.js";
 import { Upload } from "../parts/upload.js";
-import { label, listed, nameOf, named, say, unitOf, valueOf, worded } from "../words.js";
+import { label, listed, nameOf, named, say, valueOf, worded } from "../words.js";
 
 const SECTIONS_ON_A_PAGE = 20;
 
@@ -53,7 +53,7 @@ function grouping(inspected, changed) {
   const { by } = upload.choices;
   const columns = inspected.slice(0, files.held.length).flatMap((file) => file.columns);
   const names = columns.filter(
-    ({ key, header, ignored, meaning }) => key === header && !ignored && !unitOf(meaning),
+    ({ key, header, ignored, meaning }) => key === header && !ignored && !label("field", meaning),
   );
   const box = (key, at) =>
     checkbox(key, by.has(key), (ticked) => changed(() => (ticked ? by.add(key) : by.delete(key))), {
