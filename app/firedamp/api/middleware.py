@@ -57,7 +57,9 @@ class RequestMiddleware:
                     (b"x-content-type-options", b"nosniff"),
                 ]
                 if status == 200 and (media_type := _STATIC_TYPES.get(path.rpartition(".")[2])):
-                    MutableHeaders(scope=message)["content-type"] = media_type
+                    # Asked for anew each time, or an upgrade could mix old and new scripts.
+                    static = {"content-type": media_type, "cache-control": "no-cache"}
+                    MutableHeaders(scope=message).update(static)
             await send(message)
 
         declared = b"" if b"transfer-encoding" in headers else headers.get(b"content-length", b"")

@@ -1,5 +1,6 @@
 """`assess section` and `assess face`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +12,9 @@ from firedamp.cli.tables import SHOWN_ERRORS, deliver
 from firedamp.runtime import tune_process
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
-from firedamp.tables.read.ledger import ReadingOptions, listed, load
+from firedamp.tables.read.ledger import Ledger, ReadingOptions, listed, load
 from firedamp.tables.write import language_for, to_csv
-from firedamp.workflows.face import face_form, read_face_ledger
+from firedamp.workflows.face import face_form
 from firedamp.workflows.predict import predict_ledger
 from firedamp.workflows.question import Question
 from firedamp.workflows.section import assess_ledgers
@@ -84,7 +85,7 @@ def face(
     tune_process()
     served, language = ModelRegistry(Store(models)).get(None, name), language_for(kind, lang)
     options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding)
-    ledger = read_face_ledger(*load(table), options)
+    ledger = Ledger.from_path(table, replace(options, at_face=True))
     answered = predict_ledger(ledger, Question(Face, served, language))
     form = face_form(answered, lang) if kind.startswith("htm") else None
     deliver(answered, output, language, SHOWN_ERRORS, form)

@@ -67,11 +67,16 @@ class ModelRegistry:
         if self.fault:
             raise self.fault.with_traceback(None)
         limits, of_task = self.limits(name), [n for its_task, n in self.slots if its_task is task]
-        names = {known for _, known in self.slots} | ({DEFAULT_NAME} if not of_task else set())
-        names |= self._limits.keys() if isinstance(self._limits, dict) else set()
+        names = self.names | ({DEFAULT_NAME} if not of_task else set())
         if name not in names or (name == DEFAULT_NAME and of_task and not slot):
             raise FiredampError("unknown_model", name=name, names=of_task or sorted(names))
         return Served(None, limits, name)
+
+    @property
+    def names(self) -> set[str]:
+        """Of models, and of limits that need none."""
+        with_limits = self._limits if isinstance(self._limits, dict) else ()
+        return {*with_limits, *(name for _, name in self.slots)}
 
     def version(self, task: Task, name: str, version: str | None) -> Served:
         """Any stored version, without activating it. None is the active one."""

@@ -88,6 +88,16 @@ def grouping(by: Sequence[str]) -> Sequence[str]:
     return list(dict.fromkeys(by)) or BY
 
 
+def wanted_of_points(served: Served, by: Sequence[str]) -> Wanted:
+    return Wanted(served.model, Section.fields, served.limits, wanted_of_events(by).names)
+
+
+def wanted_of_events(by: Sequence[str]) -> Wanted:
+    """Events go by mine and seam, however the points are grouped."""
+    names = [*by, *(role for role in BY if role not in map(role_of, by))]
+    return Wanted(None, EVENT_FIELDS, None, names)
+
+
 def assess_points(
     points: Readings, names: Sequence[str], log: Readings | None, by: Sequence[str], served: Served
 ) -> Section:
@@ -113,12 +123,9 @@ def assess_ledgers(
     for name in (name for name in by if not any(each.find(name) for each in ledgers[: len(files)])):
         raise no_such_column(name, ledgers[: len(files)])
     by = grouping(by)
-    names = dict.fromkeys([*by, *(role for role in BY if role not in map(role_of, by))])
-    wanted = Wanted(served.model, Section.fields, served.limits, names)
+    wanted, of_events = wanted_of_points(served, by), wanted_of_events(by)
     read = [gather(ledger, wanted) for ledger in ledgers[: len(files)]]
-    logged = [
-        gather(each, Wanted(None, EVENT_FIELDS, None, names)) for each in ledgers[len(files) :]
-    ]
+    logged = [gather(each, of_events) for each in ledgers[len(files) :]]
     section = assess_points(
         concatenate([each.readings for each in read]),
         [name for each in read for name in _point_names(each.ledger, several=len(files) > 1)],

@@ -1,5 +1,6 @@
 """Sections and faces. Rows are judged together, so a request is never answered in slices."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -8,11 +9,12 @@ from fastapi import APIRouter, Query, Request, Response
 
 from firedamp import input_limits
 from firedamp.api import inputs, schemas
-from firedamp.api.batches import as_rows, batch_in, open_batch, read_batch
+from firedamp.api.batches import batch_in, open_batch, read_batch
 from firedamp.api.downloads import document, page
 from firedamp.api.errors import json_response
+from firedamp.api.page_shapes import UPLOAD
 from firedamp.api.queries import AssessFileQuery, AssessQuery, SectionFileQuery, SectionQuery
-from firedamp.api.routes.files import _as_file, _as_json
+from firedamp.api.routes.files import answer_upload
 from firedamp.api.service import Caller, Service, TheCaller, TheService
 from firedamp.api.uploads import receive_uploads
 from firedamp.results.replies import replies
@@ -20,8 +22,6 @@ from firedamp.store.registry import Served
 from firedamp.tables.read.ledger import listed
 from firedamp.tables.read.workbooks import is_workbook
 from firedamp.tables.write import language_for
-from firedamp.workflows.face import face_form, read_face_ledger
-from firedamp.workflows.predict import predict_ledger
 from firedamp.workflows.question import Question
 from firedamp.workflows.section import Assessed, assess_ledgers, assess_points, grouping
 from firedamp_models.assessments.events import EVENT_FIELDS
@@ -64,7 +64,7 @@ async def assess_face(
     return await service.run(answer)
 
 
-@router.post("/face/file", openapi_extra=schemas.uploading("Upload", *FILES))
+@router.post("/face/file", openapi_extra=schemas.uploading(UPLOAD, *FILES))
 async def assess_a_ledger_of_faces(
     request: Request,
     query: Annotated[AssessFileQuery, Query()],
@@ -73,22 +73,10 @@ async def assess_a_ledger_of_faces(
 ) -> Response:
     served = service.served(caller, None, query.model)
     [upload] = await receive_uploads(request, query)
-    kind = query.format or ("xlsx" if is_workbook(upload.content) else "csv")
-    question = Question(Face, served, language_for(kind, caller.speaking(query.lang)))
-
-    def answer() -> Response:
-        ledger = read_face_ledger(upload.content, upload.name, upload.options)
-        input_limits.check_rows(ledger.rows)
-        answered = predict_ledger(ledger, question)
-        lines = partial(as_rows, answered.results)
-        service.record(question, answered.assessment, caller.request_id, answered.ids, lines)
-        if kind == "html":
-            return page(face_form(answered, question.language))
-        if kind == "json":
-            return _as_json(answered, question.language)
-        return _as_file(answered, kind, question.language)
-
-    return await service.run(answer)
+    upload = upload._replace(options=replace(upload.options, at_face=True))
+    question = Question(Face, served, caller.speaking(query.lang))
+    arguments = service, question, upload, query.format, caller.request_id
+    return await service.run(partial(answer_upload, *arguments))
 
 
 @router.post("/section", openapi_extra=schemas.assessing(Section))

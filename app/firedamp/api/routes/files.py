@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from firedamp import input_limits
 from firedamp.api import schemas
 from firedamp.api.batches import as_rows
-from firedamp.api.downloads import download, listed_header
+from firedamp.api.downloads import download, listed_header, page
 from firedamp.api.errors import json_response
 from firedamp.api.page_shapes import UPLOAD
 from firedamp.api.queries import FileQuery
@@ -19,6 +19,7 @@ from firedamp.results.applied_limits import applied_limits
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.write import language_for, to_file
 from firedamp.tables.write.csv_file import as_text
+from firedamp.workflows.face import face_form
 from firedamp.workflows.predict import Answered, predict_ledger
 from firedamp.workflows.question import Question
 from firedamp_models.assessments import ASSESSMENTS, Decision
@@ -63,9 +64,12 @@ def answer_upload(
     kind = wanted or ("xlsx" if ledger.source.is_workbook else "csv")
     language = language_for(kind, question.language)
     answered = predict_ledger(ledger, question._replace(language=language))
-    response = (
-        _as_json(answered, language) if kind == "json" else _as_file(answered, kind, language)
-    )
+    if kind == "json":
+        response = _as_json(answered, language)
+    elif kind == "html":
+        response = page(face_form(answered, language))
+    else:
+        response = _as_file(answered, kind, language)
     lines = partial(as_rows, answered.results)
     service.record(question, answered.assessment, request_id, answered.ids, lines)
     return response

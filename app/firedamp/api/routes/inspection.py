@@ -1,5 +1,6 @@
 """How uploaded files would be read, so that a client can offer the reading options as choices."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -16,11 +17,9 @@ from firedamp.api.uploads import receive_uploads
 from firedamp.tables.read.gathering import Wanted
 from firedamp.tables.read.ledger import listed
 from firedamp.workflows.inspection import inspect_file
-from firedamp.workflows.section import grouping
+from firedamp.workflows.section import grouping, wanted_of_events, wanted_of_points
 from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.assessments.events import EVENT_FIELDS
 from firedamp_models.assessments.face import Face
-from firedamp_models.assessments.section import BY, Section
 from firedamp_models.domain.fields import ZONE, Task
 
 router = APIRouter(tags=["predict"])
@@ -49,7 +48,7 @@ async def inspect_ledgers(
     uploads = await receive_uploads(request, query, MOST_LEDGERS, others=["events"])
     at_face, shared = query.route == "assess/face", len(uploads) > 1
     options = replace(uploads[0].options, at_face=at_face, shared=shared)
-    parts = {"file": wanted, "events": Wanted(None, EVENT_FIELDS, None, wanted.names)}
+    parts = {"file": wanted, "events": wanted_of_events(_by(query))}
 
     def answer() -> Response:
         files = [inspect_file(u.content, u.name, options, parts[u.part], language) for u in uploads]
@@ -68,6 +67,8 @@ def _wanted(service: Service, caller: Caller, query: InspectQuery) -> Wanted:
         return Wanted(served.model, ASSESSMENTS[task].fields, served.limits)
     if subject == Face.name:
         return Wanted(None, Face.fields, served.limits, Face.names)
-    served, by = service.registry.rules_and_alarms(query.model), listed(",".join(query.by))
-    names = dict.fromkeys([*grouping(by), *BY])
-    return Wanted(served.model, Section.fields, served.limits, names)
+    return wanted_of_points(service.registry.rules_and_alarms(query.model), _by(query))
+
+
+def _by(query: InspectQuery) -> Sequence[str]:
+    return grouping(listed(",".join(query.by)))

@@ -66,12 +66,9 @@ def _served(
     service: Service, caller: Caller
 ) -> tuple[dict[tuple[Task | None, str], Served], list[FiredampError]]:
     """Every task under every name, as far as the routes themselves would answer."""
-    limits = service.registry._limits  # the registry has no public list of these names
-    names = {name for _, name in service.registry.slots}
-    names |= limits.keys() if isinstance(limits, dict) else set()
     served, refusals = {}, []
     for task in (*Task, None):
-        for name in (DEFAULT_NAME, *sorted(names - {DEFAULT_NAME})):
+        for name in (DEFAULT_NAME, *sorted(service.registry.names - {DEFAULT_NAME})):
             try:
                 served[task, name] = service.served(caller, task, name)
             except FiredampError as refusal:
