@@ -3,7 +3,9 @@
 python -m benchmarks.speed [serving] [training] [growth] [width]
 """
 
+import compileall
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +19,9 @@ PARTS = {
 }
 
 if __name__ == "__main__":
+    for package in ("firedamp", "firedamp_models", "firedamp_training"):
+        # As an installation does, and as the peers have been.
+        compileall.compile_dir(Path(find_spec(package).origin).parent, quiet=1)
     for part in sys.argv[1:] or PARTS:
         with TemporaryDirectory() as folder:
             PARTS[part](Path(folder))

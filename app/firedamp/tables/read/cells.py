@@ -67,7 +67,8 @@ def plain_numbers(cells: Sequence[Cell]) -> Array:
     """The cells that hold a number and nothing else, at the speed of C. All others are NaN."""
     values = try_array(cells, on_fail=math.nan, on_type_error=math.nan, inf=math.nan)
     # fastnumbers also takes True, ① and 三 for numbers.
-    if len(read := np.flatnonzero(~np.isnan(values))) and not _is_ascii_text(cells):
+    read = np.flatnonzero(~np.isnan(values))
+    if len(read) and not _is_ascii_text(cells) and set(map(type, cells)) != {float}:
         doubtful = [
             row
             for row in read.tolist()
