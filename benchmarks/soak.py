@@ -1,10 +1,11 @@
-"""A million mixed requests to two workers on loopback, with model swaps and then a kill.
+"""Mixed requests to two workers on loopback, with model swaps and then a kill.
 
-python -m benchmarks.soak
+python -m benchmarks.soak [REQUESTS]    a million by default
 """
 
 import json
 import subprocess
+import sys
 import time
 from itertools import cycle
 from pathlib import Path
@@ -67,7 +68,7 @@ end
 """
 
 
-def main(folder):
+def main(folder, requests):
     for seed in range(2):
         train(folder, "gas-content", gas_table(290, seed), "--folds", 0)
     train(folder, "outburst", outburst_table(290), "--folds", 0)
@@ -96,7 +97,7 @@ def main(folder):
             assert "Socket errors" not in traffic.stdout.read()
             sent = (folder / "answered").read_text().count("\n")
             print(f"{sent:9} requests, {server.memory_mib():.1f} MiB", flush=True)
-            if sent >= REQUESTS:
+            if sent >= requests:
                 break
         traffic = load(stretch + 1)
         time.sleep(3)  # leaving this block kills every process of the server, under load
@@ -116,4 +117,4 @@ def main(folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else REQUESTS)

@@ -8,7 +8,7 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Mask
 
-MOST_CELLS = 600_000  # of the kernel, for one row's explanation: about a millisecond
+MOST_CELLS = 20_000  # of the kernel, for one row: so 100,000 rows are explained in seconds
 MOST_EXACT_FACTORS = 12
 
 
