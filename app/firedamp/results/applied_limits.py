@@ -33,7 +33,7 @@ def applied_limits(decision: Decision) -> list[AppliedLimit]:
     return [
         AppliedLimit(field.name, *map(_shared, (readings.worst_case(field), *both)))
         for field, both in (regional | FaceRules(readings, limits).limits).items()
-        if field is estimated or not np.isnan(readings.worst_case(field)).all()
+        if field is estimated or readings.supplied(field).any()
     ]
 
 

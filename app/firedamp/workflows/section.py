@@ -1,7 +1,7 @@
 """Ledgers of measuring points, and a log of outbursts, to a verdict on each section."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress
 
 from firedamp import input_limits
@@ -141,5 +141,5 @@ def assess_ledgers(
 
 
 def _point_names(ledger: Ledger, *, several: bool) -> list[str]:
-    ledger.options = replace(ledger.options, shared=several)
-    return ledger.row_names(None if ledger.holding(ID) else ledger.with_role(Role.SITE))
+    by = None if ledger.holding(ID) else ledger.with_role(Role.SITE)
+    return ledger.row_names(by, with_file=several)

@@ -60,7 +60,7 @@ class Face(Decision):
         for finding in apply_rules(readings, self.limits):
             if finding.listed is not None:
                 findings.append(finding)
-            elif (stated := ~np.isnan(readings.worst_case(finding.fields[0]))).any():
+            elif (stated := readings.supplied(finding.fields[0])).any():
                 findings.append(finding._replace(listed=stated))
         return findings
 

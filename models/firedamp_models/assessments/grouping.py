@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.domain.fields import Field, Side
 from firedamp_models.domain.levels import level_key, level_name, spellings
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import is_gap, plain
@@ -60,6 +61,9 @@ class Groups:
 
     def lowest(self, values: Array) -> Array:
         return -self.highest(-values)
+
+    def worst(self, field: Field, values: Array) -> Array:
+        return self.lowest(values) if field.side is Side.LOW else self.highest(values)
 
 
 def highest_compatible(keys: Indices, sources: Indices, values: Array) -> Array:

@@ -56,8 +56,7 @@ class Points(Decision):
         def given(field: f.Field) -> Array:
             """Constants are seldom measured. A point with none takes its section's worst."""
             own = readings.worst_case(field)
-            worst = (sections.lowest if field.side is f.Side.LOW else sections.highest)(own)
-            return np.where(np.isnan(own), worst[sections.of_row], own)
+            return np.where(np.isnan(own), sections.worst(field, own)[sections.of_row], own)
 
         pressure = readings.worst_case(f.PRESSURE)
         pressure = np.where(f.PRESSURE.is_real(pressure), pressure, np.nan)

@@ -93,22 +93,19 @@ class Section(Decision):
     def _worst_values(self) -> Readings:
         groups, points, worst = self.groups, self.points.readings, Readings(self.groups.count)
         for field in (field for field in (*RULE_FIELDS, f.DEPTH) if field.name in points.values):
-            pick = groups.lowest if field.side is f.Side.LOW else groups.highest
-            worst.add(field, pick(points.measured(field)), pick(points.worst_case(field)))
+            measured, heeded = points.measured(field), points.worst_case(field)
+            worst.add(field, groups.worst(field, measured), groups.worst(field, heeded))
         return worst
 
     def _apply_rules(self) -> list[Finding]:
         """A limit is judged at each point, and the seam on the worst values together."""
         together, groups = {each.id: each for each in identify_seam(self.readings)}, self.groups
-
-        def stated(field: f.Field) -> Mask:
-            return ~np.isnan(self.points.readings.worst_case(field))
-
+        supplied = self.points.readings.supplied
         return [
             together.get(each.id)
             or each._replace(
                 tripped=groups.any(each.tripped),
-                clear=groups.any(each.clear) & ~groups.any(~each.clear & stated(each.fields[0])),
+                clear=groups.any(each.clear) & ~groups.any(~each.clear & supplied(each.fields[0])),
                 listed=None if each.listed is None else groups.any(each.listed),
             )
             for each in self.points.findings

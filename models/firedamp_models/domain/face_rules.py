@@ -66,7 +66,7 @@ class FaceRules:
         readings, limits = self._readings, {key: self._limits.face[key] for key in keys}
         tripped, over = np.any([self._judged[index] for index in indices], axis=0)
         sound = np.any([index.is_real(readings.measured(index)) for index in indices], axis=0)
-        stated = np.any([~np.isnan(readings.worst_case(index)) for index in indices], axis=0)
+        stated = np.any([readings.supplied(index) for index in indices], axis=0)
         source = Message(f"source_{rule}")
         if not limits.items() <= STATUTE.face.items():
             source = Message("source_mine", source=self._limits.source)

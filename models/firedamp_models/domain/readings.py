@@ -63,6 +63,10 @@ class Readings:
         """The values that may trip a rule."""
         return self.worst[of.name] if of.name in self.worst else self.measured(of)
 
+    def supplied(self, of: Field) -> Mask:
+        """The rows that give the rules a value, even in a bad cell."""
+        return ~np.isnan(self.worst_case(of))
+
     def names(self, column: str) -> Sequence[object]:
         """A column of names. A role is found under any spelling."""
         role = role_of(column)

@@ -39,8 +39,7 @@ def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
         _stated(readings, PRECURSOR),
     ]
     if OUTBURST.name in readings.values:
-        stated = ~np.isnan(readings.worst_case(OUTBURST))
-        findings.append(_stated(readings, OUTBURST)._replace(listed=stated))
+        findings.append(_stated(readings, OUTBURST)._replace(listed=readings.supplied(OUTBURST)))
     if not FACE_NAMES.isdisjoint(readings.values):
         findings += FaceRules(readings, limits).findings
     return findings

@@ -26,6 +26,8 @@ from firedamp_models.domain.wording import may_state_danger, names_precursor, pl
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import Fault, FiredampError, Message
 
+# Whether the coal is wet, or the place a cross-cut, is read only beside a face index.
+_ALWAYS_READ = tuple(of for of in RULE_FIELDS if of not in FACE_CONDITIONS)
 MOST_TOTALS = 200  # that are checked against their rows; past that, all are heeded
 MOST_QUOTED = 8  # cells or notes for one row; the next show once these are settled
 
@@ -141,7 +143,7 @@ def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:
     for column in [column for column in gathered.read if column.field is None]:
         gathered.doubt(column, unread.danger_in_factor(column, limits))
     at_face = any(column.field in FACE_INDICES for column in ledger.in_use)
-    for of in (of for of in RULE_FIELDS if at_face or of not in FACE_CONDITIONS):
+    for of in RULE_FIELDS if at_face else _ALWAYS_READ:
         try:
             columns = ledger.stating(of)
             if not columns or (of.name in gathered.readings.values and len(columns) == 1):
@@ -158,9 +160,7 @@ def _read_for_rules(gathered: Gathered, wanted: Wanted, limits: Limits) -> None:
         elif bad:
             gathered.doubt(columns[0], np.isin(rows, list(bad)))
     for column in ledger.in_use:
-        if column not in gathered.read and column.field not in set(RULE_FIELDS) - {
-            *FACE_CONDITIONS
-        }:
+        if column not in gathered.read and column.field not in _ALWAYS_READ:
             gathered.doubt(column, unread.unread_danger(column) & (column.name != EXTRA_CELLS))
     # Only between the wet limit and the dry one does a remark that the coal is wet matter.
     if at_face and (between := dangerous_if_wet(gathered.readings, limits)).any():

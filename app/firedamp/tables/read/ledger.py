@@ -211,11 +211,11 @@ class Ledger:
         where = {"sheet": self.layout.sheet, "row": self.layout.lines[row], "column": column.letter}
         return Message("at_cell", **where, header=column.header, problem=message)
 
-    def row_names(self, by: Column | None = None) -> list[str]:
+    def row_names(self, by: Column | None = None, *, with_file: bool = False) -> list[str]:
         """By sheet row, which is unique and can be found again, with the id where there is one."""
         by = by or next((column for column in self.in_use if column.name == ID), None)
         ids = by.levels() if by else [None] * self.rows
-        file = f"{self.source.name} " if self.options.shared else ""
+        file = f"{self.source.name} " if with_file else ""
         lines = zip(self.layout.lines, ids, strict=True)
         return [
             f"{name} ({file}row {line})" if name else f"{file}row {line}" for line, name in lines

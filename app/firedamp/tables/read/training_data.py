@@ -84,7 +84,7 @@ class TrainingData:
                     if field.name not in (OUTBURST.name, self.target)
                     and (columns := ledger.holding(field.name))
                 },
-                index=ledger.row_names(),
+                index=ledger.row_names(with_file=ledger.options.shared),
             )
             for ledger in self.ledgers
         ]
@@ -183,7 +183,11 @@ class TrainingData:
         return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
     def _frame(self, names: Sequence[str]) -> pd.DataFrame:
-        rows = [row for ledger in self.ledgers for row in ledger.row_names()]
+        rows = [
+            row
+            for ledger in self.ledgers
+            for row in ledger.row_names(with_file=ledger.options.shared)
+        ]
         frame = pd.DataFrame(dict(zip(names, map(self._factor, names), strict=True)))
         if len(frame) and (empty := [name for name in names if frame[name].isna().all()]):
             self.notes.append(Message("empty_factors", columns=empty))
