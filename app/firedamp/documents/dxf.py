@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Mapping
 
 from ezdxf.enums import TextEntityAlignment as Alignment
@@ -10,6 +11,7 @@ from ezdxf.layouts.layout import Modelspace
 from ezdxf.units import M
 
 from firedamp.documents.drawing import LAYERS, Area, Circle, Drawing, Line, Shape
+from firedamp.documents.rendering import without_controls
 
 VERSION = "R2007"  # the first to be UTF-8
 STYLE, FONT = "SimHei", "simhei.ttf"
@@ -86,4 +88,5 @@ def _hatch(space: Modelspace, drawing: Drawing, area: Area, layer: dict[str, str
 
 def _literal(text: str) -> str:
     """CAD reads %%d, %<…>%, \\U+0041 and ^J as codes, and a user's name for a seam is none."""
+    text = re.sub(r"[\t\r\n]", " ", without_controls(text))
     return text.replace("%%", "％％").replace("%<", "％<").replace("\\", "＼").replace("^", "＾")

@@ -12,13 +12,24 @@ from firedamp.results.wording import describe_card
 from firedamp_models.domain.fields import field_named
 from firedamp_models.messages import Language, Message, in_plain_words, label, row_label
 
+# Control characters but for tabs and line ends, those that turn the direction of what follows,
+# and what XML or UTF-8 cannot hold.
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
 
 class Phrase(Message):
     book = "documents"
 
 
 def render(template: str, language: Language, /, **content: object) -> str:
-    return _environment(in_plain_words(language)).get_template(template).render(content)
+    document = _environment(in_plain_words(language)).get_template(template).render(content)
+    return without_controls(document)  # of the whole, so that no template can let one by
+
+
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
 
 
 @cache
