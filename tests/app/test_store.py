@@ -33,9 +33,9 @@ def assert_whole(store, active):
         assert history.load(version).card.rows
 
 
-@pytest.mark.parametrize("step", [1, 2, 3, 4])
+@pytest.mark.parametrize("step", [1, 2, 3, 4, 5, 6])
 def test_a_training_killed_at_any_write_leaves_the_store_whole(store, step):
-    """Three files of the version are synced, then the pointer to it."""
+    """Three files of the version are synced, their folder and its parent, then the pointer."""
     gas_frame(20).to_csv("table.csv", index=False)
     script = f"""
 import itertools, os, psutil
@@ -46,7 +46,7 @@ main("train gas-content table.csv --folds 0 --activate --models".split() + [{str
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode != 0
     assert_whole(store, active=["v1"])
-    assert len(Store(store).history(GAS, "default").versions()) == (2 if step == 4 else 1)
+    assert len(Store(store).history(GAS, "default").versions()) == (2 if step > 4 else 1)
 
 
 def test_a_full_disk_leaves_the_store_whole(store, firedamp, monkeypatch):

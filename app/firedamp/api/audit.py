@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import stat
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
@@ -16,12 +15,12 @@ from typing import Any
 import numpy as np
 import orjson
 
-from firedamp.files import sync_folder
+from firedamp.files import open_audit_log, sync_folder
 from firedamp.results.replies import json_rows
 from firedamp_models.assessments import Assessment
 from firedamp_models.assessments.outputs import Each, Sparse
 from firedamp_models.domain.readings import Readings
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import FiredampError, quoted
 
 FORMAT_VERSION = 1
 LINES_PER_WRITE = 1000
@@ -61,27 +60,31 @@ class AuditLog:
         every = json_rows(Sparse(line, masks), readings.rows, "en")
         lines = (line + b"\n" for line in compress(every, results))
         try:
-            with self._lock, self._open() as file:
+            # Opened anew, so that the file can be rotated.
+            with self._lock, open_audit_log(self.path) as file:
+                before = os.fstat(file.fileno())
                 while block := b"".join(islice(lines, LINES_PER_WRITE)):
                     self._write(file, block)
-                self._sync(file)
-        except OSError as error:
-            self._maybe_torn = self._failed = True
-            log.error("audit log not written", extra={"details": {"cause": ascii(error)}})
+                self._sync(file, before)
+        except (OSError, FiredampError) as error:
+            self._note_failure(error)
             raise FiredampError("audit_failed") from error
         self._failed = False
 
     def is_writable(self) -> bool:
         try:
-            with self._open() as file:
-                file.write(b"")
+            open_audit_log(self.path).close()
             return not self._failed or shutil.disk_usage(self.path).free > ROOM_TO_RECOVER
-        except OSError:
+        except (OSError, FiredampError) as error:
+            if not self._failed:
+                self._note_failure(error)
             return False
 
-    def _open(self) -> FileIO:
-        # Opened anew, so that the file can be rotated.
-        return self.path.open("a+b", buffering=0)
+    def _note_failure(self, error: Exception) -> None:
+        """The path goes to the service's log, as a reply may go to a stranger."""
+        self._maybe_torn = self._failed = True
+        details = {"path": quoted(str(self.path)), "cause": quoted(str(error))}
+        log.error("audit log not written", extra={"details": details})
 
     def _write(self, file: FileIO, block: bytes) -> None:
         if self._maybe_torn and os.fstat(file.fileno()).st_size:
@@ -91,14 +94,12 @@ class AuditLog:
             raise OSError("the disk is full")
         self._maybe_torn = False
 
-    def _sync(self, file: FileIO) -> None:
+    def _sync(self, file: FileIO, before: os.stat_result) -> None:
         """Requests that arrive meanwhile form the next group, and share its one sync."""
-        status = os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode):  # a pipe has no disk to reach
-            os.fsync(file.fileno())
-            if status.st_ino != self._inode:
-                sync_folder(self.path.parent)
-                self._inode = status.st_ino
+        os.fsync(file.fileno())
+        if before.st_ino != self._inode or not before.st_size:  # a new file may reuse an inode
+            sync_folder(self.path.resolve().parent)
+            self._inode = before.st_ino
 
 
 def _worst_cases(readings: Readings) -> Sparse:

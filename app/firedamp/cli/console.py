@@ -30,15 +30,25 @@ class Console:
     def emit(self, content: bytes, output: Path | None = None) -> None:
         """Bytes, so that the result is UTF-8 whatever the console's code page."""
         if output:
+            has_hard_links = output.is_file() and output.stat().st_nlink > 1
             replace_file(output, content)
             self.say(Message("written", path=str(output)))
+            if has_hard_links:  # no atomic write can reach them
+                self.warn(Message("other_hard_links", path=str(output)))
             return
+        if sys.stdout is None:
+            raise FiredampError("output_closed")
         try:
-            sys.stdout.buffer.write(content)
+            rest = memoryview(content)
+            while rest:  # unbuffered output may take only a part, and say no more
+                rest = rest[sys.stdout.buffer.write(rest) :]
             sys.stdout.buffer.flush()
-        except BrokenPipeError as error:  # which Typer would turn into exit 1
+        except OSError as error:
+            # Or Python would try what is left again as it exits, and change the exit code.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise FiredampError("output_closed") from error
+            if isinstance(error, BrokenPipeError):  # which Typer would turn into exit 1
+                raise FiredampError("output_closed") from error
+            raise FiredampError("output_failed", cause=error.strerror) from error
 
     def emit_lines(self, lines: list[str]) -> None:
         self.emit("".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding, "replace"))

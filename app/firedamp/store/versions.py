@@ -13,7 +13,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from firedamp.files import replace_file, write_durably
+from firedamp.files import (
+    make_folder,
+    naming,
+    rename_durably,
+    replace_file,
+    sync_folder,
+    write_durably,
+)
 from firedamp.store.activation import objections
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
@@ -90,13 +97,16 @@ class History:
         """Store a version and activate it, or return the reason why that needs `force`."""
         version, files = model.card.version, version_files(model, reports)
         draft = self.folder / f".draft-{version}"
-        draft.mkdir(parents=True)
+        make_folder(self.folder)
+        draft.mkdir()
         try:
             for name, content in files.items():
-                write_durably(draft / name, content)
+                with naming(self.folder / version / name):
+                    write_durably(draft / name, content)
+            sync_folder(draft)
             with self._lock():
                 objection = None if force else self._objection(model)
-                draft.rename(self.folder / version)
+                rename_durably(draft, self.folder / version)
                 if objection is None:
                     replace_file(self._pointer, version.encode())
         finally:
