@@ -1,138 +1,296 @@
-"""What calamine does not tell of an xlsx or ods file: its size, and formulas with no result."""
+"""What calamine does not tell of an xlsx or ods file: a sheet's size, and where it has formulas."""
 
 import io
-import re
+import posixpath
 import zipfile
-from collections import Counter
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
-from xml.etree import ElementTree
+from collections.abc import Callable, Mapping
+from string import ascii_letters, digits
+from typing import IO, TypeAlias, TypeVar
+from xml.parsers import expat
 
 from firedamp import input_limits
-from firedamp.tables.read.sheets import Corner
-from firedamp_models.messages import FiredampError
+from firedamp.tables.read.sheets import Corner, Formula, Outline, Range, area, column_index
+from firedamp_models.messages import FiredampError, Message
+from firedamp_models.work import SUPERVISOR
 
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]{0,99}>')
-_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]+(\d+)"[^>/]{0,99}>', re.DOTALL)
-_FORMULA = re.compile(
-    rb' r="([A-Z]+)(\d+)"([^>/]{0,99})>\s*<(?:\w+:)?f[ />][^<]*(?:</(?:\w+:)?f>\s*)?'
-    rb"(?:<(?:\w+:)?v>([^<]{0,2}))?"
-)
-_CELL = re.compile(rb"<(?:\w+:)?c[ />]")
-_UNPLACED_CELL = re.compile(rb"<c(?! r=)(?:>| (?![^>]{0,99}\br=))")
-_ROW_NUMBER = re.compile(rb'row r="(\d{1,9})"')
-_SHARED_TEXT = re.compile(r"<(?:\w+:)?si\b")
-_SHARED_CELL = re.compile(rb"""t=["']s["'][^>]{0,99}>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+Attributes: TypeAlias = Mapping[str, str]
+Reader = TypeVar("Reader", bound="_XmlReader")
 _SHORT_TEXT = 50  # in as many cells as a sheet may have, this still fits in memory
-_RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_DEEPEST, _MOST_NAMES, _LONGEST_TAG = 1000, 10_000, 8 * input_limits.MIB
+_ODS_CELLS = ("table:table-cell", "table:covered-table-cell")
 
 
-@dataclass
-class Outline:
-    """calamine allocates a sheet's whole rectangle, so one far cell can cost gigabytes."""
+class Archive:
+    def __init__(self, content: bytes) -> None:
+        self._zip = zipfile.ZipFile(io.BytesIO(content))
+        members = self._zip.infolist()
+        _check_unpacked(sum(member.file_size for member in members))
+        self._parts = {_key(member.filename): member for member in members}
+        if len(self._parts) < len(members):
+            raise zipfile.BadZipFile("a part is there twice")
+        if damaged := self._zip.testzip():  # as is one that understates its size
+            raise zipfile.BadZipFile(damaged)
+        path = self._read(_Book(), "_rels/.rels").main_part
+        if path.endswith(".bin"):
+            raise FiredampError("broken_workbook", cause=Message("binary_workbook"))
+        self._folder, name = posixpath.split(path)
+        self._book = self._read(_Book(), path, self._beside(f"_rels/{name}.rels"))
+        self._lengths = self._read(_SharedTexts(), self._beside("sharedStrings.xml")).lengths
+        self.ods_sheets, self._unpacked = self._read(_OdsContent(), "content.xml").sheets, 0
+        self.is_xlsx, self.never_calculated = bool(self._book.links), self._book.never_calculated
 
-    height: int = 0
-    width: int = 0
-    characters: int = 0  # calamine copies a text for every cell that repeats it
-    uncalculated: list[Corner] = field(default_factory=list)
-    merged: list[tuple[Corner, Corner]] | None = None  # where calamine cannot list them
+    def outline(self, name: str) -> Outline:
+        """Of a sheet of an xlsx file."""
+        path = self._beside(self._book.targets[self._book.links[name]])
+        self._unpacked += self._parts[_key(path)].file_size  # many sheets may name one part
+        _check_unpacked(self._unpacked)
+        return self._read(_Worksheet(self._lengths), path).finish()
 
+    def _beside(self, target: str) -> str:
+        return posixpath.join(self._folder, target)
 
-def outline_sheets(content: bytes) -> dict[str, Outline]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > input_limits.UNPACKED_BYTES:
-            raise FiredampError("unpacks_too_large", most=input_limits.UNPACKED_BYTES)
-        names = archive.namelist()
-        book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in names else b""
-        never_calculated = bool(_RECALCULATE.search(book))
-        # Every member is read, as that also fails one that understates its size.
-        lengths = _shared_lengths(archive)
-        found = {name: _scan(archive, name, never_calculated, lengths) for name in names}
-        if not book:
-            return _outline_ods(archive) if "content.xml" in names else {}
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    by_file = {PurePosixPath(name).name: outline for name, outline in found.items()}
-    files = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
-    return {
-        sheet.attrib["name"]: by_file.get(files.get(link, ""), Outline())
-        for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet")
-        for key, link in sheet.items()
-        if key.endswith("}id")
-    }
-
-
-def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
-    """Of the texts that cells refer to, in characters, or a little more."""
-    names = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
-    texts = _SHARED_TEXT.split(archive.read(names[0]).decode(errors="replace"))[1:] if names else []
-    return [max(len(text) - len("<t></t></si>"), 0) for text in texts]
+    def _read(self, reader: Reader, *paths: str) -> Reader:
+        for member in filter(None, map(self._parts.get, map(_key, paths))):
+            with self._zip.open(member) as file:
+                reader.read(file)
+        return reader
 
 
-def _scan(
-    archive: zipfile.ZipFile, name: str, never_calculated: bool, lengths: list[int]
-) -> Outline:
-    outline, rest, has_long_text = Outline(), b"", max(lengths, default=0) > _SHORT_TEXT
-    with archive.open(name) as member:
-        while block := member.read(input_limits.MIB):
-            if "worksheets/" not in name:
-                continue
-            text, _, rest = (rest[-input_limits.MIB :] + block).rpartition(b"row>")  # whole cells
-            if letters := set(_FILLED_COLUMN.findall(text)):
-                last = _LAST_FILLED_ROW.match(text)  # rows are stored in order
-                outline.width = max(outline.width, *map(_column_number, letters))
-                outline.height = max(outline.height, int(last[1]) if last else 0)
-            if _UNPLACED_CELL.search(text):  # a cell need not say where it is
-                rows = text.split(b"row>")
-                outline.width = max(outline.width, *(len(_CELL.findall(row)) for row in rows))
-                numbered = map(int, _ROW_NUMBER.findall(text))
-                outline.height = max(outline.height + len(rows), max(numbered, default=0))
-            if has_long_text:
-                shared = Counter(map(int, _SHARED_CELL.findall(text))).items()
-                outline.characters += sum(lengths[at] * n for at, n in shared if at < len(lengths))
-            if b"<f" in text or b":f" in text:
-                outline.uncalculated += [
-                    (int(number) - 1, _column_number(at) - 1)
-                    for at, number, attributes, result in _FORMULA.findall(text)
-                    if _has_no_result(attributes, result, never_calculated)
-                ]
-    return outline
+def _key(path: str) -> str:
+    """calamine finds a part whatever its case and slashes, and must find the same one."""
+    return path.replace("\\", "/").lower().removeprefix("/")
 
 
-def _has_no_result(attributes: bytes, result: bytes, never_calculated: bool) -> bool:
-    """Programs that write formulas seldom compute them, and store nothing or 0 instead."""
-    if never_calculated:
-        return result in (b"", b"0")
-    return not result and b't="str"' not in attributes
+def _check_unpacked(size: int) -> None:
+    if size > input_limits.UNPACKED_BYTES:
+        raise FiredampError("unpacks_too_large", most=input_limits.UNPACKED_BYTES)
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(letters[:5][::-1]))
+def _local(name: str) -> str:
+    return name.rpartition(":")[2]
 
 
-def _outline_ods(archive: zipfile.ZipFile) -> dict[str, Outline]:
-    def count(element: ElementTree.Element, of: str) -> int:
-        return int(element.get(f"{_ODS}number-{of}", 1))
+class _XmlReader:
+    """Reads XML as it comes, in bounded memory. `start` must add one to `depth`."""
 
-    outlines, outline, merged, down = {}, Outline(), list[tuple[Corner, Corner]](), 0
-    for _, element in ElementTree.iterparse(archive.open("content.xml")):
-        if element.tag == f"{_ODS}table":
-            outline.merged = merged
-            outlines[element.get(f"{_ODS}name", "")] = outline
-            outline, merged, down = Outline(), [], 0
-        elif element.tag == f"{_ODS}table-row":
-            across, next_down = 0, down + count(element, "rows-repeated")
-            for cell in element:
-                rows, columns = count(cell, "rows-spanned"), count(cell, "columns-spanned")
-                if rows * columns > 1:
-                    merged.append(((down, across), (down + rows - 1, across + columns - 1)))
-                if cell.get(f"{_ODS}formula") and not cell.get(_ODS_VALUE_TYPE) and not len(cell):
-                    outline.uncalculated.append((down, across))
-                across += (repeated := count(cell, "columns-repeated"))
-                outline.characters += sum(map(len, cell.itertext())) * repeated * (next_down - down)
-                if cell.get(_ODS_VALUE_TYPE) or cell.get(f"{_ODS}formula"):
-                    outline.height, outline.width = next_down, max(outline.width, across)
-            down = next_down
-            element.clear()
-    return outlines
+    start: Callable[[str, Attributes], None]
+    text: Callable[[str], None] | None
+
+    def __init__(self) -> None:
+        self.depth, self._closed = 0, list[str]()
+        self.end: Callable[[str], None] = self._closed.append  # quicker than counting in Python
+
+    def read(self, file: IO[bytes]) -> None:
+        def refuse(*_: object) -> None:
+            raise expat.ExpatError("XML that no spreadsheet program writes")
+
+        names: dict[str, str] = {}
+        parser = expat.ParserCreate(intern=names)
+        parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
+        parser.CharacterDataHandler = self.text
+        parser.StartDoctypeDeclHandler = refuse  # its entities can expand without bound
+        while block := file.read(input_limits.MIB):
+            parser.Parse(block)
+            self.depth -= len(self._closed)
+            self._closed.clear()
+            unparsed = file.tell() - parser.CurrentByteIndex
+            if self.depth > _DEEPEST or len(names) > _MOST_NAMES or unparsed > _LONGEST_TAG:
+                refuse()
+            self.check()
+        parser.Parse(b"", True)
+
+    def check(self) -> None:
+        SUPERVISOR.get().checkpoint()
+
+
+class _Book(_XmlReader):
+    """The list of sheets, and the links that lead to it and from it to them."""
+
+    text = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.links, self.targets = dict[str, str](), dict[str, str]()
+        self.main_part, self.never_calculated = "xl/workbook.xml", False
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        self.depth += 1
+        name, given = _local(tag), {_local(key): text for key, text in attributes.items()}
+        if name == "sheet" and "id" in given:
+            self.links.setdefault(given["name"], given["id"])
+        elif name == "Relationship":
+            self.targets[given["Id"]] = given["Target"]
+            if given.get("Type", "").endswith("/officeDocument"):
+                self.main_part = given["Target"]
+        elif name == "calcPr":
+            self.never_calculated = given.get("fullCalcOnLoad", "").strip() in ("1", "true")
+
+
+class _SharedTexts(_XmlReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lengths: list[int] = []
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        self.depth += 1
+        if _local(tag) == "si":
+            self.lengths.append(0)
+
+    def text(self, piece: str) -> None:
+        if self.lengths:
+            self.lengths[-1] += len(piece)
+
+
+class _Worksheet(_XmlReader):
+    """A row or a cell that does not say where it is follows the one before (ECMA-376, 18.3.1)."""
+
+    def __init__(self, lengths: list[int]) -> None:
+        super().__init__()
+        self._outline, self._lengths, self._columns = Outline(), lengths, dict[str, int]()
+        self._row, self._row_number, self._down, self._across = -1, "", 0, -1
+        self._cell: Attributes | None = None
+        self._is_empty, self._is_shared, self._value = True, False, list[str]()
+        self.text = self._value.append if max(lengths, default=0) > _SHORT_TEXT else None
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        """This runs twice for every cell, so the usual cell is dealt with here, with no call."""
+        self.depth += 1
+        name = _local(tag) if ":" in tag else tag
+        if name == "c":
+            if self._is_shared:
+                self._count_shared_text()
+            self._cell, self._is_empty, self._down = attributes, True, self._row
+            if "r" not in attributes:
+                self._across += 1
+            elif (letters := attributes["r"].removesuffix(self._row_number)) in self._columns:
+                self._across = self._columns[letters]
+            else:
+                self._down, self._across = _corner(attributes["r"])
+                self._columns[attributes["r"].rstrip(digits)] = self._across
+        elif name in ("v", "f", "is") and self._cell is not None:
+            if self._is_empty:
+                outline, self._is_empty = self._outline, False
+                outline.stored += 1
+                if self._down >= outline.height:
+                    outline.height = self._down + 1
+                if self._across >= outline.width:
+                    outline.width = self._across + 1
+            if name == "f":
+                self._add_formula(attributes, is_text=self._cell.get("t") == "str")
+            elif self.text:
+                self._value.clear()
+                self._is_shared = self._cell.get("t") == "s"
+        elif name == "row":
+            number = attributes.get("r", "").lstrip(ascii_letters)
+            self._row, self._across = int(number) - 1 if number else self._row + 1, -1
+            self._row_number = str(self._row + 1)
+        elif name == "mergeCell":
+            self._outline.merged.append(_range(attributes["ref"]))
+        elif name == "extLst":  # where validations and sparklines have formulas of their own
+            self._cell = None
+            self._count_shared_text()
+
+    def _add_formula(self, attributes: Attributes, is_text: bool) -> None:
+        """Each cell of a shared formula has the tag. Of an array, only the first has."""
+        here, outline = (self._down, self._across), self._outline
+        outline.formulas.append(Formula((here, here), is_text))
+        if "ref" in attributes and attributes.get("t") != "shared":
+            outline.formulas.append(Formula(cells := _range(attributes["ref"]), is_text))
+            outline.copies += area(cells) - 1
+            outline.reach(cells[1])
+
+    def _count_shared_text(self) -> None:
+        if self._is_shared and (number := "".join(self._value).split(maxsplit=1)):
+            at = int(number[0]) if number[0].isdecimal() else 0
+            self._outline.characters += self._lengths[at] if at < len(self._lengths) else 0
+        self._is_shared = False
+
+    def check(self) -> None:
+        super().check()
+        self._outline.check_size()
+
+    def finish(self) -> Outline:
+        self._count_shared_text()
+        return self._outline
+
+
+def _corner(address: str) -> Corner:
+    letters = address.rstrip(digits)
+    if not (number := int(address[len(letters) :])) or not letters.isalpha() or len(letters) > 7:
+        raise ValueError(f"no cell is called {address}")
+    return number - 1, column_index(letters)
+
+
+def _range(address: str) -> Range:
+    downs, acrosses = zip(*map(_corner, address.replace("$", "").split(":")), strict=True)
+    return (min(downs), min(acrosses)), (max(downs), max(acrosses))
+
+
+class _OdsContent(_XmlReader):
+    """Tags go by their usual prefixes, as calamine finds no sheet under any others."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheets: list[tuple[str, Outline]] = []
+        self._outline, self.end = Outline(), self._end
+        self._down = self._across = self._rows = self._characters = self._cell_depth = 0
+        self._cell: Attributes = {}
+        self._has_paragraph = False
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        self.depth += 1
+        if self._cell_depth:
+            self._has_paragraph |= tag == "text:p"
+            self._characters += _count(attributes, "text:c") if tag == "text:s" else 0
+        elif tag in _ODS_CELLS:
+            self._cell, self._cell_depth = attributes, self.depth
+            self._characters, self._has_paragraph = 0, False
+        elif tag == "table:table-row":
+            self._down += self._rows
+            self._across, self._rows = 0, _count(attributes, "table:number-rows-repeated")
+        elif tag == "table:table":
+            self._outline, self._down, self._rows = Outline(), 0, 0
+            self.sheets.append((attributes.get("table:name", ""), self._outline))
+
+    def text(self, piece: str) -> None:
+        self._characters += len(piece)
+
+    def _end(self, _: str) -> None:
+        if self.depth == self._cell_depth:
+            self._add_cell(self._cell, self._outline)
+            self._cell_depth = 0
+        self.depth -= 1
+
+    def _add_cell(self, cell: Attributes, outline: Outline) -> None:
+        first, formula = (self._down, self._across), cell.get("table:formula", "")
+        self._across += _count(cell, "table:number-columns-repeated")
+        last = self._down + self._rows - 1, self._across - 1
+        if (corner := _spanning(first, cell, "table:number")) != first:
+            outline.merged.append((first, corner))
+        has_value = any(key.startswith("office:") for key in cell)
+        if has_value or formula:
+            texts = self._characters + len(formula) + len(cell.get("office:string-value", ""))
+            outline.characters += texts * area((first, last))
+            last = _spanning(last, cell, "table:number-matrix") if formula else last
+            outline.stored += 1
+            outline.copies += area((first, last)) - 1
+            outline.reach(last)
+        # LibreOffice saves a result of empty text as an empty paragraph with no value.
+        if formula and (has_value or self._characters or not self._has_paragraph):
+            outline.formulas.append(Formula((first, last), is_text=True))
+
+    def check(self) -> None:
+        super().check()
+        self._outline.check_size()
+
+
+def _count(attributes: Attributes, name: str) -> int:
+    return max(1, int(attributes[name])) if name in attributes else 1
+
+
+def _spanning(first: Corner, cell: Attributes, prefix: str) -> Corner:
+    rows, columns = (
+        _count(cell, f"{prefix}-rows-spanned"),
+        _count(cell, f"{prefix}-columns-spanned"),
+    )
+    return first[0] + rows - 1, first[1] + columns - 1
