@@ -17,9 +17,7 @@ def to_csv(table: ResultTable, *, for_excel: bool) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(as_text(column.header) for column in table.columns)
-    writer.writerows(
-        zip(*(column.as_texts(as_text, ("", "")) for column in table.columns), strict=True)
-    )
+    writer.writerows(zip(*(column.as_texts(as_text) for column in table.columns), strict=True))
     return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 

@@ -21,14 +21,12 @@ class ResultColumn:
     holds_numbers: bool = False  # as text, having come from a text file
     is_added: bool = False  # an input that Firedamp named, and not the user
 
-    def as_texts(self, write: Callable[[Any], str], around_number: tuple[str, str]) -> list[str]:
+    def as_texts(self, write: Callable[[Any], str]) -> list[str]:
         """Every cell as text. Numbers are written all at once, and any other value only once."""
         kinds = set(map(type, self.cells))
         if float in kinds and kinds <= {float, NoneType}:
-            before, after = around_number
             numbers = (orjson.dumps(self.cells)[1:-1].decode() + ",").replace(".0,", ",")
-            texts = before + numbers.replace(",", f"{after},{before}")
-            return texts.replace(f"{before}null{after}", write(None)).split(",")[:-1]
+            return numbers.replace("null", write(None)).split(",")[:-1]
         if bool in kinds and kinds & {int, float}:  # True equals 1
             return list(map(write, self.cells))
         written = {cell: write(cell) for cell in set(self.cells)}
