@@ -69,6 +69,17 @@ class Sentences(Message):
         return ("" if is_chinese(language) else " ").join(p.text(language) for p in self.parts)
 
 
+class Verbatim(Message):
+    """Text that must not be shortened, such as an option to copy."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("verbatim")
+        self._text = "".join(c if c.isprintable() else " " for c in text)
+
+    def text(self, language: Language = "en") -> str:
+        return self._text
+
+
 def _worded(detail: object, language: Language) -> object:
     if isinstance(detail, Message):
         return detail.text(language)

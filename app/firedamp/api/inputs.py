@@ -18,7 +18,7 @@ from firedamp import input_limits
 from firedamp.results.columns import SEPARATOR
 from firedamp.results.names import IMPUTED
 from firedamp.store.registry import Served
-from firedamp.tables.read.unread import heed_own_factors
+from firedamp.tables.read.custom_factors import check_json_factors
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import FIELDS, ID, Field, field_named
@@ -168,7 +168,7 @@ def _read_into(
         readings.values[name] = (
             np.fromiter(cells, float, len(cells)) if schema.fields[name] else cells
         )
-    heed_own_factors(schema.factors, readings, limits)
+    check_json_factors(schema.factors, readings, limits)
     return None if ids is None else Each(ids)
 
 

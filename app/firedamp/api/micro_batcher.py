@@ -41,7 +41,11 @@ class MicroBatcher:
             errors, answers = answer_rows(self._service, question, readings, ids, Each(request_ids))
             outcomes = [errors.get(row) or answer for row, answer in enumerate(answers)]
         except Exception as error:
-            outcomes = [error] * len(batch)
+            if len(batch) > 1:  # the fault may be one client's, and must not reach the others
+                for waiting in batch:
+                    self._settle(question, [waiting])
+                return
+            outcomes = [error]
         for waiting, outcome in zip(batch, outcomes, strict=True):
             if waiting.reply.cancelled():
                 continue

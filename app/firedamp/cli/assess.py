@@ -54,7 +54,7 @@ def section(
     options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding)
     files, log = list(map(load, tables)), load(events) if events else None
     assessed = assess_ledgers(files, log, options, listed(by), served)
-    console.say(*assessed.account)
+    console.say(*assessed.read_log)
     console.warn(*assessed.notes, *assessed.section.legend)
     if output:
         console.emit(assessed.file(kind, language_for(kind, lang)), output)

@@ -71,7 +71,7 @@ def check(
     if target:
         options = replace(options, rename={**options.rename, target: task.target.name})
     report = check_ledger(Ledger.from_path(table, options, served[0].factor_names), served)
-    console.say(*report.account, *report.faults[:MOST_FAULTS], report.rows)
+    console.say(*report.read_log, *report.faults[:MOST_FAULTS], report.rows)
     if output:
         console.emit(report.page(lang), output)
     found = [vars(version) for version in report.check.versions]

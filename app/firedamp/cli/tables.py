@@ -12,6 +12,7 @@ from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp.tables.read import inspection
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp.tables.read.parsed_ledger import how_to_settle
 from firedamp.tables.write import language_for, to_csv, to_file
 from firedamp.workflows.predict import Answered, impute_ledger, predict_ledger
 from firedamp.workflows.question import Question
@@ -97,11 +98,10 @@ def deliver(
     shown_errors: int | None,
     form: bytes | None = None,
 ) -> None:
-    gathered, assessment = answered.gathered, answered.assessment
-    console.say(*gathered.account)
+    parsed, assessment = answered.parsed, answered.assessment
+    console.say(*parsed.read_log)
     console.warn(*assessment.legend)
-    unread = sorted(gathered.unread_cells.items())[:SHOWN_ERRORS]
-    console.say(*(Message("unread_cells", cells=cells) for _, cells in unread))
+    console.say(*how_to_settle([parsed]))
     if output:
         console.emit(form or to_file(answered.table, kind_of(output), language), output)
     else:
@@ -109,6 +109,6 @@ def deliver(
     if errors := sorted(assessment.errors.items()):
         for row, error in errors[:shown_errors]:
             causes = [fault.message for fault in error.faults] or error.message
-            console.say(Message("failed_row", row=gathered.ledger.layout.lines[row], cause=causes))
-        console.say(Message("failed_rows", count=len(errors), rows=gathered.ledger.rows))
+            console.say(Message("failed_row", row=parsed.ledger.layout.lines[row], cause=causes))
+        console.say(Message("failed_rows", count=len(errors), rows=parsed.ledger.rows))
         raise Exit(1)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from firedamp.store.registry import ModelRegistry, Served
-from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
+from firedamp.tables.read.parsing import parse
 from firedamp.workflows.question import Question
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments import ASSESSMENTS
@@ -44,7 +45,7 @@ class CheckReport:
     check: Check
     source: str = "JSON"
     faults: list[Message] = field(default_factory=list)
-    account: list[Message] = field(default_factory=list)  # how the file was read
+    read_log: list[Message] = field(default_factory=list)  # how the file was read
 
     @property
     def counts(self) -> dict[str, int]:
@@ -103,9 +104,9 @@ def check_ledger(ledger: Ledger, versions: Sequence[Served]) -> CheckReport:
     models = [served.require_model() for served in versions]
     read = [_read(ledger.expecting(model.predictor.factors.names), model) for model in models]
     trials = [Trial(model, each.readings) for model, each in zip(models, read, strict=True)]
-    gathered = read[0]
-    faults = [fault.message for row in gathered.readings.faults.values() for fault in row]
-    return CheckReport(_check(trials, versions[0]), ledger.source.name, faults, gathered.account)
+    parsed = read[0]
+    faults = [fault.message for row in parsed.readings.faults.values() for fault in row]
+    return CheckReport(_check(trials, versions[0]), ledger.source.name, faults, parsed.read_log)
 
 
 def check_rows(trials: Sequence[Trial], served: Served) -> CheckReport:
@@ -128,12 +129,12 @@ def _check(trials: Sequence[Trial], served: Served) -> Check:
     return Check(trials, served.limits)
 
 
-def _read(ledger: Ledger, model: Model) -> Gathered:
+def _read(ledger: Ledger, model: Model) -> ParsedLedger:
     target = model.card.task.target
-    gathered = gather(ledger, Wanted(model, (target, ZONE)))
-    if not gathered.factor_columns:
+    parsed = parse(ledger, ColumnSpec((target, ZONE), model=model))
+    if not parsed.factor_columns:
         factors, headers = model.predictor.factors.names, ledger.layout.headers
         raise FiredampError("no_factor_columns", factors=factors, headers=headers)
-    if target.name not in gathered.readings.values:
+    if target.name not in parsed.readings.values:
         raise FiredampError("nothing_measured", field=target.name)
-    return gathered
+    return parsed

@@ -9,7 +9,7 @@ def face_form(answered: Answered, language: Language) -> bytes:
     from firedamp.documents import forms
 
     assert isinstance(answered.assessment, Face)
-    ledger = answered.gathered.ledger
+    ledger = answered.parsed.ledger
     return forms.face_form(
         answered.assessment, ledger.layout.lines, ledger.source.name, language
     ).encode()

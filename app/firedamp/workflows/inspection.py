@@ -11,9 +11,10 @@ from firedamp.tables.read.column_choices import (
     meanings,
     note_choices,
 )
-from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.inspection import overview
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
+from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.sheet_choice import sheet_names
 from firedamp_models.artifact.card import Notice
 from firedamp_models.domain.readings import Readings
@@ -34,7 +35,7 @@ class Inspection:
 
 
 def inspect_file(
-    content: bytes, name: str, options: ReadingOptions, wanted: Wanted, language: Language
+    content: bytes, name: str, options: ReadingOptions, wanted: ColumnSpec, language: Language
 ) -> Inspection:
     found = Inspection(name, meanings(wanted))
     factors = wanted.model.predictor.factors.names if wanted.model else []
@@ -50,11 +51,11 @@ def inspect_file(
     found.sheet = ledger.layout.sheet.removeprefix(f"{name}, ")
     found.unread_sheets = ledger.source.other_sheets
     try:
-        gathered = gather(ledger, wanted)
+        parsed = parse(ledger, wanted)
     except FiredampError as error:
         found.problem = Notice(error.code, error.text(language))
-        gathered = Gathered(ledger, Readings(ledger.rows), [], read=ledger.in_use)
-    found.columns = column_choices(gathered, wanted, language)
-    found.notes = note_choices(gathered, ledger)
-    found.overview = [message.text(language) for message in overview(gathered.ledger)]
+        parsed = ParsedLedger(ledger, Readings(ledger.rows), [], read=ledger.in_use)
+    found.columns = column_choices(parsed, wanted, language)
+    found.notes = note_choices(parsed, ledger)
+    found.overview = [message.text(language) for message in overview(parsed.ledger)]
     return found

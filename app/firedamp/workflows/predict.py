@@ -9,8 +9,9 @@ from firedamp.results.columns import SEPARATOR, Columns, as_column, as_list, res
 from firedamp.results.names import FILLS, IMPUTED, UNREAD_CELLS
 from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
-from firedamp.tables.read.gathering import Gathered, Wanted, gather
 from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
+from firedamp.tables.read.parsing import parse
 from firedamp.tables.write.csv_file import as_text
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp.workflows.question import Question
@@ -24,39 +25,39 @@ from firedamp_models.work import SUPERVISOR
 
 @dataclass
 class Answered:
-    gathered: Gathered
+    parsed: ParsedLedger
     assessment: Assessment
     results: Columns
     table: ResultTable
 
     @property
     def ids(self) -> Each | None:
-        columns = (column for column in self.gathered.ledger.columns if column.name == ID)
+        columns = (column for column in self.parsed.ledger.columns if column.name == ID)
         return next((Each(list(map(as_text, column.typed))) for column in columns), None)
 
 
 def predict_ledger(ledger: Ledger, question: Question) -> Answered:
-    gathered, assessment = _assess(ledger, question)
-    language, rows = question.language, range(gathered.ledger.rows)
+    parsed, assessment = _assess(ledger, question)
+    language, rows = question.language, range(parsed.ledger.rows)
     results = result_columns(assessment, language, question.explained)
-    if unread := gathered.unread_cells:
+    if unread := parsed.unread_cells:
         results[UNREAD_CELLS] = [
             "; ".join(cell.text(language) for cell in unread.get(row, ())) for row in rows
         ]
-    inputs = [_as_input(gathered.ledger, column) for column in _own_columns(gathered.ledger)]
-    return _answered(gathered, assessment, inputs, results, language)
+    inputs = [_as_input(parsed.ledger, column) for column in _own_columns(parsed.ledger)]
+    return _answered(parsed, assessment, inputs, results, language)
 
 
 def impute_ledger(ledger: Ledger, question: Question) -> Answered:
-    gathered, assessment = _assess(ledger, question)
+    parsed, assessment = _assess(ledger, question)
     assert isinstance(assessment, Imputation)
-    ledger, language = gathered.ledger, question.language
+    ledger, language = parsed.ledger, question.language
     inputs = {column: _as_input(ledger, column) for column in _own_columns(ledger)}
     added = []
     for name in assessment.rows.factors.names:
         values = as_list(as_column(assessment.completed[name], ledger.rows, language))
         rows = np.flatnonzero(assessment.imputed.get(name, False)).tolist()
-        if column := gathered.factor_columns.get(name):
+        if column := parsed.factor_columns.get(name):
             # A cell that may be a measurement is never written over.
             rows = [row for row in rows if column.fills.get(row, True)]
             for row in rows:
@@ -67,23 +68,23 @@ def impute_ledger(ledger: Ledger, question: Question) -> Answered:
         for row in rows:
             ledger.earlier.fills[row][name] = str(values[row]).replace(SEPARATOR, ",")
     results = {IMPUTED: as_column(assessment.fills, ledger.rows, language)}
-    return _answered(gathered, assessment, [*inputs.values(), *added], results, language)
+    return _answered(parsed, assessment, [*inputs.values(), *added], results, language)
 
 
-def _assess(ledger: Ledger, question: Question) -> tuple[Gathered, Assessment]:
+def _assess(ledger: Ledger, question: Question) -> tuple[ParsedLedger, Assessment]:
     kind, (model, limits, *_) = question.assessment, question.served
-    gathered = gather(
+    parsed = parse(
         ledger,
-        Wanted(model, kind.fields, limits if issubclass(kind, Decision) else None, kind.names),
+        ColumnSpec(kind.fields, kind.names, model, limits if issubclass(kind, Decision) else None),
     )
-    if not question.can_answer(gathered.readings):
+    if not question.can_answer(parsed.readings):
         error = kind.too_little(model)
         if error.code == "no_factors":
             details = error.message.details
             raise FiredampError("no_factor_columns", **details, headers=ledger.layout.headers)
         raise error
-    SUPERVISOR.get().expect(question.check_work([gathered.readings]))
-    return gathered, question.ask(gathered.readings)
+    SUPERVISOR.get().expect(question.check_work([parsed.readings]))
+    return parsed, question.ask(parsed.readings)
 
 
 def _own_columns(ledger: Ledger) -> list[Column]:
@@ -106,13 +107,13 @@ def _as_written(value: float | str, column: Column) -> float | str:
 
 
 def _answered(
-    gathered: Gathered,
+    parsed: ParsedLedger,
     assessment: Assessment,
     inputs: list[ResultColumn],
     results: Columns,
     language: Language,
 ) -> Answered:
-    ledger, cells = gathered.ledger, {name: as_list(column) for name, column in results.items()}
+    ledger, cells = parsed.ledger, {name: as_list(column) for name, column in results.items()}
     if fills := ledger.earlier.fills:  # they stay named, even if this model does not use them
         imputed = cells.setdefault(IMPUTED, [""] * ledger.rows)
         for row, filled in fills.items():
@@ -123,7 +124,7 @@ def _answered(
     for column in inputs:
         column.header += " (input)" * (column.header in cells)
     columns = [*inputs, *(ResultColumn(name, column) for name, column in cells.items())]
-    notes = [*notes_of(assessment, gathered.account), (IMPUTED, Message("imputed_legend"))]
+    notes = [*notes_of(assessment, parsed.read_log), (IMPUTED, Message("imputed_legend"))]
     task = assessment.model.card.task if assessment.model else assessment.name
     table = ResultTable(
         columns,
@@ -132,12 +133,12 @@ def _answered(
         source_rows=ledger.layout.lines if "error" in cells else (),
         failed=assessment.errors,
     )
-    return Answered(gathered, assessment, results, table)
+    return Answered(parsed, assessment, results, table)
 
 
-def notes_of(assessment: Assessment, account: Iterable[Message]) -> Iterator[tuple[str, Message]]:
+def notes_of(assessment: Assessment, read_log: Iterable[Message]) -> Iterator[tuple[str, Message]]:
     """Which rules gave the results, how the file was read, and what each code means."""
     if isinstance(assessment, Decision):
         yield from (("rules", finding.source) for finding in assessment.findings)
-    yield from (("reading", message) for message in account)
+    yield from (("reading", message) for message in read_log)
     yield from ((message.code, message) for message in assessment.legend)

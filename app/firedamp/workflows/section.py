@@ -7,9 +7,10 @@ from itertools import compress
 from firedamp import input_limits
 from firedamp.results.columns import as_column, as_list, result_columns
 from firedamp.store.registry import Served
-from firedamp.tables.read.gathering import Wanted, gather
 from firedamp.tables.read.inspection import first_few
 from firedamp.tables.read.ledger import Ledger, ReadingOptions, no_such_column, read_ledgers
+from firedamp.tables.read.parsed_ledger import ColumnSpec, how_to_settle
+from firedamp.tables.read.parsing import parse
 from firedamp.tables.write import to_file
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp.workflows.predict import notes_of
@@ -33,7 +34,7 @@ MOST_KEYS = 5
 class Assessed:
     section: Section
     sources: Sequence[str] = ("JSON",)
-    account: list[Message] = field(default_factory=list)  # how the files were read
+    read_log: list[Message] = field(default_factory=list)  # how the files were read
 
     @property
     def notes(self) -> list[Message]:
@@ -47,7 +48,7 @@ class Assessed:
 
     def table(self, language: Language) -> ResultTable:
         section, columns = self.section, result_columns(self.section, language)
-        notes = notes_of(section, [*self.account, *self.notes])
+        notes = notes_of(section, [*self.read_log, *self.notes])
         return ResultTable(
             [ResultColumn(name, as_list(cells)) for name, cells in columns.items()],
             record=record(section.name, section.model, section.limits, notes, language),
@@ -88,14 +89,14 @@ def grouping(by: Sequence[str]) -> Sequence[str]:
     return list(dict.fromkeys(by)) or BY
 
 
-def wanted_of_points(served: Served, by: Sequence[str]) -> Wanted:
-    return Wanted(served.model, Section.fields, served.limits, wanted_of_events(by).names)
+def wanted_of_points(served: Served, by: Sequence[str]) -> ColumnSpec:
+    return ColumnSpec(Section.fields, wanted_of_events(by).names, served.model, served.limits)
 
 
-def wanted_of_events(by: Sequence[str]) -> Wanted:
+def wanted_of_events(by: Sequence[str]) -> ColumnSpec:
     """Events go by mine and seam, however the points are grouped."""
     names = [*by, *(role for role in BY if role not in map(role_of, by))]
-    return Wanted(None, EVENT_FIELDS, None, names)
+    return ColumnSpec(EVENT_FIELDS, names, is_log=True)
 
 
 def assess_points(
@@ -124,8 +125,8 @@ def assess_ledgers(
         raise no_such_column(name, ledgers[: len(files)])
     by = grouping(by)
     wanted, of_events = wanted_of_points(served, by), wanted_of_events(by)
-    read = [gather(ledger, wanted) for ledger in ledgers[: len(files)]]
-    logged = [gather(each, of_events) for each in ledgers[len(files) :]]
+    read = [parse(ledger, wanted) for ledger in ledgers[: len(files)]]
+    logged = [parse(each, of_events) for each in ledgers[len(files) :]]
     section = assess_points(
         concatenate([each.readings for each in read]),
         [name for each in read for name in _point_names(each.ledger, several=len(files) > 1)],
@@ -133,11 +134,9 @@ def assess_ledgers(
         by,
         served,
     )
-    account = [message for each in (*read, *logged) for message in each.account]
-    for each in read:
-        unread = sorted(each.unread_cells.items())[:20]
-        account += (Message("unread_cells", cells=cells) for _, cells in unread)
-    return Assessed(section, [ledger.source.name for ledger in ledgers], account)
+    read_log = [message for each in (*read, *logged) for message in each.read_log]
+    read_log += how_to_settle(read)
+    return Assessed(section, [ledger.source.name for ledger in ledgers], read_log)
 
 
 def _point_names(ledger: Ledger, *, several: bool) -> list[str]:

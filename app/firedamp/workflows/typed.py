@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from firedamp.tables.read.gathering import Wanted, gather
 from firedamp.tables.read.layout import Layout
 from firedamp.tables.read.ledger import Ledger, ReadingOptions, Source
+from firedamp.tables.read.parsed_ledger import ColumnSpec
+from firedamp.tables.read.parsing import parse
 from firedamp.workflows.question import Question
 from firedamp_models.assessments import Decision
 from firedamp_models.domain import fields as f
@@ -33,7 +34,9 @@ def answer_typed(typed: Mapping[str, str], question: Question) -> Decision:
     factors = served.model.card.factors if served.model else ()
     if faults := _faults(ledger, [factor.name for factor in factors if factor.levels]):
         raise FiredampError("invalid_input", faults)
-    decision = question.ask(gather(ledger, Wanted(served.model, fields, served.limits)).readings)
+    decision = question.ask(
+        parse(ledger, ColumnSpec(fields, (), served.model, served.limits)).readings
+    )
     assert isinstance(decision, Decision)
     if decision.errors:
         raise decision.errors[0]

@@ -56,9 +56,8 @@ class Decision(Assessment):
         readings = self.readings
         if self.task and not self.model:
             self.warn("no_model", readings.every_row, blocks=True)
-        if readings.unread:
-            unread = np.array(list(readings.unread.values()))
-            self.warn("unread_danger", unread, list(readings.unread), blocks=True)
+        if unread := readings.unread | dict.fromkeys(readings.notes[:20], readings.every_row):
+            self.warn("unread_danger", np.array(list(unread.values())), list(unread), blocks=True)
         if PRESSURE.name in readings.values:
             pressure = readings.measured(PRESSURE)
             tiny = (pressure > 0) & (pressure < PRESSURE.least_real)

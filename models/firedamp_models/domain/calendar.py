@@ -1,40 +1,62 @@
-"""Dates and cycle numbers as people write them, put in order."""
+"""Dates, shifts and cycle numbers as people write them."""
 
 import re
-from collections.abc import Collection
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
-_TIME = re.compile(r"[ t]\d{1,2}:\d\d.*|[ ,]*(早|中|晚|夜|白|[零八四]点)班?$")
-_THREE_PARTS = re.compile(r"(\d{1,4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,4}) ?[日号]?")
+from firedamp_models.domain.wording import plain
+
+EXCEL_EPOCH = date(1899, 12, 30).toordinal()
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+NO_YEAR = 4  # a leap year, and earlier than any real one
+_SHIFT = (
+    r"(?:[早中晚夜白甲乙丙丁]|[大小]夜|(?:[零八四]|十六|\d\d?)点)班?|[一二三四]班"
+    r"|(?:day|night) shift"
+)
+_CLOCK = r"(\d\d?)[:时](\d\d)(?:分|:\d\d(?:\.\d+)?)?(?: ?([ap])m)?(?:z|[-+]\d\d:?\d\d)?"
+_TAIL = re.compile(rf"(?:(?:^|[ t,]|(?<=日)){_CLOCK})?(?:[ ,/(]*({_SHIFT})\)?)?$")
+_WEEKDAY = re.compile(
+    r"[ (]*(?:星期|周)[一二三四五六日天]\)?|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+)
+_NUMBERS = re.compile(r"(\d{1,4}) ?[-/.年] ?(\d\d?)(?: ?[-/.月] ?(\d{1,4}))? ?[日号.]?")
+_MONTH_AND_DAY = re.compile(r"(\d\d?) ?月 ?(\d\d?) ?[日号]?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
-_MONTH_AND_DAY = re.compile(r"(\d{1,2})月(\d{1,2})[日号]?")
 _EXCEL_SERIAL = re.compile(r"([2-7]\d{4})(\.\d+)?")
-_EXCEL_EPOCH = date(1899, 12, 30).toordinal()
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_HALF_A_YEAR = 183
+_MONTH_NAME = re.compile(
+    rf"(?<![a-z])({'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+)
 
 
-def day_numbers(texts: Collection[str]) -> dict[str, int]:
-    """Of the texts whose day is certain. 3/4/2024 needs another date to show which comes first."""
-    dates = {text: _TIME.sub("", text.casefold()) for text in texts}
-    days, open_order, yearless = dict[str, int | None](), {}, {}
-    for text, written in dates.items():
-        if match := _THREE_PARTS.fullmatch(written) or _COMPACT.fullmatch(written):
-            first, second, third = map(int, match.groups())
-            if len(match[1]) == 4 or "年" in written:
-                days[text] = _day(first, second, third)
-            else:
-                open_order[text] = first, second, third
-        elif match := _EXCEL_SERIAL.fullmatch(written):
-            days[text] = _EXCEL_EPOCH + int(match[1])
-        elif named := _with_month_name(written):
-            days[text] = named
-        elif match := _MONTH_AND_DAY.fullmatch(written):
-            yearless[text] = _day(2000, int(match[1]), int(match[2])) or 0
-    days |= _in_the_one_possible_order(open_order)
-    if yearless and not days and max(yearless.values()) - min(yearless.values()) < _HALF_A_YEAR:
-        days |= yearless  # a longer span may be one that crosses New Year
-    return {text: day for text, day in days.items() if day}
+class Written(NamedTuple):
+    """A date as typed. `days` has its day under each order of its parts that is possible."""
+
+    days: dict[str, int]  # by order: "ymd", "dmy" or "mdy"; "" if the order is certain
+    minute: int | None
+    shift: str | None
+
+
+@lru_cache(maxsize=8192)
+def read_date(cell: str) -> Written:
+    text = _WEEKDAY.sub("", plain(cell))
+    tail = _TAIL.search(text[:80])
+    assert tail  # it matches the empty end of any text
+    hour, minute, half, shift = tail.groups()
+    clock = None
+    if hour:
+        clock = 60 * (int(hour) % 12 + 12 * (half == "p") if half else int(hour)) + int(minute)
+    days = _days(text[: tail.start()].strip()) if len(text) <= 80 else {}
+    return Written({order: day for order, day in days.items() if day}, clock, shift)
+
+
+def is_time(cell: str) -> bool:
+    """A date, a time of day, or a part of one such as 2026 or 3月."""
+    parts = r"(\d{1,4} ?[-/.年月日:~至]? ?){1,6}"
+    tail = _TAIL.search(text := plain(cell)[:80])
+    rest = text[: tail.start()] if tail else text
+    return bool(
+        read_date(cell).days or not rest or (re.fullmatch(parts, rest[:24]) and len(rest) < 25)
+    )
 
 
 def cycle_number(text: str) -> int | None:
@@ -43,28 +65,47 @@ def cycle_number(text: str) -> int | None:
     return int(numbers[0]) if len(numbers) == 1 and len(numbers[0]) < 13 else None
 
 
-def _with_month_name(written: str) -> int | None:
-    """4-Mar-26, 4 March 2026 or March 4, 2026."""
-    months = [at for at, name in enumerate(_MONTHS, 1) if re.search(rf"(?<![a-z]){name}", written)]
-    numbers = re.findall(r"\d{1,4}", written)
-    if len(months) != 1 or len(numbers) != 2:
+def _days(text: str) -> dict[str, int | None]:
+    if match := _MONTH_AND_DAY.fullmatch(text):
+        return {"": _day(None, int(match[1]), int(match[2]))}
+    if match := _EXCEL_SERIAL.fullmatch(text):
+        return {"": EXCEL_EPOCH + int(match[1])}
+    if match := _NUMBERS.fullmatch(text) or _COMPACT.fullmatch(text):
+        first, second = int(match[1]), int(match[2])
+        if not match[3]:
+            return {"mdy": _day(None, first, second), "dmy": _day(None, second, first)}
+        third = int(match[3])
+        if len(match[1]) == 4 or "年" in text:
+            return {"": _day(first, second, third)}
+        year_first = _day(first, second, third) if len(match[1]) == 2 else None
+        last = len(match[3]) > 1  # a year has two digits at least
+        return {
+            "ymd": year_first,
+            "dmy": _day(third, second, first) if last else None,
+            "mdy": _day(third, first, second) if last else None,
+        }
+    return {"": _with_month_name(text)}
+
+
+def _with_month_name(text: str) -> int | None:
+    """4-Mar-26, 4 March 2026, March 4, 2026, or 4-Mar."""
+    name = _MONTH_NAME.search(text)
+    rest = _MONTH_NAME.sub(" ", text, count=1)
+    if not name or not re.fullmatch(r"[-/., ]*(\d{1,4}(st|nd|rd|th)?\b[-/., ]*){1,2}", rest):
         return None
-    day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-    return _day(int(year), months[0], int(day))
+    month, numbers = MONTHS.index(name[1]) + 1, re.findall(r"\d+", rest)
+    day, *year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+    return _day(int(year[0]) if year else None, month, int(day))
 
 
-def _in_the_one_possible_order(dates: dict[str, tuple[int, int, int]]) -> dict[str, int | None]:
-    readings = [
-        {text: _day(parts[year], parts[month], parts[day]) for text, parts in dates.items()}
-        for year, month, day in ((0, 1, 2), (2, 1, 0), (2, 0, 1))
-    ]
-    possible = [days for days in readings if all(days.values())]
-    orders = {tuple(sorted(days, key=lambda text: days[text] or 0)) for days in possible}
-    return possible[0] if len(orders) == 1 else {}
-
-
-def _day(year: int, month: int, day: int) -> int | None:
+def _day(year: int | None, month: int, day: int) -> int | None:
     try:
-        return date(year + 2000 * (year < 100), month, day).toordinal()
+        return date(NO_YEAR if year is None else year + 2000 * (year < 100), month, day).toordinal()
     except ValueError:
         return None
+
+
+def day_numbers(texts: list[str]) -> dict[str, int]:
+    """Of the texts whose day is certain."""
+    found = {text: set(read_date(text).days.values()) for text in texts}
+    return {text: days.pop() for text, days in found.items() if len(days) == 1}

@@ -18,6 +18,7 @@ RULES: dict[str, tuple[tuple[Field, ...], tuple[str, ...]]] = {
     "face_delta_h2": ((f.DELTA_H2,), ("delta_h2_pa", "wet_delta_h2_pa")),
     "face_cuttings": (f.ANY_CUTTINGS, ("cuttings_kg_m", "cuttings_l_m")),
     "face_q": ((f.GAS_FLOW,), ("q_l_min",)),
+    "face_r": ((f.R_INDEX,), ("r_index",)),
 }
 FACE_NAMES = frozenset(index.name for index in f.FACE_INDICES)
 

@@ -76,7 +76,7 @@ VELOCITY = Field(
 )
 DEPTH = Field(
     "depth_m", "m", 0, 2500, True, Side.HIGH, symbols="H",
-    headers="埋藏深度|开采垂深|burial depth|depth of cover",
+    headers="埋藏深度|开采垂深|垂深|采深|开采深度|测点埋深|burial depth|depth of cover",
 )
 THICKNESS = Field(
     "thickness_m", "m", 0, 100, True, Side.HIGH, symbols="M", headers="煤层厚度|thickness"
@@ -90,12 +90,16 @@ SURROUNDING_ROCK = Field(
 )
 FAULTS = Field("fault_complexity", low=0, headers="fault complexity coefficient")
 FOLDS = Field("fold_complexity", low=0, headers="fold complexity coefficient")
-ELEVATION = Field("floor_elevation_m", "m", -2500, 5000, side=Side.LOW, headers="标高")
+ELEVATION = Field(
+    "floor_elevation_m", "m", -2500, 5000, side=Side.LOW,
+    headers="标高|测点标高|见煤标高|见煤点标高|突出标高|高程|底板高程|elevation",
+)
 EAST = Field("east_m", "m", -1e8, 1e8, headers="east")
 NORTH = Field("north_m", "m", -1e8, 1e8, headers="north")
 DESTRUCTION = Field("destruction_type", "", 1, 5, side=Side.HIGH, kind="grade")
 ZONE = Field(
-    "structural_zone", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否构造带|地质构造带"
+    "structural_zone", "", 0, 1, side=Side.HIGH, kind="flag",
+    headers="是否构造带|地质构造带|地质构造|构造|构造情况|地质构造情况|有无构造",
 )
 PRECURSOR = Field(
     "precursor", "", 0, 1, side=Side.HIGH, kind="flag", repeats=True,
@@ -115,12 +119,14 @@ CUTTINGS_KG = Field("cuttings_kg_m", "kg/m", 0, 500, side=Side.HIGH, repeats=Tru
 CUTTINGS_L = Field("cuttings_l_m", "L/m", 0, 500, side=Side.HIGH, repeats=True)
 CUTTINGS = Field(  # as real ledgers give it, with no unit
     "cuttings", "kg/m, L/m", 0, 500, side=Side.HIGH, repeats=True, symbols="S|Smax|S值",
-    headers="Smax|最大钻屑量",
+    headers="Smax|最大钻屑量|钻孔最大钻屑量|钻孔钻屑量",
 )
 GAS_FLOW = Field(
     "q_l_min", "L/min", 0, 2000, side=Side.HIGH, repeats=True, symbols="q|qm|qmax|q值",
-    headers="qm|qmax|瓦斯涌出初速度",
+    headers="qm|qmax|瓦斯涌出初速度|瓦斯涌出速度|钻孔瓦斯涌出速度|最大瓦斯涌出初速度"
+    "|钻孔最大瓦斯涌出初速度",
 )
+R_INDEX = Field("r_index", "", -1000, 1e5, side=Side.HIGH, repeats=True, headers="Rmax|R指标")
 WET = Field(
     "wet", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否湿煤|干湿|干湿煤|煤的干湿|煤样干湿"
 )
@@ -148,8 +154,9 @@ GAS_FACTORS = (
 )
 OUTBURST_FACTORS = (CONTENT, PRESSURE, POROSITY, FIRMNESS, VELOCITY)
 ANY_CUTTINGS = (CUTTINGS_KG, CUTTINGS_L, CUTTINGS)
-FACE_INDICES = (K1, DELTA_H2, *ANY_CUTTINGS, GAS_FLOW)
+FACE_INDICES = (K1, DELTA_H2, *ANY_CUTTINGS, GAS_FLOW, R_INDEX)
 FACE_CONDITIONS = (WET, CROSSCUT)
+OF_DRAINAGE: tuple[Field, ...] = ()
 ADSORPTION = (LANGMUIR_A, LANGMUIR_B, ASH, MOISTURE, DENSITY)
 FIELDS = {
     field.name: field

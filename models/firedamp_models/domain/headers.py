@@ -19,7 +19,7 @@ from firedamp_models.domain.fields import (
 )
 from firedamp_models.domain.roles import role_of
 from firedamp_models.domain.units import conversion, folded, states_scale
-from firedamp_models.domain.wording import CALCULATED, PRECURSORS
+from firedamp_models.domain.wording import CALCULATED, PRECURSORS, plain
 
 _SPELLINGS = sorted(
     ((folded(spelling), field) for field in FIELDS.values() for spelling in field.spellings),
@@ -32,6 +32,10 @@ _PREFIX = re.compile(r"实测|原始|煤层|煤体|煤的?|measured|original|in-
 _SUFFIX = re.compile(r"^(实测值|测定值|值|\(?(实测|measured)\)?)")
 _HOLE = r"(\d{1,2}[#号]孔?|第?\d{1,2}孔|孔\d{1,2}|hole\d{1,2}|[左中右]孔)"
 _HOLE_MARK = re.compile(rf"^{_HOLE}|\({_HOLE}\)|(?<![kh]){_HOLE}$|-\d{{1,2}}$")
+_NUMBERED_SYMBOL = re.compile(r"(?<=^[sq])\d\d?(?=$|[(/])")  # S2, S3
+_DEPTH_MARK = re.compile(
+    r"(?:^|(?<=[^a-z\d.]))[-(]?(?:孔深)?(\d\d?(?:\.5)?) ?[m米]处?\)?(?![a-z/])"
+)
 _PRECURSOR_HEADER = re.compile(
     rf"((突出)?[预前征]兆|动力现象|precursors?)[^(\[]*|(是否有?|有无|打钻|钻孔|瓦斯){{0,3}}"
     rf"(({PRECURSORS})(、|/|及|或|和)?){{1,8}}等?(现象|情况|次数)?"
@@ -102,11 +106,23 @@ def in_unit(field: Field, unit: str) -> Field:
 
 
 def _of_one_hole(header: str, at_face: bool) -> Heading | None:
-    """A face index may have a column for each hole."""
-    if (rest := _HOLE_MARK.sub("", folded(header), count=1)) == folded(header):
+    """A face index may have a column for each hole, or for each depth in it."""
+    rest = folded(_DEPTH_MARK.sub("", plain(header), count=1))
+    rest = _NUMBERED_SYMBOL.sub("", _HOLE_MARK.sub("", rest, count=1))
+    if rest == folded(header):
         return None
     heading = recognise(rest, at_face)
     return heading if heading and heading.field in FACE_INDICES else None
+
+
+def depth_in(header: str) -> float | None:
+    """Of the column K1 4m, 4."""
+    return float(mark[1]) if (mark := _DEPTH_MARK.search(plain(header))) else None
+
+
+def hole_in(header: str) -> str | None:
+    """Of the column 2#孔K1, 2#孔."""
+    return mark[0] if (mark := re.search(_HOLE, folded(plain(header).replace(" ", "|")))) else None
 
 
 def _face_symbol(header: str, at_face: bool) -> Heading | None:
@@ -122,7 +138,7 @@ def _face_symbol(header: str, at_face: bool) -> Heading | None:
 
 def written_unit(header: str) -> str:
     """The unit in a header, whether its name is known or not."""
-    if heading := recognise(header):
+    if heading := recognise(header, at_face=True):
         return heading.unit
     absolute = " absolute" if re.search("绝对|absolute", folded(header)) else ""
     return folded(header)[len(_without_unit(header)) :] + absolute

@@ -24,6 +24,7 @@ class Limits:
     cuttings_kg_m: float = 6.0
     cuttings_l_m: float = 5.4
     q_l_min: float = 5.0
+    r_index: float = 6.0
 
     @cached_property
     def values(self) -> dict[str, float]:

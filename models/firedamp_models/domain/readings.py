@@ -1,7 +1,7 @@
 """What a caller supplied: the one input of every answer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
@@ -39,7 +39,10 @@ class Readings:
     values: dict[str, Values] = field(default_factory=dict)
     worst: dict[str, Array] = field(default_factory=dict)
     faults: defaultdict[int, list[Fault]] = field(default_factory=lambda: defaultdict(list))
-    unread: dict[str, Mask] = field(default_factory=dict)  # by column: cells that may state danger
+    # What was not understood, under the names that `--ignore` takes.
+    unread: dict[str, Mask] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # these may speak of any row, of any file
+    unintelligible: set[int] = field(default_factory=set)  # failed rows that may say anything
     warnings: list[RowWarning] = field(default_factory=list)  # that arose before any assessment
 
     def __post_init__(self) -> None:
@@ -51,8 +54,10 @@ class Readings:
         self.worst[of.name] = worse(worst, self.worst_case(of))
         self.values[of.name] = worse(values, self.measured(of))
 
-    def add_unread(self, column: str, rows: Mask) -> None:
-        self.unread[column] = rows | self.unread.get(column, False)
+    def add_unread(self, rows_by_key: Mapping[str, Mask]) -> None:
+        for key, rows in rows_by_key.items():
+            if rows.any():
+                self.unread[key] = rows | self.unread.get(key, False)
 
     def measured(self, of: Field) -> Array:
         """Sound values only: the ones that may clear a rule."""
@@ -115,8 +120,9 @@ def concatenate(parts: Sequence[Readings]) -> Readings:
     for part in parts:
         padding = (start, whole.rows - start - part.rows)
         whole.faults.update({start + row: faults for row, faults in part.faults.items()})
-        for name, rows in part.unread.items():
-            whole.add_unread(name, np.pad(rows, padding))
+        whole.add_unread({key: np.pad(rows, padding) for key, rows in part.unread.items()})
+        whole.notes += part.notes
+        whole.unintelligible |= {start + row for row in part.unintelligible}
         for warning in part.warnings:
             where = np.pad(warning.where, [(0, 0), padding][-warning.where.ndim :])
             whole.warnings.append(warning._replace(where=where))

@@ -17,24 +17,50 @@ class Role(StrEnum):
     DATE = "date"
     SHIFT = "shift"
     CYCLE = "cycle"
+    STAGE = "stage"
+    FACE_TYPE = "face_type"
+    UNIT = "unit"
+    MEASURE = "measure"
+    # The two kinds of site, which a face's ledger must tell apart.
+    HOLE = "hole"
+    LOCATION = "location"
 
 
 GEOLOGY = (Role.MINE, Role.SEAM, Role.ROOF)  # these are factors unasked
+PLACES = (Role.MINE, Role.SEAM, Role.SECTION, Role.FACE, Role.UNIT)
+_NAME = r"(名称?|编?号)?"
+_TESTING = r"(测[定量试压]|预测|预报|效检|检[验测]|验证|施工|作业|取样|采样)"
+_HOLE = (
+    r"(bore|drill)?hole(id|no\.?|name|number)?|well(id|no\.?|name)?"
+    rf"|{_TESTING}?(孔号|孔位|钻?孔{_NAME})|井号|测点{_NAME}|point(id|no\.?|name)?"
+)
+_LOCATION = rf"site(id)?|group|location|place|({_TESTING}|测点|突出|发生)?(位置|地点)(名称)?"
 _SPELLINGS = {
-    Role.MINE: r"(coal)?mine(name)?|colliery|(煤矿|矿井|矿)(名称?)?|矿别",
-    Role.SEAM: r"(coal)?seam(no\.?|name)?|煤层(号|编号|名称)?",
-    Role.SITE: r"(bore|drill)?hole(id|no\.?|name)?|well(id|no\.?|name)?|site(id)?|group|location"
-    r"|孔号|钻孔(号|编号|名称)?|井号|测点(号|编号)?|(测定|测压|取样|采样)?(位置|地点)",
+    Role.MINE: r"(coal)?mine(name)?|colliery|(所属)?(煤矿|矿井|矿)(名称?)?|矿别",
+    Role.SEAM: rf"(coal)?seam(no\.?|name)?|(所[属在]|开采|突出)?煤层{_NAME}",
+    Role.SITE: f"{_HOLE}|{_LOCATION}",
     Role.ROOF: r"roof(rock|lithology)?|(直接)?顶板(岩性)?",
-    Role.SECTION: r"section|district|panel|采区|区段|地质单元",
-    Role.FACE: r"(working)?face(name)?|工作面(名称)?",
-    Role.DATE: r"date|(测定|预测|检验)?日期",
-    Role.SHIFT: r"shift|班次",
-    Role.CYCLE: r"cycle(no\.?)?|循环(号|序号|编号)?",
+    Role.SECTION: rf"(section|district|panel)(name)?|(所[属在])?(采区|盘区|区段|地质单元){_NAME}",
+    Role.FACE: r"((working)?face|heading|roadway)(name|id)?"
+    rf"|((掘进|回采|采煤|采掘)?工作面(\(作业点\))?|巷道|作业点|掘进头){_NAME}",
+    Role.DATE: r"(test|sample|event)?(date|time)"
+    rf"|({_TESTING}|突出|发生)?(日期|时间)(/?(班次|时间))?",
+    Role.SHIFT: r"shift|班[次别]",
+    Role.CYCLE: r"cycle(no\.?)?|循环(号|序号|编号|次?数)?",
+    Role.STAGE: r"stage|阶段|类别|(预测|测试|检验|作业)(类[别型]|性质)|预测/效检",
+    Role.FACE_TYPE: r"facetype|工作面类[型别]|巷道类型|采掘类[型别]",
+    Role.UNIT: rf"(drainage)?unit(name|id)?|((抽采)?(评[价判])?|抽采)单元{_NAME}",
+    Role.MEASURE: r"measure|(区域)?(防突)?措施(类型)?|(预抽|抽采)(方式|方法|类型)",
+    Role.HOLE: _HOLE,
+    Role.LOCATION: _LOCATION,
 }
 
 
 @lru_cache(maxsize=4096)
 def role_of(header: str) -> Role | None:
-    key = folded(header)
-    return next((role for role, names in _SPELLINGS.items() if re.fullmatch(names, key)), None)
+    return next((role for role in _SPELLINGS if has_role(header, role)), None)
+
+
+@lru_cache(maxsize=4096)
+def has_role(header: str, role: Role) -> bool:
+    return bool(re.fullmatch(_SPELLINGS[role], folded(header)))

@@ -25,7 +25,7 @@ SCALES: dict[str, dict[str, float]] = {
     "kg/m": _BY_WEIGHT,
     "L/m": _BY_VOLUME,
     "kg/m, L/m": _BY_WEIGHT | _BY_VOLUME | {"kgmlm": 1},
-    "L/min": {"lmin": 1, "lmin1": 1, "升分": 1, "mlmin": 1e-3, "m3min": 1000},
+    "L/min": {"lmin": 1, "lmin1": 1, "升分": 1, "lminm": 1, "mlmin": 1e-3, "m3min": 1000},
     "1/MPa": {"1mpa": 1, "mpa1": 1, "mpa": 1, "1kpa": 1000, "kpa1": 1000},
     "t/m³": {"tm3": 1, "gcm3": 1, "gml": 1, "kgm3": 1e-3},
     "": dict.fromkeys(["无量纲", "dimensionless", "1", "是否", "有无", "yesno", "yn", "01", "10",

@@ -1,12 +1,13 @@
-"""What the words in a cell state: nothing, a yes or a no, a sign of danger, or its denial.
+"""What the words in a cell state: nothing, a yes or a no, or that all is well.
 
-No list of words is complete, so the lists only ever work toward caution. In a precursor column
-every description counts unless it is a plain denial, and a denial must follow a strict pattern.
+No list of dangerous words is complete, so text clears only where it is wholly understood. The
+signs below serve to understand their denials, and to turn down a name that is also one of them.
 """
 
 import re
 import unicodedata
 
+LONGEST_REMARK = 200
 GAPS = {
     "", "未测", "未测定", "不详", "未知", "缺", "缺失", "无数据",
     "n/a", "n.a.", "na", "nan", "null",
@@ -23,6 +24,12 @@ QUIET_LABELS = {
     "不突出", "非突出", "未突出", "无突出", "无突出危险", "无危险", "安全", "正常",
     "no outburst", "non-outburst", "safe", "quiet", "normal",
 }  # fmt: skip
+
+# Article 86, as a column for the geology describes them.
+STRUCTURE = re.compile(
+    r"[遇见过有]?[小正逆]?(断层|褶[曲皱]|[向背]斜|构造|火成岩侵入)(破碎)?带?|fault|fold"
+)
+NO_STRUCTURE = re.compile(r"[无非](地质)?(构造|断层)带?|简单|正常")
 
 # Articles 50 and 69, and what real logs add to them.
 PRECURSORS = (
@@ -53,23 +60,39 @@ _DENIAL = re.compile(
     rf"(?:(?:any|obvious|signs? of|evidence of) ){{0,3}}{_SIGN}"
     rf"(?:(?:,? n?or |/| |, (?=[^.;]{{0,80}} n?or )){_SIGN}){{0,20}}"
 )
-_BESIDE_A_DENIAL = re.compile(
-    r"未发[现生]|未出现|未见|没有|[无否×✗]|一切|正常|现象|情况|发生|等|均|[打施]钻|钻进|钻孔|施工|过程|期间"
-    r"|[中时]|\b(?:none?|no|not|nil|nothing|normal|was|were|signs?|seen|found|observed|noted)\b"
-    r"|[\s,;:.、()]"
+_DENIED = "\0"  # stands in for a denial while the rest of its clause is read
+_WHEN = (
+    r"(?:[打施]钻|钻进|钻孔|施工|测[定试压]|预测|检验|本班|现场|其[他它余]|各项|指标|过程|期间"
+    r"|情况|[中时均])"
 )
-_DENIES = re.compile(r"[无否×✗]|未[发出见]|没有|正常|\b(?:none?|no|not|nil|nothing|normal)\b")
+_NO_SIGN = re.compile(
+    rf"{_WHEN}*(?:{_DENIED}|(?:一切)?正常|(?:all )?normal|ok)(?:{_DENIED}|现象|情况|发生|等| )*"
+    r"(?:(?:was|were|signs?|seen|found|observed|noted) ?)*"
+)
+_NOTHING_SEEN = re.compile(
+    rf"{_NO_SIGN.pattern}|[无×✗]|没有|未发[现生]|未出现|未见"
+    r"|(?:none|nil|nothing)(?: (?:seen|found|observed|noted))?"
+)
+_REASSURING = re.compile(
+    r"(?:井下|直接|现场)*(?:实测值?|测定|取样|直接法)|井下|非计算值|(?:非|不)?突出煤层|以下空白|(?:压力均?为)?表压"
+    r"|(?:抽采|效检|检验|验证)?(?:合格|达标)|安全|措施有效|(?:封孔|钻孔|仪器)(?:良好|完好|合格|正常)"
+    r"|(?:允许|可以?|准许|同意|正常)(?:继续|正常)?(?:掘进|进尺|回采|推进|生产|作业|施工)"
+    r"(?: ?[1-9][\d.]* ?[m米])?|(?:钻屑(?:瓦斯)?(?:解吸)?|复合)指标法?|合成(?:数据|示例)"
+    r"|measured(?: underground| in situ)?|underground|not calculated|safe|passed|may advance"
+    r"|synthetic(?: example| data)?|not measurements"
+)
+_SEAM = re.compile(r"[a-z一-十]?\d{1,2}(?:-\d{1,2})?[a-z上下]?(?:[#号]?煤层?)?|seam \S{1,5}")
+_CLAUSE_END = re.compile(r"[,;.、()](?!\d)|(?<=[一-龥]) | (?=[一-龥])")
 CALCULATED = re.compile(
     r"(?<![非法])(?<!不是)(?<!未经)(?:[反推估计换折]算|反推|间接|插值|内插|类比|估计|推[测断]|填补)"
     r"|(?:预测|经验|理论|参考)值|(?:非|未|未经|不是)实测|not measured"
     r"|(?<!not )\b(?:calculat|comput|estimat|deriv|inferr|interpolat|extrapolat|assum|imput)ed\b"
     r"|(?<!not )\b(?:estimate|calculation|indirect(?:ly)?)\b"
 )
-_QUOTED_READING = re.compile(
+QUOTED_READING = re.compile(
     r"(?:压力|含量|钻屑量|pressure|content|k1值)[^\d,;]{0,6}\d|\d ?(?:[mk]pa|兆帕|m3/t)"
     r"|(?<![a-z\d])(?:p|w|k1|s|q|[δ△∆]h2)(?:max)? ?[=:>≥为达] ?\d"
 )
-_UNDECODED = re.compile("\ufffd|锟斤拷")  # what an earlier, wrong decoding left behind
 _SAME_CHARACTERS = str.maketrans("−–—‐‑。噴頂鑽預響來壓險無異", "-----.喷顶钻预响来压险无异")
 _SPACED_OUT = re.compile(r"(?<=\b[一-龥]) (?=[一-龥]\b)")
 
@@ -100,16 +123,33 @@ def outburst_label(text: str) -> bool | None:
 
 def is_plain_denial(text: str) -> bool:
     """无, 未发现预兆 or "no blow-out seen", with nothing else described."""
-    rest = _BESIDE_A_DENIAL.sub("", _DENIAL.sub("", text))
-    return text.removesuffix(".0") in NO or (not rest and bool(_DENIES.search(text)))
+    clauses = _clauses(text)
+    return text.removesuffix(".0") in NO or (
+        bool(clauses) and all(map(_NOTHING_SEEN.fullmatch, clauses))
+    )
+
+
+def says_all_is_well(text: str) -> bool:
+    """A denial, 正常 or 措施有效. A bare 无 may say that a measure is lacking."""
+    clauses = _clauses(text) or [text]
+    return all(_NO_SIGN.fullmatch(clause) or _REASSURING.fullmatch(clause) for clause in clauses)
+
+
+def is_harmless_remark(text: str) -> bool:
+    """Every clause denies danger, says that all is well, or names a seam."""
+    patterns = (_NOTHING_SEEN, _REASSURING, _SEAM)
+    return all(any(p.fullmatch(clause) for p in patterns) for clause in _clauses(text) or [text])
+
+
+def _clauses(text: str) -> list[str]:
+    if _DENIED in text or len(text) > LONGEST_REMARK:
+        return []
+    marked = _DENIAL.sub(_DENIED, _SPACED_OUT.sub("", text))
+    return [clause.strip() for clause in _CLAUSE_END.split(marked) if clause.strip()]
 
 
 def names_precursor(text: str) -> bool:
     return bool(_ANY_PRECURSOR.search(_affirmed(text)))
-
-
-def says_wet(text: str) -> bool:
-    return bool(re.search(r"(?<![不非无])湿|淋水|(?<!not )\b(wet|damp)\b", text))
 
 
 def names_danger(text: str) -> bool:
@@ -117,11 +157,13 @@ def names_danger(text: str) -> bool:
     return bool(_ANY_SIGN.search(_SPACED_OUT.sub("", text)) and _ANY_SIGN.search(_affirmed(text)))
 
 
-def may_state_danger(text: str) -> bool:
-    """Free text that names danger, quotes a reading, or says that a value was not measured."""
-    return names_danger(text) or any(
-        pattern.search(text) for pattern in (CALCULATED, _QUOTED_READING, _UNDECODED)
-    )
+def has_words(cell: object) -> bool:
+    return any(map(str.isalpha, str(cell)))
+
+
+def is_known_warning(text: str) -> bool:
+    """It names danger, quotes a reading, or says that a value was not measured."""
+    return names_danger(text) or bool(CALCULATED.search(text) or QUOTED_READING.search(text))
 
 
 def _affirmed(text: str) -> str:

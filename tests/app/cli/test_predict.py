@@ -20,7 +20,9 @@ def run(firedamp, shared_store):
 
 
 def test_the_input_is_kept_as_typed_and_the_results_follow(run):
-    code, out, err = run("predict", "gas-content", "孔号,埋深(m),备注\n007,500.10,a b\n008,未测,\n")
+    code, out, err = run(
+        "predict", "gas-content", "孔号,埋深(m),备注\n007,500.10,正常\n008,未测,\n"
+    )
     first, second = parse_csv(out)
     assert list(first) == [
         *[

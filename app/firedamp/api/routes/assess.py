@@ -167,7 +167,7 @@ def _deliver(
     if kind == "json":
         more = {
             "warnings": [note.as_json(language) for note in assessed.notes],
-            "reading": [message.text(language) for message in assessed.account],
+            "reading": [message.text(language) for message in assessed.read_log],
         }
         response = _results(results(), **{key: value for key, value in more.items() if value})
     else:

@@ -76,13 +76,13 @@ def answer_upload(
 
 
 def _as_file(answered: Answered, kind: str, language: Language) -> Response:
-    gathered, table, ledger = answered.gathered, answered.table, answered.gathered.ledger
+    parsed, table, ledger = answered.parsed, answered.table, answered.parsed.ledger
     response = download(to_file(table, kind, language), f"{ledger.source.stem}-firedamp", kind)
     lists = {
         "Model": list((answered.assessment.identity or {}).values())[:2],
-        "Unread-Columns": gathered.unread_columns,
-        "Missing-Factors": gathered.not_found,
-        "Skipped-Rows": [aside.line for aside in ledger.layout.asides],
+        "Unread-Columns": parsed.unread_columns,
+        "Missing-Factors": parsed.not_found,
+        "Skipped-Rows": [row.line for row in ledger.layout.non_data],
         "Unread-Sheets": ledger.source.other_sheets,
         "Failed-Rows": [len(answered.assessment.errors)],
     }
@@ -91,7 +91,7 @@ def _as_file(answered: Answered, kind: str, language: Language) -> Response:
 
 
 def _as_json(answered: Answered, language: Language) -> Response:
-    gathered, layout = answered.gathered, answered.gathered.ledger.layout
+    parsed, layout = answered.parsed, answered.parsed.ledger.layout
     inputs = [column for column in answered.table.columns if column.is_input]
     decision = answered.assessment
     assert isinstance(decision, Decision)
@@ -109,13 +109,13 @@ def _as_json(answered: Answered, language: Language) -> Response:
         "cells": [[c if type(c) is str else as_text(c) for c in column.cells] for column in inputs],
         "sheet_rows": layout.lines,
         "columns": answered.results,
-        "unread_columns": gathered.unread_columns,
-        "missing_factors": gathered.not_found,
-        "skipped_rows": [{"row": line, "reason": reason} for line, reason, _ in layout.asides],
-        "reading": [message.text(language) for message in gathered.account],
+        "unread_columns": parsed.unread_columns,
+        "missing_factors": parsed.not_found,
+        "skipped_rows": [{"row": line, "reason": reason} for line, reason, _ in layout.non_data],
+        "reading": [message.text(language) for message in parsed.read_log],
         "warnings": [message.as_json(language) for message in decision.legend],
         "model": decision.identity,
-        "place_columns": _place_columns(gathered.ledger),
+        "place_columns": _place_columns(parsed.ledger),
         "rules": rules,
         "applied_limits": applied_limits(decision),
     })  # fmt: skip

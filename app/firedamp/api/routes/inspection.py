@@ -14,8 +14,8 @@ from firedamp.api.queries import DocumentQuery, Grouping, ReadingQuery
 from firedamp.api.routes.assess import MOST_LEDGERS
 from firedamp.api.service import Caller, Service, TheCaller, TheService
 from firedamp.api.uploads import receive_uploads
-from firedamp.tables.read.gathering import Wanted
 from firedamp.tables.read.ledger import listed
+from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp.workflows.inspection import inspect_file
 from firedamp.workflows.section import grouping, wanted_of_events, wanted_of_points
 from firedamp_models.assessments import ASSESSMENTS
@@ -57,16 +57,16 @@ async def inspect_ledgers(
     return await service.run(answer)
 
 
-def _wanted(service: Service, caller: Caller, query: InspectQuery) -> Wanted:
+def _wanted(service: Service, caller: Caller, query: InspectQuery) -> ColumnSpec:
     verb, _, subject = query.route.partition("/")
     task = None if verb == "assess" else Task(subject)
     served = service.served(caller, task, query.model)
     if task and verb == "check":
-        return Wanted(served.require_model(), (task.target, ZONE))
+        return ColumnSpec((task.target, ZONE), model=served.require_model())
     if task:
-        return Wanted(served.model, ASSESSMENTS[task].fields, served.limits)
+        return ColumnSpec(ASSESSMENTS[task].fields, (), served.model, served.limits)
     if subject == Face.name:
-        return Wanted(None, Face.fields, served.limits, Face.names)
+        return ColumnSpec(Face.fields, Face.names, None, served.limits)
     return wanted_of_points(service.registry.rules_and_alarms(query.model), _by(query))
 
 

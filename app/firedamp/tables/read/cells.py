@@ -11,11 +11,13 @@ from fastnumbers import try_array
 
 from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import OUTBURST, PRECURSOR, THICKNESS, WET, Field, Side
+from firedamp_models.domain.fields import OUTBURST, PRECURSOR, THICKNESS, WET, ZONE, Field, Side
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.domain.wording import (
     NO,
+    NO_STRUCTURE,
     NOTHING,
+    STRUCTURE,
     WETNESS,
     YES,
     begins_with_yes,
@@ -97,6 +99,12 @@ def looks_numeric(cell: Cell) -> bool:
     return not isinstance(cell, str) or _number(plain(cell), Decimal.POINT) is not None
 
 
+def starts_as_number(cell: Cell) -> bool:
+    """>2, 0.5MPa or 5.2(含水压)."""
+    text = plain(cell).lstrip("<≤>≥约 ")
+    return looks_numeric(text.split("(")[0].split("~")[0].rstrip("abcdefghijklmnopqrstuvwxyz "))
+
+
 def decimal_mark(cells: Iterable[Cell]) -> Decimal:
     marks = set()
     for text in (plain(cell) for cell in set(cells) if isinstance(cell, str)):
@@ -114,6 +122,8 @@ def read_flag(cell: Cell, field: Field) -> Reading:
         stated: bool | None = not is_plain_denial(text)
     elif field is OUTBURST:
         stated = outburst_label(text)
+    elif field is ZONE and (STRUCTURE.fullmatch(text) or NO_STRUCTURE.fullmatch(text)):
+        stated = bool(STRUCTURE.fullmatch(text))
     elif field is WET and text in WETNESS:
         stated = WETNESS[text]
     else:

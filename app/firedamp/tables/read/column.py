@@ -15,14 +15,13 @@ from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
 from firedamp_models.domain.fields import DEPTH, FIELDS, OUTBURST, POROSITY, Field
 from firedamp_models.domain.headers import IDENTIFIER, REMARKS, recognise, written_unit
-from firedamp_models.domain.levels import level_name
+from firedamp_models.domain.levels import level_name, renamed, without_dittos
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import Conversion, conversion, folded, states_scale
 from firedamp_models.domain.wording import is_gap, plain
 from firedamp_models.messages import FiredampError, Message
 
 TEXT, NUMBER = "text", "number"  # as a unit: how to read a mine's own column
-DITTO = "同上"
 SAMPLED_CELLS = 200
 
 
@@ -45,6 +44,7 @@ class Column:
     def __post_init__(self) -> None:
         # Rows that an earlier `impute` filled: True where the cell surely is that fill still.
         self.fills: Mapping[int, bool] = MappingProxyType({})
+        self.same: Sequence[tuple[str, str]] = ()  # names that the user says are one
 
     @property
     def field(self) -> Field | None:
@@ -59,15 +59,10 @@ class Column:
     @cached_property
     def cells(self) -> Sequence[Cell]:
         """What was measured: earlier fills are gaps again, and 同上 is the cell above."""
-        if not self.fills and DITTO not in self.typed:
-            return self.typed
-        measured = list(self.typed)
+        measured = list(self.typed) if self.fills else self.typed
         for row in self.fills:
-            measured[row] = ""
-        for row in range(1, len(measured)):
-            if measured[row] == DITTO:
-                measured[row] = measured[row - 1]
-        return measured
+            measured[row] = ""  # type: ignore[index]
+        return without_dittos(measured)
 
     @cached_property
     def sample(self) -> list[Cell]:
@@ -111,6 +106,8 @@ class Column:
             cell: None if is_gap(plain(cell)) else level_name(unescaped(cell))
             for cell in set(self.cells)
         }
+        if self.same:
+            names = {c: name and renamed(name, self.role, self.same) for c, name in names.items()}
         return [names[cell] for cell in self.cells]
 
     def unit_for(self, field: Field) -> Conversion:

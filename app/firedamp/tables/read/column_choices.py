@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from firedamp.tables.read.column import Column
-from firedamp.tables.read.gathering import Gathered, Wanted
-from firedamp.tables.read.layout import Reason
-from firedamp.tables.read.ledger import Ledger, listed
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.notes import row_text
+from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp_models.domain.fields import CUTTINGS, CUTTINGS_KG, CUTTINGS_L, FIELDS, ID, Field
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.domain.units import Conversion
@@ -34,7 +34,7 @@ SAMPLES = 3
 class ColumnChoice:
     letter: str
     header: str
-    key: str | None  # what an option calls this column and no other
+    key: str  # what an option calls this column and no other
     meaning: str | None  # None if nothing reads it
     ignored: bool
     samples: list[str]
@@ -55,25 +55,27 @@ class NoteChoice:
     ignored: bool
 
 
-def meanings(wanted: Wanted) -> list[str]:
+def meanings(wanted: ColumnSpec) -> list[str]:
     """Everything that a column could be read as."""
     factors = wanted.model.predictor.factors.names if wanted.model else []
     fields = [*wanted.fields, *(RULE_FIELDS if wanted.limits else ())]
     return list(dict.fromkeys([*factors, *(f.name for f in fields), *map(str, wanted.names), ID]))
 
 
-def column_choices(gathered: Gathered, wanted: Wanted, language: Language) -> list[ColumnChoice]:
-    ledger, offered, choices = gathered.ledger, meanings(wanted), []
-    for column in (column for column in ledger.columns if column not in ledger.earlier.columns):
+def column_choices(
+    parsed: ParsedLedger, wanted: ColumnSpec, language: Language
+) -> list[ColumnChoice]:
+    ledger, offered, choices = parsed.ledger, meanings(wanted), []
+    for column in ledger.own_columns:
         ignored = column not in ledger.in_use
         choice = ColumnChoice(
             column.letter,
             column.header,
-            _key(ledger, column),
-            None if ignored else _meaning(column, offered, is_read=column in gathered.read),
+            ledger.key_of(column),
+            None if ignored else _meaning(column, offered, is_read=column in parsed.read),
             ignored,
             _first_few(column.sample),
-            _doubtful_cells(gathered, column),
+            _doubtful_cells(parsed, column),
         )
         if choice.meaning in FIELDS:
             _read_as(FIELDS[choice.meaning], ledger, column, choice, language)
@@ -81,22 +83,14 @@ def column_choices(gathered: Gathered, wanted: Wanted, language: Language) -> li
     return choices
 
 
-def note_choices(gathered: Gathered, as_read: Ledger) -> list[NoteChoice]:
+def note_choices(parsed: ParsedLedger, as_read: Ledger) -> list[NoteChoice]:
     """`as_read` is the ledger before such notes were taken in as rows."""
     choices = []
-    for aside in (aside for aside in as_read.layout.asides if aside.reason is Reason.NOTE):
-        key, ignored = f"row_{aside.line}", aside in as_read.ignored_asides
-        if ignored or key in gathered.readings.unread:
-            text = " ".join(dict.fromkeys(str(cell) for cell in aside.cells if cell != ""))
-            choices.append(NoteChoice(key, aside.line, quoted(text), ignored))
+    for row in as_read.layout.non_data:
+        key, ignored = as_read.qualified(f"row_{row.line}"), row in as_read.ignored_rows
+        if ignored or key in parsed.readings.notes:
+            choices.append(NoteChoice(key, row.line, quoted(row_text(row.cells)), ignored))
     return choices
-
-
-def _key(ledger: Ledger, column: Column) -> str | None:
-    if listed(column.header) == [column.header] and ledger.find(column.header) == [column]:
-        return column.header
-    # Among several files, a letter would also name an unrelated column of each other one.
-    return None if ledger.options.shared else f"column_{column.letter}"
 
 
 def _meaning(column: Column, offered: list[str], *, is_read: bool) -> str | None:
@@ -106,8 +100,8 @@ def _meaning(column: Column, offered: list[str], *, is_read: bool) -> str | None
     return next((str(name) for name in aliases if is_read and name in offered), None)
 
 
-def _doubtful_cells(gathered: Gathered, column: Column) -> list[str]:
-    rows = np.flatnonzero(gathered.readings.unread.get(column.header or column.name, False))
+def _doubtful_cells(parsed: ParsedLedger, column: Column) -> list[str]:
+    rows = np.flatnonzero(parsed.unread_in.get(column, False))
     return _first_few(column.cells[row] for row in rows.tolist())
 
 

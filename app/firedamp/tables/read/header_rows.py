@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.sheets import Cell
-from firedamp_models.domain.fields import PRECURSOR
+from firedamp_models.domain.fields import FACE_INDICES, PRECURSOR
+from firedamp_models.domain.harmless import cell_test
 from firedamp_models.domain.headers import (
     QUALIFIER,
     REMARKS,
@@ -17,6 +18,7 @@ from firedamp_models.domain.headers import (
     recognise,
     written_unit,
 )
+from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.units import folded, is_unit
 from firedamp_models.domain.wording import GAPS, is_gap, names_precursor, plain
 
@@ -24,6 +26,7 @@ _SQL_TYPE = re.compile(
     r"(n?(var)?char|decimal|numeric|(big|small)?int(eger)?|float|double|real|text|string|number"
     r"|bool(ean)?|date(time)?)(\(\d+(,\d+)?\))?"
 )
+_DEPTH = re.compile(r"\d\d?(\.5)? ?([m米]处?)?")
 _TITLE = re.compile(r"表$|台[账帐]|记录|统计|table|ledger|record|report")
 
 
@@ -36,7 +39,7 @@ def find_header(rows: Sequence[Sequence[Cell]], expected: Collection[str]) -> He
     """`expected` holds folded headers that count as known beside the catalogue's."""
     head = [list(map(header_text, row)) for row in rows]
     wordy = [at for at, row in enumerate(rows) if is_wordy(row)]
-    candidates = [at for at in wordy if not _is_types(head[at]) and not _is_units(head[at])]
+    candidates = [at for at in wordy if not is_types(head[at]) and not _is_units(head[at])]
     if not candidates:
         return None
     names = [set(row) - {""} for row in head]
@@ -50,7 +53,7 @@ def find_header(rows: Sequence[Sequence[Cell]], expected: Collection[str]) -> He
         return 2 * len(names[at]) > max(map(len, names))
 
     def promise(at: int) -> tuple[int, int]:
-        known = sum(bool(recognise(name)) or folded(name) in expected for name in names[at])
+        known = sum(bool(recognise(n) or role_of(n)) or folded(n) in expected for n in names[at])
         return known * (is_wide(at) or known > 1), len(names[at])
 
     def heads_data(at: int, later: int) -> bool:
@@ -83,7 +86,15 @@ def names_number(text: str) -> bool:
     return heading is not None and heading.field.kind == "number"
 
 
-def _is_types(row: list[str]) -> bool:
+def is_heading(text: str) -> bool:
+    """A known name, a unit, a gap or a number: what a header row may hold."""
+    known = recognise(text, at_face=True) or role_of(text) or cell_test(text)
+    return bool(known) or is_unit(text) or is_gap(plain(text)) or looks_numeric(text)
+
+
+def is_types(cells: Sequence[Cell]) -> bool:
+    """A database's export has a row of column types."""
+    row = list(map(header_text, cells))
     types = sum(bool(_SQL_TYPE.fullmatch(folded(text))) for text in row)
     return types >= max(2, sum(map(bool, row)) - 1) and len(set(row) - {""}) <= types + 1
 
@@ -98,18 +109,42 @@ def _is_units(row: list[str]) -> bool:
 def _with_neighbours(head: list[list[str]], top: int, wordy: list[int]) -> Header:
     """Join the header with a second row of names, and with rows of units or of types."""
     headers, first, below = head[top], top, top + 1
-    if below in wordy and not _is_units(head[below]) and _is_subheader(headers, head[below]):
+    if below < len(head) and (by_depth := _for_each_depth(headers, head[below])):
+        headers, below = by_depth, below + 1
+    elif below in wordy and not _is_units(head[below]) and _is_subheader(headers, head[below]):
         headers, below = _stacked(headers, head[below], upper_leads=True), below + 1
-    elif top - 1 in wordy and not _is_types(head[top - 1]):
+    elif top - 1 in wordy and not is_types(head[top - 1]):
         headers = _stacked(head[top - 1], headers, upper_leads=False)
         first -= headers != head[top]
     while below in wordy and not _states_values(headers, head[below]):
         if _is_units(head[below]) or _has_field_unit(headers, head[below]):
             headers = list(map(_with_unit, headers, head[below]))
-        elif not _is_types(head[below]):
+        elif not is_types(head[below]):
             break
         below += 1
     return Header(headers, range(first, below))
+
+
+def _for_each_depth(upper: list[str], lower: list[str]) -> list[str] | None:
+    """K1 over 2, 4, 6 and 8 has a column for each depth; over 1, 2 and 3, for each hole."""
+    pairs = _spanned(upper, lower)
+    marks: dict[str, list[float]] = {}
+    for above, below in (pair for pair in pairs if pair[1] not in ("", pair[0])):
+        heading = recognise(above, at_face=True)
+        if not (heading and heading.field in FACE_INDICES and _DEPTH.fullmatch(plain(below))):
+            return None
+        marks.setdefault(above, []).append(float(plain(below).rstrip("m米处 ")))
+    if not marks or any(len(each) < 2 or each != sorted(set(each)) for each in marks.values()):
+        return None
+    has_holes = any(has_role(name, Role.HOLE) for name in upper)
+
+    def name(above: str, below: str) -> str:
+        if below in ("", above):
+            return above
+        counts_holes = marks[above][:2] == [1, 2] and not has_holes
+        return f"{above} {below}{('#' if counts_holes else 'm') * looks_numeric(below)}"
+
+    return [name(*pair) for pair in pairs]
 
 
 def _has_field_unit(headers: list[str], row: list[str]) -> bool:

@@ -73,7 +73,7 @@ def inspect(ledger: Ledger) -> list[Message]:
 def overview(ledger: Ledger) -> list[Message]:
     found = [Message("read_sheet", sheet=ledger.layout.sheet, rows=ledger.rows)]
     for reason in Reason:
-        if lines := [aside.line for aside in ledger.layout.asides if aside.reason is reason]:
+        if lines := [row.line for row in ledger.layout.non_data if row.reason is reason]:
             found.append(Message(f"rows_of_{reason}", rows=lines))
     if ledger.source.other_sheets:
         code = "sheets_not_chosen" if ledger.options.sheet else "sheets_without_table"

@@ -1,31 +1,29 @@
-"""Finding the table in a sheet. Every row with a cell in it is data or is set aside by name."""
+"""Finding the table in a sheet. Every row with a cell in it is data or is listed as not data."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import compress, count
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from firedamp import input_limits
+from firedamp.results.names import column_name, is_result_column
 from firedamp.tables.read.cells import has_only_digits, looks_numeric, plain_numbers
 from firedamp.tables.read.header_rows import find_header, header_text, is_wordy, names_number
+from firedamp.tables.read.notes import RULED_LINE, TOTAL, is_note
 from firedamp.tables.read.sheets import Cell, Sheet
+from firedamp_models.arrays import Mask
 from firedamp_models.domain.headers import recognise, written_unit
 from firedamp_models.domain.units import folded, is_unit
-from firedamp_models.domain.wording import CALCULATED, plain
 from firedamp_models.messages import FiredampError
 
 HEAD_ROWS = 40
 EXTRA_CELLS = "extra_cells"  # the column that holds what a row has beyond its header
-_TOTAL = re.compile(
-    r"\s*(合\s*计|总\s*计|小\s*计|共计|汇总|平\s*均值?|均值|最[大小]值|标准差"
-    r"|(grand |sub)?totals?|sum|average|avg|mean|max(imum)?|min(imum)?)\s*([(（].*[)）])?[:：]?\s*",
-    re.IGNORECASE,
-)
 _NOTE = re.compile(
     r"\s*((制表|填表|审核|审批|批准|复核|校核|负责|记录|测定|签字|签名|技术负责|总工(程师)?)人?([:：\s]|$)"
     r"|(备注|注|说明|日期|填表日期|数据来源|notes?|source|date|signature|signed)\d?\s*[:：]"
@@ -33,9 +31,9 @@ _NOTE = re.compile(
     r"|以上|本表|上表|表中|[*※] ?[^\s*])",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"[-—=_*+\s]{3,}")
-_ASIDE_OR_BLANK = re.compile(
-    rf"{_TOTAL.pattern}$|{_NOTE.pattern}|{_RULE.pattern}$|\s*$", re.IGNORECASE
+_LABELLED = r"\s*(工作面|巷道|(施工)?地点|face)(名称)?\s*[:：]"  # a second form on one sheet
+_NOT_DATA = re.compile(
+    rf"{_LABELLED}|{TOTAL.pattern}$|{_NOTE.pattern}|{RULED_LINE.pattern}$|\s*$", re.IGNORECASE
 )
 
 
@@ -48,7 +46,7 @@ class Reason(StrEnum):
     NOTE = "note"
 
 
-class Aside(NamedTuple):
+class NonDataRow(NamedTuple):
     line: int
     reason: Reason
     cells: list[Cell]  # one for each of the table's columns
@@ -61,21 +59,26 @@ class Layout:
     indices: list[int]  # of the columns in the sheet
     columns: list[list[Cell]]
     lines: list[int]  # each data row's number in the sheet
-    asides: list[Aside] = field(default_factory=list)
+    non_data: list[NonDataRow] = field(default_factory=list)
+    included: Collection[int] = ()  # the lines of totals and notes that are answered as rows
 
-    def including(self, asides: Sequence[Aside]) -> Self:
+    @cached_property
+    def is_data(self) -> Mask:
+        return ~np.isin(self.lines, list(self.included))
+
+    def including(self, non_data: Sequence[NonDataRow]) -> Self:
         """With these rows as data, each in its place."""
-        lines = [*self.lines, *(aside.line for aside in asides)]
-        order, taken = np.argsort(lines).tolist(), {aside.line for aside in asides}
+        lines = [*self.lines, *(row.line for row in non_data)]
+        order, taken = np.argsort(lines).tolist(), {row.line for row in non_data}
         columns = [
-            [*column, *(aside.cells[j] for aside in asides)]
-            for j, column in enumerate(self.columns)
+            [*column, *(row.cells[j] for row in non_data)] for j, column in enumerate(self.columns)
         ]
         return replace(
             self,
             columns=[[column[row] for row in order] for column in columns],
             lines=sorted(lines),
-            asides=[aside for aside in self.asides if aside.line not in taken],
+            included=taken,
+            non_data=[row for row in self.non_data if row.line not in taken],
         )
 
 
@@ -89,11 +92,13 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
     if header is None:
         return None
     heading = [head[at] for at in header.rows]
-    reasons = {row: _above_header(sheet.row(row)) for row in head[: header.rows.start]}
+    reasons = dict.fromkeys(head[: header.rows.start], Reason.TITLE)
     reasons |= dict.fromkeys(heading, Reason.HEADER)
+    for row in (row for row in _lone_texts(sheet, header.names) if row > heading[-1]):
+        reasons[row] = Reason.NOTE
     for row, label in labels.items():
-        if row not in blank and row not in heading and (reason := _aside(sheet, row, label)):
-            reasons[row] = reason
+        if row not in blank and row not in heading and (reason := _non_data(sheet, row, label)):
+            reasons[row] = reason if row > heading[0] or reason is Reason.TOTAL else Reason.TITLE
     reasons |= dict.fromkeys(_repeated_headers(sheet, header.names, heading), Reason.HEADER)
 
     is_data = np.ones(sheet.height, dtype=bool)
@@ -110,7 +115,7 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
         kept,
         [columns[j] for j in kept],
         (rows + 1).tolist(),
-        [Aside(row + 1, reasons[row], _cells(sheet, row, kept)) for row in sorted(reasons)],
+        [NonDataRow(row + 1, reasons[row], _cells(sheet, row, kept)) for row in sorted(reasons)],
     )
 
 
@@ -134,11 +139,11 @@ def _labels(sheet: Sheet) -> dict[int, str]:
     labels: dict[int, str] = {}
     for j, column in enumerate(sheet.columns):
         if not j:
-            found = {c: c.strip() for c in _texts(column) if _ASIDE_OR_BLANK.match(c)}
+            found = {c: c.strip() for c in _texts(column) if _NOT_DATA.match(c)}
             labels = {row: found[column[row]] for row in _rows_holding(column, found)}
             continue
         for row in [row for row, label in labels.items() if not label]:
-            if type(cell := column[row]) is str and _ASIDE_OR_BLANK.match(cell):
+            if type(cell := column[row]) is str and _NOT_DATA.match(cell):
                 labels[row] = cell.strip()
             else:
                 del labels[row]
@@ -158,21 +163,32 @@ def _rows_holding(column: list[Cell], cells: Collection[Cell], start: int = 0) -
     return compress(count(start), map(cells.__contains__, column[start:]))
 
 
-def _above_header(cells: list[Cell]) -> Reason:
-    """A title such as 瓦斯含量反算表 says something of every row, as a note does."""
-    title = plain(" ".join(map(str, cells)))
-    calculated = CALCULATED.search(title) and re.search("压力|含量|pressure|content", title)
-    return Reason.NOTE if calculated else Reason.TITLE
+def _lone_texts(sheet: Sheet, headers: list[str]) -> Iterator[int]:
+    """Rows that hold one text and no reading: notes, however they begin."""
+    own = [j for j, name in enumerate(headers) if not is_result_column(column_name(name))]
+    if len(own) < 2:
+        return
+    first = [sheet.columns[j] for j in own if headers[j]][:3]
+    blanks = Counter(row for cells in first if "" in cells for row in _rows_holding(cells, {""}))
+    merged = (
+        top for (top, left), (_, right) in sheet.merged if right > left and top < sheet.height
+    )
+    for row in sorted({*merged, *(row for row, gaps in blanks.items() if gaps >= len(first) - 1)}):
+        stated = {sheet.columns[j][row]: headers[j] for j in reversed(own)}
+        stated.pop("", None)
+        if len(stated) == 1 and is_note(*stated.popitem()):
+            yield row
 
 
-def _aside(sheet: Sheet, row: int, label: str) -> Reason | None:
+def _non_data(sheet: Sheet, row: int, label: str) -> Reason | None:
     """Totals, signatures and notes. Any other doubtful row stays data, where it is seen."""
     cells = [str(cell) for cell in sheet.row(row) if not _is_blank(cell)]
-    if _TOTAL.fullmatch(label):
+    if TOTAL.fullmatch(label):
         return Reason.TOTAL
-    if all(map(_RULE.fullmatch, cells)):
+    if all(map(RULED_LINE.fullmatch, cells)):
         return Reason.NOTE
-    return Reason.NOTE if _NOTE.match(label) and not any(map(looks_numeric, cells)) else None
+    is_labelled = _NOTE.match(label) or re.match(_LABELLED, label)
+    return Reason.NOTE if is_labelled and not any(map(looks_numeric, cells)) else None
 
 
 def _repeated_headers(sheet: Sheet, headers: list[str], heading: list[int]) -> Iterator[int]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -16,13 +17,15 @@ from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
 from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
-from firedamp.tables.read.layout import EXTRA_CELLS, Aside, Layout
+from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
+from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.sheet_choice import choose_table, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
 from firedamp_models.domain.fields import ADSORPTION, FIELDS, ID, OUTBURST, Field, Side, field_named
+from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.headers import FACE_SYMBOLS, in_unit, recognise
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Message
 
@@ -37,8 +40,11 @@ class ReadingOptions:
     ignore: Sequence[str] = ()
     positive: Sequence[str] = ()
     encoding: str | None = None
+    same: Sequence[tuple[str, str]] = ()
+    distinct: Sequence[str] = ()
     at_face: bool = False  # so that a bare S or q is a face index
     shared: bool = False  # by several files, so that a column may be missing from this one
+    reread: bool = False  # the options were found to fit when the file was first read
 
     @classmethod
     def parse(
@@ -49,10 +55,21 @@ class ReadingOptions:
         ignore: str | None,
         encoding: str | None,
         positive: str | None = None,
+        same: Sequence[str] | None = None,
+        distinct: Sequence[str] | None = None,
     ) -> Self:
         """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A,B."""
-        renames, units = (dict(map(pair, options or ())) for options in (rename, unit))
-        return cls(sheet, renames, units, listed(ignore), listed(positive), encoding)
+        renames, units = (_pairs(options or ()) for options in (rename, unit))
+        names = list(map(pair, same or ())), [name.strip() for name in distinct or ()]
+        return cls(sheet, renames, units, listed(ignore), listed(positive), encoding, *names)
+
+
+def _pairs(options: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for header, value in map(pair, options):
+        if found.setdefault(header, value) != value:
+            raise FiredampError("option_twice", option=header)
+    return found
 
 
 def listed(text: str | None) -> list[str]:
@@ -71,6 +88,7 @@ class Source:
     name: str
     is_workbook: bool
     other_sheets: Sequence[str] = ()  # not read, and not empty as far as is known
+    sheets_with_notes: Sequence[str] = ()  # those of them that were passed over, but say something
 
     @property
     def stem(self) -> str:
@@ -107,11 +125,9 @@ class Ledger:
                 if column.name in FIELDS:
                     column.name = in_unit(FIELDS[column.name], unit).name
 
-        lines = {f"row{aside.line}": aside for aside in layout.asides}
-        self.ignored_asides = [lines[folded(t)] for t in options.ignore if folded(t) in lines]
-        ignored = [
-            c for text in options.ignore if folded(text) not in lines for c in self._meant(text)
-        ]
+        self.ignored_rows: list[NonDataRow] = []
+        self.settled = {remark_key(n) for n in (*options.distinct, *chain(*options.same))}
+        ignored = [column for text in options.ignore for column in self._ignore(text)]
         _name_by_role([column for column in self.columns if column not in ignored], expected)
         name_coordinates(
             [c for c in self.columns if c not in ignored and c.name not in own.values()]
@@ -120,11 +136,17 @@ class Ledger:
         self.in_use = [c for c in self.columns if c not in (*ignored, *self.earlier.columns)]
         table_mark = cache(lambda: decimal_mark(c for col in self.in_use for c in col.sample[:100]))
         for column in self.columns:
-            column.table_mark = table_mark
+            column.table_mark, column.same = table_mark, options.same if column.role else ()
 
     @classmethod
     def read(
-        cls, content: bytes, name: str, options: ReadingOptions, expected: Collection[str] = ()
+        cls,
+        content: bytes,
+        name: str,
+        options: ReadingOptions,
+        expected: Collection[str] = (),
+        *,
+        may_be_empty: bool = False,
     ) -> Self:
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
@@ -133,10 +155,12 @@ class Ledger:
         sheet = options.sheet
         if options.shared and not has_sheet(content, name, sheet):
             options, sheet = replace(options, sheet=None), None
-        layout, others = choose_table(content, name, sheet, options.encoding, known)
+        layout, others, noted = choose_table(content, name, sheet, options.encoding, known)
+        if not layout.lines and not may_be_empty:
+            raise FiredampError("no_table")
         if options.shared and layout.sheet != name:  # so that each cell can be traced to its file
             layout.sheet = f"{name}, {layout.sheet}"
-        return cls(layout, Source(name, is_workbook(content), others), options, expected)
+        return cls(layout, Source(name, is_workbook(content), others, noted), options, expected)
 
     @classmethod
     def from_path(cls, path: Path, options: ReadingOptions, expected: Collection[str] = ()) -> Self:
@@ -145,11 +169,58 @@ class Ledger:
     def expecting(self, names: Collection[str]) -> Self:
         return type(self)(self.layout, self.source, self.options, names)
 
-    def including(self, asides: Sequence[Aside]) -> Self:
-        return type(self)(self.layout.including(asides), self.source, self.options, self.expected)
+    def with_layout(self, layout: Layout) -> Self:
+        return type(self)(layout, self.source, replace(self.options, reread=True), self.expected)
+
+    def including(self, rows: Sequence[NonDataRow]) -> Self:
+        return self.with_layout(self.layout.including(rows))
+
+    @property
+    def non_data_rows(self) -> list[NonDataRow]:
+        """Titles, totals and notes that the user has not set aside."""
+        return [row for row in self.layout.non_data if row not in self.ignored_rows]
+
+    @property
+    def own_columns(self) -> list[Column]:
+        """Without the results of an earlier run, which are stale."""
+        return [column for column in self.columns if column not in self.earlier.columns]
+
+    def qualified(self, key: str) -> str:
+        """Among several files, a row or a column letter needs its file."""
+        return f"{remark_key(self.source.name)}:{key}" if self.options.shared else key
+
+    def key_of(self, column: Column) -> str:
+        """What an option calls this column and no other."""
+        key = remark_key(column.header)
+        return (
+            key if key and self.find(key) == [column] else self.qualified(f"column_{column.letter}")
+        )
+
+    def _ignore(self, text: str) -> list[Column]:
+        """`text` names a note's row, a column, or the exact words of a remark."""
+        key, own = remark_key(text), folded(self._unqualified(text))
+        if rows := [row for row in self.layout.non_data if own == f"row{row.line}"]:
+            self.ignored_rows += rows
+            return []
+        if columns := self.find(text):
+            return columns
+        self.settled.add(key)
+        rows = [row for row in self.layout.non_data if remark_key(row_text(row.cells)) == key]
+        self.ignored_rows += rows
+        return [] if rows or key in self._texts else self._meant(text)
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        cells = {cell for column in self.columns for cell in column.typed}
+        return set(map(remark_key, {*cells, *self.source.other_sheets}))
+
+    def _unqualified(self, text: str) -> str:
+        file, colon, rest = text.partition(":")
+        return rest if colon and remark_key(file) == remark_key(self.source.name) else text
 
     def find(self, text: str) -> list[Column]:
         """The columns that an option means: by header, field name, role, or letter as column_C."""
+        text = self._unqualified(text)
         key, as_field, role = folded(text), folded(_name(text, {})), role_of(text)
         return (
             [column for column in self.columns if column.header == text]
@@ -161,7 +232,7 @@ class Ledger:
 
     def _meant(self, text: str) -> list[Column]:
         if not (found := self.find(text)):
-            if not self.options.shared:
+            if not (self.options.shared or self.options.reread):
                 raise no_such_column(text, [self])
             self.unmatched.add(text)
         return found
@@ -172,6 +243,14 @@ class Ledger:
         return min(
             columns, key=lambda c: not re.search("孔|hole|well", c.name.lower()), default=None
         )
+
+    def naming(self, name: str) -> list[Column]:
+        """The columns of a role, or the one column of this name."""
+        if not isinstance(name, Role):
+            return [column for column in self.find(name) if column in self.in_use][:1]
+        first = self.with_role(name)
+        found = [c for c in self.in_use if has_role(c.name, name) and not c.field]
+        return sorted(found, key=lambda column: column is not first)
 
     def holding(self, name: str) -> list[Column]:
         """The column of a field, if any. Only precursors and face indices may fill several."""
@@ -235,17 +314,23 @@ def load(path: Path) -> tuple[bytes, str]:
 
 
 def read_ledgers(
-    files: Sequence[tuple[bytes, str]], options: ReadingOptions, expected: Collection[str] = ()
+    files: Sequence[tuple[bytes, str]],
+    options: ReadingOptions,
+    expected: Collection[str] = (),
+    may_be_empty: Collection[int] = (),
 ) -> list[Ledger]:
     """Ledgers that are used together. An option needs to fit only one of them, and a role takes
     its name from the first that has it."""
     if len(files) == 1:
-        return [Ledger.read(*files[0], options, expected)]
+        return [Ledger.read(*files[0], options, expected, may_be_empty=0 in may_be_empty)]
     ledgers, names = list[Ledger](), [name for _, name in files]
+    shared = replace(options, shared=True)
     for at, (content, name) in enumerate(files):
         name += f" ({names[:at].count(name) + 1})" * (name in names[:at])
         try:
-            ledgers.append(Ledger.read(content, name, replace(options, shared=True), expected))
+            ledgers.append(
+                Ledger.read(content, name, shared, expected, may_be_empty=at in may_be_empty)
+            )
         except FiredampError as error:
             raise error.within(name) from error
         expected = [*expected, *(column.name for column in ledgers[-1].in_use if column.role)]

@@ -3,19 +3,19 @@
 import numpy as np
 
 from firedamp.tables.read.cells import plain_numbers
-from firedamp.tables.read.layout import Aside, Layout, Reason
+from firedamp.tables.read.layout import Layout, NonDataRow, Reason
 from firedamp_models.domain.wording import is_gap, plain
 
 ROUNDING = 0.005
 
 
-def only_sums_up(aside: Aside, layout: Layout) -> bool:
+def only_sums_up(row: NonDataRow, layout: Layout) -> bool:
     """Whether each number is a sum of the last rows above it, or lies among their values."""
-    if aside.reason is not Reason.TOTAL:
+    if row.reason is not Reason.TOTAL:
         return False
-    numbers, above = plain_numbers(aside.cells), int(np.searchsorted(layout.lines, aside.line))
+    numbers, above = plain_numbers(row.cells), int(np.searchsorted(layout.lines, row.line))
     texts = {
-        plain(cell) for cell, number in zip(aside.cells, numbers, strict=True) if number != number
+        plain(cell) for cell, number in zip(row.cells, numbers, strict=True) if number != number
     }
     if len([text for text in texts if not is_gap(text)]) > 1:  # more than its label
         return False

@@ -1,0 +1,78 @@
+"""A model's own factors, which no rule reads though they may state danger."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+
+from firedamp.tables.read.cells import plain_numbers
+from firedamp.tables.read.column import Column
+from firedamp_models.arrays import Mask
+from firedamp_models.domain.fields import FIELDS
+from firedamp_models.domain.harmless import Test, cell_test
+from firedamp_models.domain.headers import Quantity, is_descriptive, quantity_of, recognise
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.rules import RULE_FIELDS
+from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
+from firedamp_models.domain.wording import is_known_warning, is_plain_denial, names_danger, plain
+from firedamp_models.inference.factors import Factor
+from firedamp_models.messages import FiredampError
+
+
+@lru_cache(maxsize=256)
+def level_test(factor: Factor) -> Test:
+    """A category is understood if the model was trained on it. A new one may still be a name."""
+    usual = cell_test(factor.name) if factor.role else lambda cell: not _warns(cell)
+    return lambda cell: (cell in factor.levels and not _warns(cell)) or bool(usual and usual(cell))
+
+
+def danger_in_factor(column: Column, limits: Limits) -> Mask:
+    """Under a header such as 最大压力, all but a low number or a denial may be danger."""
+    if not _speaks_of_danger(column.header):
+        return np.zeros(len(column.cells), dtype=bool)
+    safe_under = {
+        Quantity.PRESSURE: limits.gas_pressure_mpa,
+        Quantity.CONTENT: limits.structural_gas_content_m3_t,
+    }.get(quantity_of(column.header) or Quantity.OTHER, 0)
+    stated = unread_cells(column.cells, lambda cell: is_plain_denial(plain(cell)))
+    return rows_holding(column.cells, stated) & ~(plain_numbers(column.cells) < safe_under)
+
+
+def check_json_factors(factors: Sequence[Factor], readings: Readings, limits: Limits) -> None:
+    """What a ledger's reader does with the same columns."""
+    for factor in (factor for factor in factors if factor.name in readings.values):
+        if factor.levels:
+            names = readings.names(factor.name)
+            unread = unread_cells(names, level_test(factor))
+            readings.add_unread(by_key(factor.name, names, unread, is_name=bool(factor.role)))
+        if _may_be_a_rules_field(factor.name):
+            cells = ["" if cell is None else cell for cell in readings.names(factor.name)]
+            column = Column(factor.name, "", factor.name, cells)
+            readings.add_unread({factor.name: _read_for_rules(column, readings, limits)})
+
+
+def _read_for_rules(column: Column, readings: Readings, limits: Limits) -> Mask:
+    """Returns the rows in doubt."""
+    if not (column.field and column.field in RULE_FIELDS):
+        return danger_in_factor(column, limits)
+    try:
+        values, worst, bad, _ = column.numbers(column.field)
+    except FiredampError:
+        return rows_holding(column.cells, unread_cells(column.cells, None))
+    readings.add(column.field, values, worst)
+    return np.isin(np.arange(readings.rows), list(bad))
+
+
+@cache
+def _may_be_a_rules_field(name: str) -> bool:
+    return name not in FIELDS and bool(recognise(name) or _speaks_of_danger(name))
+
+
+def _warns(cell: str) -> bool:
+    return is_known_warning(plain(cell))
+
+
+def _speaks_of_danger(header: str) -> bool:
+    named = names_danger(plain(header)) and not is_descriptive(header)
+    return named or quantity_of(header) not in (None, Quantity.OTHER)

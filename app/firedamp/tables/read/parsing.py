@@ -1,0 +1,265 @@
+"""From a ledger's columns to the readings that a model and the rules take.
+
+Every column is either read as a field or checked cell by cell. There is no third way.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from firedamp.tables.read import notes
+from firedamp.tables.read.cells import starts_as_number
+from firedamp.tables.read.column import Column
+from firedamp.tables.read.custom_factors import danger_in_factor, level_test
+from firedamp.tables.read.earlier_results import EARLIER_FILL
+from firedamp.tables.read.header_rows import header_text, is_heading, is_types
+from firedamp.tables.read.inspection import how_read, overview
+from firedamp.tables.read.layout import EXTRA_CELLS, NonDataRow, Reason
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
+from firedamp.tables.read.stated_above import with_values_stated_above
+from firedamp.tables.read.totals import only_sums_up
+from firedamp_models.artifact.model import Model
+from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, OF_DRAINAGE, Field
+from firedamp_models.domain.harmless import cell_test, describes_an_event, remark_key
+from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.readings import Readings, RowWarning
+from firedamp_models.domain.roles import PLACES, Role
+from firedamp_models.domain.rules import RULE_FIELDS, apply_rules
+from firedamp_models.domain.units import folded
+from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
+from firedamp_models.domain.wording import has_words
+from firedamp_models.inference.factors import Factor
+from firedamp_models.messages import Fault, FiredampError, Message
+
+# Whether the coal is wet, or the place a cross-cut, is read only beside a face index.
+_ALWAYS_READ = tuple(of for of in RULE_FIELDS if of not in FACE_CONDITIONS)
+MOST_TOTALS = 200  # that are checked against their rows; past that, all are answered
+
+
+def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
+    ledger, labels = with_values_stated_above(ledger, spec)
+    unread_notes = _unread_notes(ledger, labels)
+    answered = {row.line: row for row in (*_tripping_rows(ledger, spec), *unread_notes)}
+    extra = [row for row in answered.values() if row.reason is not Reason.HEADER]
+    ledger = ledger.including(extra) if extra else ledger
+    if spec.model:
+        _name_target(ledger, spec.model)
+    parsed = ParsedLedger(ledger, Readings(ledger.rows), overview(ledger))
+    _read_fields(parsed, spec)
+    for name in spec.names:
+        _read_names(parsed, name)
+    if spec.limits:
+        _check_other_cells(parsed, spec, spec.limits)
+        _mark_notes(parsed, unread_notes)
+    _mark_rows(parsed, extra)
+    if parsed.unread_columns:
+        parsed.read_log.append(Message("unread_columns", columns=parsed.unread_columns))
+    if parsed.not_found:
+        parsed.read_log.append(Message("factors_not_found", factors=parsed.not_found))
+    return parsed
+
+
+def _name_target(ledger: Ledger, model: Model) -> None:
+    """The column that a model was trained on holds its task's field, whatever its header."""
+    target, own = model.card.task.target, [c for c in ledger.in_use if c.name == model.card.target]
+    named = any(column.field is target for column in ledger.in_use)
+    if len(own) == 1 and not (named or own[0].field or "wrong_quantity" in model.caveats):
+        own[0].name = target.name
+
+
+def _read_fields(parsed: ParsedLedger, spec: ColumnSpec) -> None:
+    ledger, values = parsed.ledger, parsed.readings.values
+    for factor in spec.model.predictor.factors.each if spec.model else ():
+        _read_factor(parsed, factor)
+    if spec.limits:
+        at_face = any(column.field in FACE_INDICES for column in ledger.in_use)
+        for of in RULE_FIELDS if at_face else _ALWAYS_READ:
+            _read_for_rules(parsed, of, is_required=of in spec.fields)
+    for of in spec.fields:
+        if of.name not in values and (columns := ledger.stating(of)):
+            _fail(parsed, of.name, _read_numbers(parsed, columns, of))
+
+
+def _read_factor(parsed: ParsedLedger, factor: Factor) -> None:
+    if not (columns := parsed.ledger.holding(factor.name)):
+        parsed.not_found.append(factor.name)
+        return
+    parsed.factor_columns[factor.name] = columns[0]
+    if factor.levels:
+        parsed.readings.values[factor.name] = columns[0].levels()
+        _log_as_read(parsed, columns, factor.name, Message("as_text"))
+    else:
+        _fail(parsed, factor.name, _read_numbers(parsed, columns, factor.field))
+
+
+def _read_for_rules(parsed: ParsedLedger, of: Field, *, is_required: bool) -> None:
+    try:
+        columns = parsed.ledger.stating(of)
+        if not columns or (of.name in parsed.readings.values and len(columns) == 1):
+            return
+        bad = _read_numbers(parsed, columns, of, ranges_suffice=True)
+    except FiredampError:
+        if is_required:
+            raise
+        return  # the columns stay unread, and stand in the way as such
+    if is_required:
+        _fail(parsed, of.name, bad)
+    elif bad:
+        rows = np.isin(np.arange(parsed.ledger.rows), list(bad))
+        parsed.mark_cells(columns[0], {parsed.ledger.key_of(columns[0]): rows})
+
+
+def _read_names(parsed: ParsedLedger, name: str) -> None:
+    """Where a place takes two columns, as a district and its section do, they are joined."""
+    columns = parsed.ledger.naming(name)
+    columns = columns if name in (*PLACES, Role.DATE) else columns[:1]
+    if not columns or columns[0] in parsed.factor_columns.values():
+        return
+    names = columns[0].levels()
+    if len(columns) > 1:
+        parts = zip(*(column.levels() for column in columns), strict=True)
+        names = [" ".join(dict.fromkeys(filter(None, each))) or None for each in parts]
+    parsed.readings.values.setdefault(name, names)
+    _log_as_read(parsed, columns, columns[0].name, Message("as_text"))
+
+
+def _read_numbers(
+    parsed: ParsedLedger, columns: list[Column], of: Field, *, ranges_suffice: bool = False
+) -> dict[int, Message]:
+    """Returns the bad cells."""
+    values, worst, bad, remarks = parsed.ledger.numbers(columns, of, ranges_suffice=ranges_suffice)
+    parsed.readings.values[of.name], parsed.readings.worst[of.name] = values, worst
+    _log_as_read(parsed, columns, of.name, how_read(columns[0], of))
+    parsed.read_log += remarks
+    # Words in a bad cell may say anything, and so bear on more than its own value.
+    parsed.readings.unintelligible.update(
+        row for row in bad for column in columns if has_words(column.cells[row])
+    )
+    return bad
+
+
+def _log_as_read(parsed: ParsedLedger, columns: list[Column], name: str, kind: Message) -> None:
+    for column in (column for column in columns if column not in parsed.read):
+        parsed.read.append(column)
+        named = {"letter": column.letter, "header": column.header, "name": name}
+        parsed.read_log.append(Message("used_column", **named, kind=kind))
+
+
+def _fail(parsed: ParsedLedger, name: str, bad: dict[int, Message]) -> None:
+    for row, message in bad.items():
+        if all(fault.field != name for fault in parsed.readings.faults[row]):
+            parsed.readings.faults[row].append(Fault(name, message))
+
+
+def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -> None:
+    """Every column that was not read as numbers: names, remarks, and those that are not known."""
+    ledger, is_data = parsed.ledger, parsed.ledger.layout.is_data
+    factors = {f.name: f for f in spec.model.predictor.factors.each} if spec.model else {}
+    for column in ledger.in_use:
+        key, factor, is_read = (
+            ledger.key_of(column),
+            factors.get(column.name),
+            column in parsed.read,
+        )
+        if factor and not column.field:
+            parsed.mark_cells(column, {key: danger_in_factor(column, limits) & is_data})
+        if is_read and not (factor.levels if factor else not column.field):
+            continue
+        if column.name == EXTRA_CELLS or (spec.is_log and describes_an_event(column.header)):
+            continue
+        if column.field and not is_read:
+            unread = _bad_cells(column, column.field)
+            unread = {cell for cell in unread if remark_key(cell) not in ledger.settled}
+        else:
+            test = level_test(factor) if factor else cell_test(column.name, spec.names)
+            unread = unread_cells(column.cells, test, ledger.settled)
+        is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
+        cells = (
+            [c if d else "" for c, d in zip(column.cells, is_data, strict=True)] if unread else ()
+        )
+        parsed.mark_cells(column, by_key(key, cells, unread & set(cells), is_name=is_name))
+
+
+def _bad_cells(column: Column, of: Field) -> set[object]:
+    """Of a field that this question has no use for. Residual values are never its business."""
+    try:
+        if of not in OF_DRAINAGE and of not in _ALWAYS_READ:
+            return {column.cells[row] for row in column.numbers(of, ranges_suffice=True).bad}
+    except FiredampError:
+        pass
+    return unread_cells(column.cells, None)
+
+
+def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
+    """`labels` are those above the table whose values were read as columns."""
+    has = {*labels, *(str(column.role or column.name) for column in ledger.in_use)}
+    titles = {notes.row_text(r.cells) for r in ledger.non_data_rows if r.reason is Reason.TITLE}
+    headers = list(map(folded, ledger.layout.headers))
+
+    def is_harmless(row: NonDataRow) -> bool:
+        if row.reason is Reason.HEADER:  # a heading over several columns may be in no column's name
+            texts = {header_text(cell) for cell in row.cells} - {""}
+            rest = (t for t in texts if not any(folded(t).strip("()") in each for each in headers))
+            return is_types(row.cells) or all(is_heading(t) or notes.is_title(t, has) for t in rest)
+        if row.reason is Reason.TOTAL:
+            return notes.is_harmless_total(row.cells)
+        may_be_title = notes.row_text(row.cells) in titles
+        return is_types(row.cells) or notes.is_harmless_row(
+            row.cells, may_be_title=may_be_title, has=has
+        )
+
+    return [row for row in ledger.non_data_rows if not is_harmless(row)]
+
+
+def _mark_notes(parsed: ParsedLedger, unread: list[NonDataRow]) -> None:
+    ledger = parsed.ledger
+    for row in unread:
+        quote = Message("note_row", row=row.line, cell=notes.row_text(row.cells))
+        parsed.mark_note(ledger.qualified(f"row_{row.line}"), quote)
+    for sheet in ledger.source.sheets_with_notes:
+        if remark_key(sheet) not in ledger.settled:
+            parsed.mark_note(remark_key(sheet), Message("unread_sheet", sheet=sheet))
+
+
+def _mark_rows(parsed: ParsedLedger, extra: list[NonDataRow]) -> None:
+    """Overlong rows, earlier fills, and the totals and notes that are answered as rows."""
+    ledger, readings = parsed.ledger, parsed.readings
+    for row, message in ledger.overlong().items():
+        readings.faults[row].append(Fault("row", message))
+        readings.unintelligible.add(row)
+    if extra:
+        for row in np.flatnonzero(~ledger.layout.is_data).tolist():
+            readings.faults.pop(row, None)
+        readings.warnings.append(RowWarning("not_a_data_row", ~ledger.layout.is_data, blocks=True))
+    if filled := [column for column in ledger.columns if column.fills]:
+        where = np.array([rows_holding(range(ledger.rows), column.fills) for column in filled])
+        readings.warnings.append(RowWarning(EARLIER_FILL, where, [c.name for c in filled]))
+
+
+def _tripping_rows(ledger: Ledger, spec: ColumnSpec) -> list[NonDataRow]:
+    """Rows that are not data, but whose numbers trip a rule."""
+    limits = spec.limits or STATUTE
+    # A date or a page number in a title is no reading, so only what is laid out like a row counts.
+    rows = [
+        row
+        for row in ledger.non_data_rows
+        if row.reason is Reason.TOTAL or 2 * row.cells.count("") < len(row.cells)
+    ]
+    numeric = [
+        row._replace(cells=[cell if starts_as_number(cell) else "" for cell in row.cells])
+        for row in rows
+        if row.reason is not Reason.HEADER
+    ]
+    if not (numeric := [row for row in numeric if any(row.cells)]):
+        return []
+    empty = replace(ledger.layout, columns=[[] for _ in ledger.columns], lines=[])
+    parsed = ParsedLedger(ledger.with_layout(empty.including(numeric)), Readings(len(numeric)), [])
+    _read_fields(parsed, ColumnSpec([f for f in spec.fields if f in OF_DRAINAGE], limits=limits))
+    tripped = np.any([rule.tripped for rule in apply_rules(parsed.readings, limits)], axis=0)
+    lines = {row.line for row, trips in zip(numeric, tripped, strict=True) if trips}
+    found = [row for row in rows if row.line in lines]
+    if spec.names and len(found) <= MOST_TOTALS:
+        # Where rows are judged together, a sum of harmless readings would condemn them all.
+        return [row for row in found if not only_sums_up(row, ledger.layout)]
+    return found

@@ -1,0 +1,203 @@
+"""Columns that no rule reads and that are known to be harmless, and what each may hold.
+
+A cell under any other header is not understood, unless it says in itself that all is well.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
+from typing import TypeAlias
+
+from firedamp_models.domain.calendar import is_time
+from firedamp_models.domain.choices import CHOICES, choice_of
+from firedamp_models.domain.levels import DITTO_MARKS, level_name, seam_behind_date
+from firedamp_models.domain.place_words import is_name
+from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.units import folded, is_unit
+from firedamp_models.domain.wording import (
+    YES,
+    is_gap,
+    is_harmless_remark,
+    is_known_warning,
+    is_plain_denial,
+    plain,
+    says_all_is_well,
+)
+
+Test: TypeAlias = Callable[[str], bool]
+
+
+def _matching(*patterns: str) -> Test:
+    compiled = re.compile("|".join(patterns))
+    return lambda cell: bool(compiled.fullmatch(text := plain(cell))) and not is_known_warning(text)
+
+
+_is_one_word = _matching(r"[!-'*-~]+")
+_is_number = _matching(
+    r"[-+]?[\d.,]+(e[-+]?\d+)?( ?[-~至] ?[-+]?[\d.,]+)? ?([°%m米度天个]|mm|[mk]pa|°c)?"
+)
+_is_positive = _matching(r"[0.]*[1-9][\d.]* ?[m米]?")
+_is_person = _matching(
+    r"[一-龥]{1,4}([ ,、/]+[一-龥]{2,3})*", r"[a-z.'-]+( [a-z.'-]+)?(/[a-z.' -]{1,25})*", r"\w?\d+"
+)
+_is_rock = _matching(
+    r"([中粗细粉泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]){0,14}[岩土] ?(互层)?|煤",
+    r"([a-z]+[ -])?([a-z]*stone|shale|clay|coal|conglomerate)",
+)
+_is_coal_rank = _matching(r"(\d/\d ?)?([a-z]{1,3}|[气肥焦瘦贫褐弱不中黏粘长焰无烟]{1,3}煤)")
+_is_instrument = _matching(r"[-a-z\d./#]*型?([一-龥]{0,8}[仪计机])?")
+_is_shift = _matching(
+    r"[早中晚夜白大小甲乙丙丁一二三四]{1,2}班?|([零八四]|十六|\d\d?)点班?|\d\d?班?|[a-d]",
+    r"(day|night|morning|afternoon|evening|early|late)( shift)?",
+)
+_is_cycle = _matching(r"(第|循环|cycle |no\. ?|#|c)?[-\d一二三四五六七八九十]+(个?循环|[#号次])?")
+_is_hole = _matching(
+    r"(预测|测试|hole |no\. ?|[#第孔])?([-a-z]{0,4}[-\d.]+[a-z]?|[a-z]|[一二三四五六七八九十]{1,3}"
+    r"|[左中右上下顶底]{1,2}[部侧帮间]?\d?|left|right|middle|cent(re|er)|top|bottom)"
+    r"[#号]?(钻?孔| hole)?"
+)
+
+
+def _is_serial(cell: str) -> bool:
+    return _is_one_word(cell) or is_name(cell)
+
+
+def _is_site(cell: str) -> bool:
+    return is_name(cell, may_be_bare=cell.isascii())
+
+
+def _is_seam(cell: str) -> bool:
+    return is_name(cell) or bool(seam_behind_date(folded(cell)))
+
+
+def _is_organisation(cell: str) -> bool:
+    if is_unit(cell):  # 单位 also means a unit, and these are the fields' own
+        return folded(cell) in ("mpa", "m", "m3/t")
+    offices = "通风|防突|地测|抽采|技术|安[全监检]|生产|瓦斯|实验室|研究[院所]|[科部室]"
+    return is_name(cell, also=offices)
+
+
+_WORK = (
+    "(测[定量试压]|预测|效检|检[验测查]|施工|作业|[取采送收]样|化验|观测|打钻|操作"
+    "|记录|填[表报]|录入)"
+)
+# What a column may hold, and its headers without their units.
+_HARMLESS: list[tuple[Test, str]] = [
+    (
+        _is_serial,
+        r"id|no\.?|#|index|row|(serial|sample|report)(id|no\.?|number)?|fold|unnamed:\d+|name"
+        r"|序号|[编样单]号|(样品|煤样|试样|报告|记录|表格?|压力表|仪器|钻场)编?号|名称|钻场",
+    ),
+    (
+        _is_person,
+        rf"(突出预兆)?({_WORK}|制表|报告|审[核批]|批准|[复校]核|(技术)?负责|验收|汇报|[值跟]班)"
+        r"(人员?|员|者|领导)?(签[字名])?|签[字名]|(防突|瓦[检斯]|安[检全监]|技术)[员工]"
+        r"|[班队科矿]长|班组长|总工(程师)?|operator|technician|engineer|surveyor|tester|signature"
+        r"|(measured|tested|sampled|recorded|prepared|checked|approved|reviewed|signed)by|signed",
+    ),
+    (
+        is_time,
+        rf"(压力|含量)?({_WORK}|制表|报告|[开终封]孔|[开完竣]工|开始|结束|[装拆]表|更新|打印|导出)"
+        r"(日期|时间)|[年月日]|年[份月]|月份|year|month|day|timestamp|(pressure|content)(test)?date"
+        r"|(exported|generated|updated)(on|at)?",
+    ),
+    (
+        _is_organisation,
+        rf"({_WORK}|制表|报告|所属)?(单位|队组|区队|部门)|施工队|数据来源"
+        r"|team|crew|company|department|source",
+    ),
+    (
+        _is_number,
+        r"(煤层|巷道)(倾角|方位角?|坡度)|孔径|钻孔直径|(取样|采样|封孔|测压孔|见煤|岩孔|煤孔)(深度|长度?)"
+        r"|(地面|地表|孔口)标高|(测压|观测)天数|大气压力?|[气水岩]温|温度|(巷道)?净?断面|全?硫分?"
+        r"|挥发分(vdaf)?|vdaf|(灰分|水分)含量|真(相对)?密度|trd|发热量|(煤样|样品)[重质]量|dip(angle)?"
+        r"|(hole)?diameter|temperature|atmosphericpressure|sul(ph|f)ur|volatiles?|sampledepth"
+        r"|surfaceelevation",
+    ),
+    (
+        _is_positive,
+        r"(允许|批准)(掘进|推进)?(进尺|距离|长度)|(预留|保留|措施|预测)?超前距离?",
+    ),
+    (_is_rock, r"(直接)?底板(岩性)?|围岩|岩性|floor(rock|lithology)?|lithology"),
+    (_is_coal_rank, r"煤[类种]|coal(rank|type)|rank"),
+    (_is_instrument, rf"{_WORK}?(仪器|设备|钻机)(名称|型号)?|instrument|gauge"),
+    (
+        lambda cell: is_harmless_remark(plain(cell)),
+        r"remarks?|notes?|comments?|observations?|conclusion|result|description|备?注\d?|说明|描述|附注"
+        r"|其[他它](情况|说明|现象)?|(现场|异常|打钻|钻孔|施工)?(情况|现象)(描述|说明)?"
+        rf"|(审[批核]|处理)?意见|({_WORK}|评[价判]|判定|验证)?(结论|结果)|(预测|效检|检验)方法",
+    ),
+    (
+        lambda cell: plain(cell) in YES,
+        r"是否(允许|准许|可以)?(掘进|进尺|回采|推进|生产|合格|达标|安全|正常|有效|实测)"
+        r"|mayadvance|safe|passed",
+    ),
+    (
+        lambda cell: is_plain_denial(plain(cell)),
+        r"(是否有?|有无)(超[标限]|异常|异响|危险|突出危险性?|停[工产]|撤人)",
+    ),
+]
+# At a face these shorten the advance that a hole covers, so there they are not harmless.
+_HOLE_DIRECTION = re.compile(r"(钻孔)?(倾角|仰角|方位角?)|azimuth|inclination")
+# What an outburst log says of each event, which counts in full whatever its size.
+_OF_AN_EVENT = re.compile(
+    r"突出(类型|类别|强度|煤量|瓦斯量|煤岩量|概况|经过|原因)|(抛出|涌出)?(煤|瓦斯|煤岩)量|瓦斯涌出量"
+    r"|(当时|作业)(工序|方式)|伤亡(人数|情况)?|type|size|tonnes|coalejected|gasreleased"
+)
+_BY_ROLE: dict[Role, Test] = {
+    Role.MINE: is_name,
+    Role.SEAM: _is_seam,
+    Role.SECTION: is_name,
+    Role.FACE: is_name,
+    Role.SITE: _is_site,
+    Role.ROOF: _is_rock,
+    Role.DATE: is_time,
+    Role.SHIFT: _is_shift,
+    Role.CYCLE: _is_cycle,
+}
+_UNIT = re.compile(r"\([^()]{0,8}\)$|/[a-z°%]{1,3}$")
+
+
+def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
+    """What tells an understood cell under this header. None if the header is not known.
+
+    `names` are the columns that the question reads as names. Only they may state a stage or the
+    like, which changes what the row's numbers mean.
+    """
+    role, key, at_face = role_of(header), _UNIT.sub("", folded(header)), Role.HOLE in names
+    if at_face and has_role(header, Role.HOLE):
+        return _is_hole
+    if role in _BY_ROLE:
+        return _BY_ROLE[role]
+    if role in names and role in CHOICES:
+        return _is_choice(role)
+    if header in names or role in names:
+        return is_name
+    return _is_number if _HOLE_DIRECTION.fullmatch(key) and not at_face else _harmless(key)
+
+
+def describes_an_event(header: str) -> bool:
+    return bool(_OF_AN_EVENT.fullmatch(_UNIT.sub("", folded(header))))
+
+
+@lru_cache(maxsize=8192, typed=True)
+def is_understood(cell: object, test: Test | None) -> bool:
+    text = level_name(cell)
+    if is_gap(plain(text)) or (test and cell not in DITTO_MARKS and test(text)):
+        return True
+    return says_all_is_well(plain(text))
+
+
+def remark_key(text: object) -> str:
+    """A remark is set aside by its text, without the marks that a list of options cannot hold."""
+    return " ".join(re.sub(r"""[,"'`$\\!]""", " ", level_name(text)).split())
+
+
+@lru_cache(maxsize=4096)
+def _harmless(key: str) -> Test | None:
+    return next((test for test, names in _HARMLESS if re.fullmatch(names, key)), None)
+
+
+@cache
+def _is_choice(role: Role) -> Test:
+    return lambda cell: choice_of(role, cell) is not None
