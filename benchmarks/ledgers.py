@@ -13,7 +13,7 @@ from benchmarks.tables import SEEDS, mean_of, show
 from firedamp import read_table
 from firedamp.tables.read.ledger import ReadingOptions, load, read_ledgers
 from firedamp.tables.read.training_data import Choices, TrainingData
-from firedamp_models.assessments import ASSESSMENTS
+from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.readings import Readings
@@ -76,7 +76,7 @@ def back_test(folder):
         model, _ = train(
             data.table, TrainingConfig(seed=seed), CrossValidationConfig(), data.provenance
         )
-        answer = ASSESSMENTS[Task.GAS_PRESSURE](readings, STATUTE, model)
+        answer = predict(readings, STATUTE, model)
         known, card = events["煤矿"].isin(model.card.mines).to_numpy(), model.card
         runs.append({
             "outbursts at known mines": known.sum(),

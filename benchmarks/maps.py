@@ -19,9 +19,9 @@ from scipy.stats import gmean
 from benchmarks.fields import OUTLINE, GasField, model_of, plan_of
 from benchmarks.tables import SEEDS, Table, mean_of, show
 from firedamp.maps.grid import Grid
+from firedamp.questions.gas_map import map_file
 from firedamp.runtime import tune_process
 from firedamp.store.versions import Store
-from firedamp.workflows.map import map_file
 from firedamp_models.assessments.gas_map import GasMap
 from firedamp_models.domain.limits import STATUTE
 from tests.support import command, server

@@ -9,6 +9,7 @@ UNPACKED_BYTES = 256 * MIB
 REQUEST_ROWS = 100_000
 SHEET_ROWS = 1_048_576  # Excel's own
 COLUMNS = 256
+FILES = 20  # in one upload
 CELLS = 5_000_000
 TEXT_LENGTH = 200  # an id or a category in JSON
 WORKBOOK_TEXT = 32_000_000  # characters, with repeated and merged cells written out

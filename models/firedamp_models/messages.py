@@ -61,12 +61,13 @@ class Message:
 class Sentences(Message):
     """Several messages, one after another."""
 
-    def __init__(self, parts: Iterable[Message]) -> None:
+    def __init__(self, parts: Iterable[Message], separator: str | None = None) -> None:
         super().__init__("sentences")
-        self.parts = list(parts)
+        self.parts, self._separator = list(parts), separator
 
     def text(self, language: Language = "en") -> str:
-        return ("" if is_chinese(language) else " ").join(p.text(language) for p in self.parts)
+        separator = self._separator or ("" if is_chinese(language) else " ")
+        return separator.join(part.text(language) for part in self.parts)
 
 
 class Verbatim(Message):

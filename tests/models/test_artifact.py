@@ -8,15 +8,14 @@ import joblib
 import numpy as np
 import pytest
 
-from firedamp.api.inputs import read_rows
+from firedamp.api.inputs import read_rows, row_schema
 from firedamp.results.replies import replies
-from firedamp.store.registry import Served
 from firedamp.store.versions import version_files
-from firedamp.workflows.question import Question
 from firedamp_models import artifact
 from firedamp_models.artifact.layout import LAYOUT
 from firedamp_models.artifact.plain_data import to_plain
-from firedamp_models.assessments import ASSESSMENTS
+from firedamp_models.assessments.prediction import predict
+from firedamp_models.domain.limits import STATUTE
 from firedamp_models.messages import FiredampError
 from firedamp_training.demos import DEMO_TABLES, build_demo
 
@@ -101,8 +100,8 @@ def test_the_demos_are_not_stale(task):
 def test_released_artifacts_give_their_recorded_answers(file):
     """These models of synthetic rows stand for those in users' stores. Never regenerate them."""
     model, cases = artifact.load(file), json.loads(file.with_suffix(".json").read_text("utf-8"))
-    rows, ids = read_rows(Served(model), [case["row"] for case in cases])
-    assessment = Question(ASSESSMENTS[model.card.task], Served(model)).ask(rows)
+    rows, ids = read_rows([case["row"] for case in cases], row_schema(model), STATUTE)
+    assessment = predict(rows, STATUTE, model)
     for case, reply in zip(
         cases, map(json.loads, replies(assessment, ids, "en", False)), strict=True
     ):

@@ -5,23 +5,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firedamp_models.assessments.estimate import GasContent
-from firedamp_models.assessments.outburst import Outburst
+from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.limits import Limits
 from firedamp_models.inference.sensitivity import highest_over_gaps
 from tests.support import LEAN, QUIET, column, readings
 
 
 def assess(model, **row):
-    return Outburst(readings(row), Limits(), model)
+    return predict(readings(row), Limits(), model)
 
 
-def outcomes(assessment):
-    return [assessment.outcomes[code] for code in assessment.outcome_codes]
+def outcomes(answer):
+    return [answer.assessment.outcomes[code] for code in answer.outcome_codes]
 
 
-def measure_next(assessment):
-    return assessment.measure_next.options[assessment.measure_next.codes[0]]
+def measure_next(answer):
+    listed = answer.assessment.measure_next
+    return listed.options[listed.codes[0]]
 
 
 def verdict(model, **row):
@@ -39,13 +39,13 @@ def test_a_quiet_measured_site_is_cleared(outburst_model):
 def test_the_model_raises_an_alarm_under_every_limit(outburst_model):
     soft = assess(outburst_model, **QUIET | {"firmness": 0.15})
     assert outcomes(soft) == ["danger"]
-    assert not any(rule.tripped[0] for rule in soft.findings)
+    assert not any(rule.tripped[0] for rule in soft.assessment.findings)
 
 
 def test_the_model_cannot_cancel_an_alarm(outburst_model):
     tripped = assess(outburst_model, **QUIET | {"gas_pressure_mpa": 0.74})
     assert outcomes(tripped) == ["danger"]
-    assert not tripped.alarm[0]
+    assert not tripped.assessment.alarm[0]
 
 
 def maybe(low, high):
@@ -122,11 +122,11 @@ def test_a_doubtful_model_never_clears(outburst_model, gas_model, flaw):
 
 
 def limit_status(model, row, *limits):
-    return outcomes(GasContent(readings(row), Limits(0.74, *limits), model))[0]
+    return outcomes(predict(readings(row), Limits(0.74, *limits), model))[0]
 
 
 def test_the_limit_status_at_its_edges(gas_model):
-    lean = GasContent(readings(LEAN), Limits(), gas_model)
+    lean = predict(readings(LEAN), Limits(), gas_model).assessment
     estimate, upper, ordinary = lean.estimate[0], lean.upper[0], LEAN | {"structural_zone": False}
     assert limit_status(gas_model, ordinary, estimate, 1) == "above"
     assert limit_status(gas_model, ordinary, estimate + 0.001, 1) == "uncertain"

@@ -8,7 +8,7 @@ import pytest
 
 from firedamp.documents.training import render_reports
 from firedamp_models import artifact
-from firedamp_models.assessments.outburst import Outburst
+from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.limits import Limits
 from firedamp_models.inference.intervals import Clearance
 from firedamp_models.messages import Message
@@ -111,7 +111,7 @@ def test_a_model_that_is_not_monotone_heeds_a_safer_twin():
     frame = frame.assign(outburst=frame.gas_content_m3_t.between(3, 5) * 1)
     model = trained(OUTBURST, frame, method=Method.PAPER)[0]
     rows = [QUIET | {"gas_content_m3_t": w, "structural_zone": False} for w in (4.0, 7.9)]
-    assessed = Outburst(readings(*rows), Limits(), model)
+    assessed = predict(readings(*rows), Limits(), model)
     assert column(assessed, "reasons") == ["model_alarm", "safer_twin_alarms"]
     assert column(assessed, "verdict") == ["danger", "danger"]
 

@@ -1,5 +1,6 @@
 """Assembling the service."""
 
+import re
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -10,10 +11,13 @@ from starlette.staticfiles import StaticFiles
 
 from firedamp.api import openapi
 from firedamp.api.errors import on_bad_parameters, on_http_error
+from firedamp.api.hot_routes import hot_routes_of
 from firedamp.api.middleware import RequestMiddleware
-from firedamp.api.routes import answers, assess, files, health, maps, models, page, seams
+from firedamp.api.routes import health, inspection, models, page, setup, typed
+from firedamp.api.routes.questions import routes_of
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
+from firedamp.questions.registry import QUESTIONS
 from firedamp.runtime import tune_process
 from firedamp.settings import Settings
 
@@ -34,7 +38,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         root_path=settings.root_path.rstrip("/"),
         redoc_url=None,
         redirect_slashes=False,
-        generate_unique_id_function=openapi.operation_id,
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers={
@@ -43,13 +46,31 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         },
     )
     app.state.service = service = Service(settings)
-    hot_routes = answers.add_to(app.router, service)
-    files.add_to(app.router)
-    for module in (assess, seams, maps, models, health, page):
-        app.include_router(module.router)
+    hot = {each.route.path: each for q in QUESTIONS for each in hot_routes_of(service, q)}
+    routes = [
+        *(each.route for each in hot.values()),
+        *(route for question in QUESTIONS for route in routes_of(question)),
+        *typed.routes(QUESTIONS),
+        *inspection.routes(QUESTIONS),
+        *models.routes(),
+        *health.ROUTES,
+        *page.ROUTES,
+        *setup.ROUTES,
+    ]
+    for route in routes:
+        name = re.sub(r"\W+", "_", route.path).strip("_")
+        app.add_api_route(
+            route.path,
+            route.endpoint(service),
+            methods=[route.method],
+            summary=route.summary,
+            tags=[route.tag],
+            operation_id=name if route.method == "POST" else f"{route.method.lower()}_{name}",
+        )
+    app.add_api_route("/", page.web_page, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=page.WEB))
-    openapi.add_to(app, service)
-    app.add_middleware(RequestMiddleware, service=service, hot_routes=hot_routes)
+    openapi.add_to(app, service, routes)
+    app.add_middleware(RequestMiddleware, service=service, hot_routes=hot)
     return app
 
 

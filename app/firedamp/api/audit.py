@@ -5,8 +5,8 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import lru_cache
 from io import FileIO
 from itertools import compress, islice
 from pathlib import Path
@@ -17,8 +17,9 @@ import orjson
 
 from firedamp.files import open_audit_log, sync_folder
 from firedamp.results.replies import json_rows
-from firedamp_models.assessments import Assessment
+from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.outputs import Each, Sparse
+from firedamp_models.domain.limits import Limits, Scope
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import FiredampError, quoted
 
@@ -40,18 +41,20 @@ class AuditLog:
             self._lock = FileLock(f"{path}.lock")
 
     def append(
-        self, assessment: Assessment, request_ids: Any, ids: Any, results: Sequence[bytes | None]
+        self, task: str, answer: Answer, request_ids: Any, ids: Any, results: Sequence[bytes | None]
     ) -> None:
-        readings = assessment.readings
+        readings = (
+            answer.assessment.readings if answer.assessment.is_by_row else Readings(answer.count)
+        )
         line = {
             "format": FORMAT_VERSION,
             "time": datetime.now(UTC),
-            "task": assessment.name,
-            "model": assessment.identity,
-            "limits": asdict(assessment.limits),
+            "task": task,
+            "model": answer.identity,
+            "limits": _limits_used(answer.limits, at_face=task.startswith("face")),
             "request_id": request_ids,
             "id": ids,
-            "inputs": assessment.inputs,
+            "inputs": answer.audited_inputs,
             "result": Each([orjson.Fragment(result or b"null") for result in results]),
             "heeded": (worst := _worst_cases(readings)),
         }
@@ -100,6 +103,12 @@ class AuditLog:
         if before.st_ino != self._inode or not before.st_size:  # a new file may reuse an inode
             sync_folder(self.path.resolve().parent)
             self._inode = before.st_ino
+
+
+@lru_cache(maxsize=64)
+def _limits_used(limits: Limits, *, at_face: bool) -> dict[str, object]:
+    scopes = () if at_face else (Scope.REGIONAL, Scope.FACE)
+    return {**limits.within(*scopes), "source": limits.source}
 
 
 def _worst_cases(readings: Readings) -> Sparse:

@@ -2,33 +2,29 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 import orjson
 
 from firedamp import input_limits
 from firedamp.api import inputs
-from firedamp.api.service import Service
-from firedamp.results.columns import Columns, result_columns
-from firedamp.results.replies import json_rows, replies
-from firedamp.store.registry import Served
-from firedamp.workflows.question import Question
+from firedamp.api.json_names import read_names
+from firedamp.questions.options import reading_options
+from firedamp.questions.run import Run, Source, Tables, missing_table
+from firedamp.results.columns import result_columns
+from firedamp.results.replies import columns_as_rows, replies
 from firedamp_models.arrays import chunks
+from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
 from firedamp_models.domain.readings import Readings
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import Fault, FiredampError
 from firedamp_models.work import SUPERVISOR
 
 Batch: TypeAlias = list[Any] | dict[str, list[Any]]
 ROWS_AT_A_TIME = 2000  # replies are large; made in slices, their pieces never pile up
 
 
-def open_batch(body: bytes) -> tuple[Batch, int]:
-    """The rows or the columns, and how many rows that is."""
-    return batch_in(inputs.parse(body))
-
-
 def batch_in(given: Any) -> tuple[Batch, int]:
+    """The rows or the columns, and how many rows that is."""
     match given:
         case {"rows": list(rows), **rest} if not rest:
             input_limits.check_rows(len(rows))
@@ -43,78 +39,88 @@ def batch_in(given: Any) -> tuple[Batch, int]:
     raise FiredampError("invalid_batch")
 
 
-def read_batch(
-    served: Served, batch: Batch, schema: inputs.RowSchema
-) -> tuple[Readings, Each | None]:
-    if isinstance(batch, dict):
-        return inputs.read_columns(served, batch, schema)
-    return inputs.read_rows(served, batch, schema)
+def from_json(body: bytes) -> Source:
+    """Rows that are judged together, and so never in slices."""
+
+    def read(run: Run) -> Tables:
+        given, tables = inputs.parse(body), Tables({})  # anew each time, as reading changes it
+        others = [name for name in run.question.inputs if name != ROWS]
+        sent = {name: given.pop(name, None) for name in others if type(given) is dict}
+        batches = {ROWS: batch_in(given)[0]}
+        missing_table(run.question, [ROWS, *(name for name in sent if sent[name] is not None)])
+        batches |= {name: batch_in({ROWS: sent[name] or []})[0] for name in others}
+        for name, batch in batches.items():
+            tables.readings[name], ids = _read_table(run, name, batch)
+            tables.ids = ids if name == ROWS else tables.ids
+        return tables
+
+    return read
 
 
-class Read(NamedTuple):
-    """A batch's readings and ids, in slices, and the work of answering them."""
+def _read_table(run: Run, name: str, batch: Batch) -> tuple[Readings, Each | None]:
+    spec, options = run.spec(name), reading_options(run.options)
+    schema = inputs.RowSchema(spec.model, spec, options.ignore)
+    read = inputs.read_columns if isinstance(batch, dict) else inputs.read_rows
+    readings, ids = read(batch, schema, run.served.limits)  # type: ignore[arg-type]
+    read_names(readings, ids, spec, options)
+    if spec.is_log:  # an event that cannot be read might lie in any section
+        for row, faults in sorted(readings.faults.items()):
+            raise FiredampError(
+                "invalid_input", [Fault(f"{name}[{row}].{f}", m) for f, m in faults]
+            )
+    return readings, ids
+
+
+class Slices(NamedTuple):
+    """A batch's readings and ids, and the work of answering them."""
 
     parts: list[tuple[Readings, Each | None]]
     in_columns: bool
     seconds: float
 
 
-def read_parts(question: Question, body: bytes) -> Read:
-    (batch, rows), served = open_batch(body), question.served
+def read_slices(run: Run, body: bytes) -> Slices:
+    batch, rows = batch_in(inputs.parse(body))
+    given = inputs.row_schema(run.served.model), run.served.limits
     if isinstance(batch, dict):
-        parts = [inputs.read_columns(served, batch)]
+        parts = [inputs.read_columns(batch, *given)]
     else:
-        parts = [inputs.read_rows(served, batch[some]) for some in chunks(rows, 1, ROWS_AT_A_TIME)]
-    return Read(parts, isinstance(batch, dict), question.check_work(r for r, _ in parts))
+        parts = [inputs.read_rows(batch[some], *given) for some in chunks(rows, 1, ROWS_AT_A_TIME)]
+    return Slices(parts, isinstance(batch, dict), run.expect_work(r for r, _ in parts))
 
 
-def answer_batch(service: Service, question: Question, read: Read, request_id: str) -> bytes:
-    SUPERVISOR.get().expect(read.seconds)
-    if read.in_columns:
-        return _column_form(service, question, *read.parts[0], request_id)
-    slices = [b'{"results":[']
-    for readings, ids in read.parts:
+def answer_batch(run: Run, slices: Slices, request_id: str) -> bytes:
+    SUPERVISOR.get().expect(slices.seconds)
+    if slices.in_columns:
+        return _column_form(run, *slices.parts[0], request_id)
+    pieces = [b'{"results":[']
+    for readings, ids in slices.parts:
         SUPERVISOR.get().checkpoint()
-        _, answers = answer_rows(service, question, readings, ids, request_id)
-        slices += [b","] * (len(slices) > 1) + [b",".join(answers)]
-    return b"".join([*slices, b"]}"])
+        _, answers = answer_rows(run, readings, ids, request_id)
+        pieces += [b","] * (len(pieces) > 1) + [b",".join(answers)]
+    return b"".join([*pieces, b"]}"])
 
 
 def answer_rows(
-    service: Service,
-    question: Question,
-    readings: Readings,
-    ids: Each | None,
-    request_ids: str | Each,
+    run: Run, readings: Readings, ids: Each | None, request_ids: str | Each
 ) -> tuple[dict[int, FiredampError], list[bytes]]:
     """The errors by row, and every row's reply."""
-    assessment = question.ask(readings)
-    answers = replies(assessment, ids, question.language, question.explained)
-    errors = assessment.errors
-
-    def answered() -> list[bytes | None]:
-        return [None if row in errors else answer for row, answer in enumerate(answers)]
-
-    service.record(question, assessment, request_ids, ids, answered)
-    return errors, answers
+    answer = run.ask({ROWS: readings})
+    lines, errors = replies(answer, ids, run.language, run.explained), answer.errors
+    run.record(
+        answer, request_ids, ids, lambda: [None if r in errors else x for r, x in enumerate(lines)]
+    )
+    return errors, lines
 
 
-def _column_form(
-    service: Service, question: Question, readings: Readings, ids: Each | None, request_id: str
-) -> bytes:
-    if not question.can_answer(readings):
-        raise question.assessment.too_little(question.served.model)
-    assessment, language = question.ask(readings), question.language
-    columns = result_columns(assessment, language, question.explained)
-    service.record(question, assessment, request_id, ids, lambda: as_rows(columns))
+def _column_form(run: Run, readings: Readings, ids: Each | None, request_id: str) -> bytes:
+    run.require_columns(readings)
+    answer = run.ask({ROWS: readings})
+    columns = result_columns(answer, run.language, run.explained)
+    run.record(answer, request_id, ids, lambda: columns_as_rows(columns))
     reply = {
         "columns": {ID: ids.values} | columns if ids else columns,
-        "warnings": [message.as_json(language) for message in assessment.legend],
-        "model": assessment.identity,
+        "warnings": [message.as_json(run.language) for message in answer.legend],
+        "model": answer.identity,
     }
     return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def as_rows(columns: Columns) -> list[bytes]:
-    tree = {name: c if isinstance(c, np.ndarray) else Each(c) for name, c in columns.items()}
-    return json_rows(tree, len(next(iter(columns.values()))), "en")

@@ -14,7 +14,7 @@ STALL_SECONDS, WHOLE_SECONDS, QUEUE_SECONDS = 20.0, 600.0, 60.0
 MEDIUM_BYTES = 4 * input_limits.MIB
 
 
-class Room:
+class ByteBudget:
     """Bytes that may be held at once."""
 
     def __init__(self, size: int) -> None:
@@ -30,25 +30,28 @@ class Room:
         self.free -= size
 
 
-class Rooms:
-    """Ordinary ledgers have a room of their own, so that they never wait for huge ones."""
+class ByteBudgets:
+    """Ordinary ledgers have a budget of their own, so that they never wait for huge ones."""
 
     def __init__(self) -> None:
-        self.medium, self.large = Room(input_limits.BULK_BYTES), Room(3 * input_limits.BULK_BYTES)
+        self.medium, self.large = (
+            ByteBudget(input_limits.BULK_BYTES),
+            ByteBudget(3 * input_limits.BULK_BYTES),
+        )
 
 
 class Body:
-    def __init__(self, receive: Receive, declared: bytes, most: int, rooms: Rooms) -> None:
-        self._receive, self._most, self._rooms = receive, most, rooms
+    def __init__(self, receive: Receive, declared: bytes, most: int, budgets: ByteBudgets) -> None:
+        self._receive, self._most, self._budgets = receive, most, budgets
         self._size = int(declared[:20]) if declared[:20].isdigit() else most
         self.received, self._started = 0, time.monotonic()
-        self._room: Room | None = None
+        self._budget: ByteBudget | None = None
 
     async def receive(self) -> Message:
-        if self.received > input_limits.ROW_BODY_BYTES and not self._room:
-            room = self._rooms.medium if self._size <= MEDIUM_BYTES else self._rooms.large
-            await room.take(self._size)
-            self._room = room
+        if self.received > input_limits.ROW_BODY_BYTES and not self._budget:
+            budget = self._budgets.medium if self._size <= MEDIUM_BYTES else self._budgets.large
+            await budget.take(self._size)
+            self._budget = budget
         left = min(STALL_SECONDS, self._started + WHOLE_SECONDS - time.monotonic())
         try:
             async with asyncio.timeout(left):
@@ -76,8 +79,8 @@ class Body:
             pass
 
     def release(self) -> None:
-        if self._room:
-            self._room.free += self._size
+        if self._budget:
+            self._budget.free += self._size
 
 
 BODY = ContextVar[Body]("body")

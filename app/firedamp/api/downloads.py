@@ -1,11 +1,9 @@
 """Sending files and pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response
-
-from firedamp_models.artifact.model import Model
 
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -13,6 +11,9 @@ MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "dxf": "image/vnd.dxf",
     "geojson": "application/geo+json",
+    "json": "application/json",
+    "html": "text/html",
+    "txt": "text/plain",
 }
 LONGEST_HEADER = 1500
 # Reports carry their style inline.
@@ -22,26 +23,23 @@ POLICY = {
 }
 
 
-def page(content: bytes | str) -> Response:
-    return HTMLResponse(content, headers=POLICY)
-
-
-def download(content: bytes, stem: str, kind: str) -> Response:
+def send(
+    content: bytes, kind: str, stem: str = "", lists: Mapping[str, Iterable[object]] | None = None
+) -> Response:
+    """A page or JSON is shown, and any other file is saved."""
+    if kind in ("json", "geojson"):
+        return Response(content, media_type=MEDIA_TYPES[kind])
+    headers = {f"X-Firedamp-{key}": _listed(items) for key, items in (lists or {}).items()}
+    if kind == "html":
+        return HTMLResponse(content, headers=headers | POLICY)
     name = quote(f"{stem[-90:]}.{kind}", safe="")
-    disposition = f"attachment; filename=firedamp.{kind}; filename*=UTF-8''{name}"
-    return Response(content, 200, {"Content-Disposition": disposition}, MEDIA_TYPES[kind])
+    headers["Content-Disposition"] = (
+        f"attachment; filename=firedamp.{kind}; filename*=UTF-8''{name}"
+    )
+    return Response(content, 200, headers, MEDIA_TYPES[kind])
 
 
-def document(content: bytes, stem: str, kind: str) -> Response:
-    """A page is shown, and any other file is saved."""
-    return page(content) if kind == "html" else download(content, stem, kind)
-
-
-def file_stem(subject: str, model: Model) -> str:
-    return f"{subject}-{model.card.task}-{model.card.name}"
-
-
-def listed_header(items: Iterable[object]) -> str:
+def _listed(items: Iterable[object]) -> str:
     """Percent-encoded, so that a user's text cannot end the header."""
     text = ",".join(quote(str(item)[:60], safe="") for item in items)
     return (

@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from typing_extensions import TypedDict
 
 from firedamp.api.service import CALLER
 from firedamp_models.messages import Fault, FiredampError, Language, Message
@@ -27,6 +28,21 @@ STATUSES = {code: status for status, codes in CODES.items() for code in codes}
 INVALID = 422  # every other code
 
 
+class FieldError(TypedDict):
+    field: str
+    message: str
+
+
+class Problem(TypedDict):
+    code: str
+    message: str
+    fields: list[FieldError]
+
+
+class Error(TypedDict):
+    error: Problem
+
+
 def json_response(content: Any, status: int = 200) -> Response:
     body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
     return Response(body, status, media_type="application/json")
@@ -44,8 +60,8 @@ def error_response(error: FiredampError, language: Language) -> Response:
 
 
 async def on_http_error(request: Request, error: HTTPException) -> Response:
-    """Starlette's own refusals: an unknown path or method, or a malformed form."""
-    code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "invalid_upload")
+    """Starlette's own refusals: an unknown path or method."""
+    code = "method_not_allowed" if error.status_code == 405 else "not_found"
     response = error_response(FiredampError(code), request.scope[CALLER].language)
     response.headers.update(error.headers or {})
     return response
@@ -62,6 +78,4 @@ async def on_bad_parameters(request: Request, error: RequestValidationError) -> 
         )
         for each in error.errors()[:10]
     ]
-    in_path = any(each["loc"][0] == "path" for each in error.errors())
-    refusal = FiredampError("not_found") if in_path else FiredampError("invalid_input", faults)
-    return error_response(refusal, request.scope[CALLER].language)
+    return error_response(FiredampError("invalid_input", faults), request.scope[CALLER].language)

@@ -15,18 +15,21 @@ import pydantic
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from firedamp import input_limits
+from firedamp.api.json_names import check_ids
 from firedamp.results.columns import SEPARATOR
 from firedamp.results.names import IMPUTED
-from firedamp.store.registry import Served
 from firedamp.tables.read.custom_factors import check_json_factors
+from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.outputs import Each
-from firedamp_models.domain.fields import FIELDS, ID, Field, field_named
+from firedamp_models.domain.fields import FIELDS, ID, OF_DRAINAGE, Field, field_named
+from firedamp_models.domain.harmless import cell_test, remark_key
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.roles import role_of
+from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.units import Conversion, conversion
+from firedamp_models.domain.wording import has_words
 from firedamp_models.messages import Fault, FiredampError, Message
 
 Text = Annotated[str, pydantic.Field(strict=True, max_length=input_limits.TEXT_LENGTH)]
@@ -34,10 +37,11 @@ Finite = Annotated[float, pydantic.Field(strict=True, allow_inf_nan=False)]
 Whole = Annotated[int, pydantic.Field(strict=True)]
 Name = Text | Whole | Finite | None  # an id or a category: seam 8 is often sent as 8
 MOST_CONTAINERS = 3 * input_limits.REQUEST_ROWS  # one a row, and room for brackets inside text
+_OF_DRAINAGE = frozenset(field.name for field in OF_DRAINAGE)
 MOST_FAULTS = 10  # listed for one row
 
 
-class Check(NamedTuple):
+class Validator(NamedTuple):
     column: TypeAdapter[list[Any]]
     complaint: Message
 
@@ -51,31 +55,31 @@ def value_type(field: Field) -> Any:
 
 
 @cache
-def _check(field: Field | None) -> Check:
+def _check(field: Field | None) -> Validator:
     """For a field's values; with None, for names."""
     if field is None:
         complaint = Message("must_be_text", most=input_limits.TEXT_LENGTH)
-        return Check(TypeAdapter(list[Name]), complaint)
+        return Validator(TypeAdapter(list[Name]), complaint)
     column: Any = GenericAlias(list, value_type(field))
-    return Check(TypeAdapter(column), Message(f"must_be_{field.kind}", bounds=field.bounds))
+    return Validator(TypeAdapter(column), Message(f"must_be_{field.kind}", bounds=field.bounds))
 
 
 class RowSchema:
     """The keys that a row may hold for one model."""
 
     def __init__(
-        self, model: Model | None, *others: str, at_face: bool = False, fields: Sequence[Field] = ()
+        self, model: Model | None, spec: ColumnSpec | None = None, ignored: Sequence[str] = ()
     ) -> None:
-        """`others` are further keys that hold names, such as roles. `fields` have other bounds
-        than the catalogue's."""
-        self._at_face = at_face
+        """With a `spec`, rows may also hold names and remarks, as a ledger's do."""
+        self.spec, self.ignored = spec, frozenset(map(remark_key, ignored))
         self.factors = model.predictor.factors.each if model else ()
         own = {f.name: None if f.levels else f.field for f in self.factors}
-        self._by_role = {role_of(name): name for name in (*others, *own)}
-        others = tuple(n for n in others if not role_of(n) or self._by_role[role_of(n)] == n)
+        names = (
+            [name for name in spec.names if role_of(name) not in map(role_of, own)] if spec else []
+        )
         # None: the key holds names.
-        self.fields: dict[str, Field | None] = {**dict.fromkeys(others), **FIELDS, **own, ID: None}
-        self.fields |= {field.name: field for field in fields}
+        self.fields: dict[str, Field | None] = {**dict.fromkeys(names), **FIELDS, **own, ID: None}
+        self.fields |= {field.name: field for field in (spec.fields if spec else ())}
         self.order = {name: at for at, name in enumerate(self.fields)}
         self.name_of = lru_cache(maxsize=1024)(self._name_of)
 
@@ -83,10 +87,15 @@ class RowSchema:
         """A key may be any spelling of a role, or any header of a field in its own unit."""
         if key in self.fields or key == IMPUTED:
             return key
-        heading = recognise(key, self._at_face)
+        names = self.spec.names if self.spec else ()
+        heading = recognise(key, at_face=Role.HOLE in names)
         if heading and conversion(heading.field, heading.unit) == Conversion():
             return heading.field.name
-        return self._by_role.get(role) if (role := role_of(key)) else None
+        for name in (name for name, field in self.fields.items() if field is None):
+            role = name if isinstance(name, Role) else role_of(name)
+            if role and has_role(key, role):
+                return name
+        return key if self.spec and (cell_test(key, names) or role_of(key)) else None
 
     def known(self, key: str) -> str | None:
         return self.name_of(key) if len(key) <= input_limits.TEXT_LENGTH else None
@@ -117,35 +126,37 @@ def parse(body: bytes) -> Any:
         raise FiredampError("invalid_json", cause=str(error)) from None
 
 
-def read_rows(
-    served: Served, rows: list[Any], schema: RowSchema | None = None
-) -> tuple[Readings, Each | None]:
+def read_rows(rows: list[Any], schema: RowSchema, limits: Limits) -> tuple[Readings, Each | None]:
     """The readings and the ids. A bad row gets faults and spoils no other."""
-    readings, schema = Readings(len(rows)), schema or row_schema(served.model)
+    readings = Readings(len(rows))
     objects = rows
     if set(map(type, rows)) != {dict}:
         objects = [row if type(row) is dict else {} for row in rows]
         for at in (at for at, row in enumerate(rows) if type(row) is not dict):
             readings.faults[at].append(Fault("row", Message("not_an_object")))
+            readings.unintelligible.add(at)
     keys = set[str]().union(*objects)
+    keys = (
+        {key for key in keys if remark_key(key) not in schema.ignored} if schema.ignored else keys
+    )
     if unknown := {key for key in keys if not schema.known(key)}:
         for at, row in enumerate(objects):
             for key in [key for key in row if key in unknown][:MOST_FAULTS]:
                 readings.faults[at].append(schema.unknown(key))
+                readings.unintelligible.add(at)
     columns = {key: list(map(dict.get, objects, repeat(key))) for key in sorted(keys - unknown)}
-    return readings, _read_into(readings, columns, schema, served.limits)
+    return readings, _read_into(readings, columns, schema, limits)
 
 
 def read_columns(
-    served: Served, columns: dict[str, Any], schema: RowSchema | None = None
+    columns: dict[str, Any], schema: RowSchema, limits: Limits
 ) -> tuple[Readings, Each | None]:
-    readings, schema = (
-        Readings(len(next(iter(columns.values())))),
-        schema or row_schema(served.model),
-    )
+    readings = Readings(len(next(iter(columns.values()))))
+    if schema.ignored:
+        columns = {k: cells for k, cells in columns.items() if remark_key(k) not in schema.ignored}
     if unknown := [key for key in columns if not schema.known(key)][:MOST_FAULTS]:
         raise FiredampError("invalid_input", map(schema.unknown, unknown))
-    return readings, _read_into(readings, columns, schema, served.limits)
+    return readings, _read_into(readings, columns, schema, limits)
 
 
 def _read_into(
@@ -154,8 +165,8 @@ def _read_into(
     columns: dict[str, list[Any]] = {}
     for key, cells in given.items():
         if (name := schema.name_of(key)) and name != IMPUTED:
-            _blank_bad_values(key, cells, _check(schema.fields[name]), readings)
-            cells = cells if schema.fields[name] else _long_numbers_kept(cells, name)
+            _blank_bad_values(key, cells, _check(schema.fields.get(name)), readings)
+            cells = cells if schema.fields.get(name) else _long_numbers_kept(cells, name)
             columns[name] = (
                 _one_of(name, columns[name], cells, readings) if name in columns else cells
             )
@@ -163,12 +174,19 @@ def _read_into(
         for name in columns.keys() & _imputed_names(schema, names, row, readings):
             columns[name][row] = None
     ids = columns.pop(ID, None)
-    for name in sorted(columns, key=schema.order.__getitem__):
+    for name in sorted(columns, key=lambda name: schema.order.get(name, len(schema.order))):
         cells = columns[name]
         readings.values[name] = (
-            np.fromiter(cells, float, len(cells)) if schema.fields[name] else cells
+            np.fromiter(cells, float, len(cells)) if schema.fields.get(name) else cells
         )
-    check_json_factors(schema.factors, readings, limits)
+    check_json_factors(schema.factors, readings, limits, with_names=not schema.spec)
+    if not _OF_DRAINAGE.isdisjoint(
+        columns
+    ):  # only the question that asks for them understands them
+        unasked = (f for f in OF_DRAINAGE if not (schema.spec and f in schema.spec.fields))
+        readings.add_unread({field.name: readings.supplied(field) for field in unasked})
+    if ids:
+        check_ids(readings, ids, schema.ignored)
     return None if ids is None else Each(ids)
 
 
@@ -180,7 +198,7 @@ def _long_numbers_kept(cells: list[Any], name: str) -> list[Any]:
     return [keep(c) if type(c) is int and not -(2**63) <= c < 2**64 else c for c in cells]
 
 
-def _blank_bad_values(key: str, cells: list[Any], check: Check, readings: Readings) -> None:
+def _blank_bad_values(key: str, cells: list[Any], check: Validator, readings: Readings) -> None:
     try:
         check.column.validate_python(cells)
     except ValidationError as error:
@@ -189,6 +207,8 @@ def _blank_bad_values(key: str, cells: list[Any], check: Check, readings: Readin
             if type(cells[row]) is float and math.isinf(cells[row]):
                 raise FiredampError("invalid_json", cause="a number is out of range") from None
             readings.faults[row].append(Fault(key, check.complaint))
+            if has_words(cells[row]):
+                readings.unintelligible.add(row)
             cells[row] = None
 
 

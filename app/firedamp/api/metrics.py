@@ -7,7 +7,8 @@ import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from firedamp_models.assessments import Decision
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.modelled import Modelled
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
 
@@ -43,15 +44,16 @@ class Metrics:
     def time(self, route: str, status: int, seconds: float) -> None:
         self._latency(route, status).observe(seconds)
 
-    def count(self, decision: Decision, name: str) -> None:
-        labels, codes = (decision.name, name), decision.outcome_codes
-        answered = np.delete(codes, list(decision.errors)) if decision.errors else codes
-        for outcome, rows in zip(decision.outcomes, np.bincount(answered).tolist(), strict=False):
+    def count(self, task: str, name: str, answer: Answer) -> None:
+        labels, codes, found = (task, name), answer.outcome_codes, answer.assessment
+        answered = np.delete(codes, list(answer.errors)) if answer.errors else codes
+        for outcome, rows in zip(found.outcomes, np.bincount(answered).tolist(), strict=False):
             _add(self._outcomes(*labels, outcome), rows)
-        imputed = np.any(list(decision.imputed.values()), axis=0).sum() if decision.imputed else 0
-        _add(self._imputed(*labels), int(imputed))
-        outside = np.count_nonzero(decision.modelled) - np.count_nonzero(decision.in_domain)
-        _add(self._outside(*labels), int(outside))
+        if isinstance(found, Modelled):
+            imputed = np.any(list(found.imputed.values()), axis=0).sum() if found.imputed else 0
+            _add(self._imputed(*labels), int(imputed))
+            outside = np.count_nonzero(found.modelled) - np.count_nonzero(found.in_domain)
+            _add(self._outside(*labels), int(outside))
 
     def exposition(self, faults: int) -> bytes:
         self._faults.set(faults)

@@ -16,9 +16,9 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firedamp import input_limits
-from firedamp.api.bodies import BODY, Body, Rooms
+from firedamp.api.bodies import BODY, Body, ByteBudgets
 from firedamp.api.errors import error_response
-from firedamp.api.routes.answers import HotRoute
+from firedamp.api.hot_routes import HotRoute
 from firedamp.api.service import CALLER, Caller, Service
 from firedamp.logs import log_request
 from firedamp_models.messages import FiredampError, Language, in_plain_words
@@ -36,7 +36,7 @@ CLIENT_LEFT = 499
 class RequestMiddleware:
     def __init__(self, app: ASGIApp, service: Service, hot_routes: dict[str, HotRoute]) -> None:
         self.app, self.service, self.hot_routes = app, service, hot_routes
-        self.rooms = Rooms()
+        self.budgets = ByteBudgets()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -63,7 +63,7 @@ class RequestMiddleware:
             await send(message)
 
         declared = b"" if b"transfer-encoding" in headers else headers.get(b"content-length", b"")
-        BODY.set(body := Body(receive, declared, _most_bytes(path), self.rooms))
+        BODY.set(body := Body(receive, declared, self._most_bytes(path), self.budgets))
         try:
             scope[CALLER] = Caller(
                 request_id, language, self.service.access.trusts(scope, path, headers)
@@ -71,6 +71,7 @@ class RequestMiddleware:
             body.check_size()
             await self._route(scope, path, body.receive, send_marked)
         except FiredampError as error:
+            language = scope[CALLER].language if CALLER in scope else language  # ?lang= may differ
             await error_response(error, language)(scope, receive, send_marked)
         except (ClientDisconnect, Abandoned):
             pass
@@ -96,6 +97,10 @@ class RequestMiddleware:
             "ms": round(1000 * seconds, 2),
         }
         log_request(details)
+
+    def _most_bytes(self, path: str) -> int:
+        is_one_row = path.endswith("/typed") or (path in self.hot_routes and "/batch" not in path)
+        return input_limits.ROW_BODY_BYTES if is_one_row else input_limits.BULK_BYTES
 
     async def _route(self, scope: Scope, path: str, receive: Receive, send: Send) -> None:
         route = self.hot_routes.get(path) if scope["method"] == "POST" else None
@@ -127,8 +132,3 @@ def _language(accepted: bytes) -> Language:
     name, _ = max(found, key=lambda choice: float(choice[1] or 1), default=(b"en", b""))
     language: Language = "zh" if name == b"zh" else "en"
     return in_plain_words(language) if b"-x-plain" in accepted else language
-
-
-def _most_bytes(path: str) -> int:
-    is_bulk = path.endswith(("/batch", "/file")) or path.startswith(("/check/", "/assess/"))
-    return input_limits.BULK_BYTES if is_bulk else input_limits.ROW_BODY_BYTES

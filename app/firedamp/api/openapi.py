@@ -1,48 +1,41 @@
-"""FastAPI's OpenAPI document, completed with what depends on the models in service.
+"""FastAPI's OpenAPI document, completed from each route's types and the models in service."""
 
-Its examples are the served model's typical row, so they work.
-"""
-
+from collections.abc import Sequence
 from copy import deepcopy
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
-from starlette.routing import Route
+from starlette import routing
 
-from firedamp.api.errors import CODES, INVALID, json_response
-from firedamp.api.inputs import Name, row_schema, value_type
-from firedamp.api.schemas import JSON, Schema, array, closed_object, ref
+from firedamp.api.downloads import MEDIA_TYPES
+from firedamp.api.errors import CODES, INVALID, Error, json_response
+from firedamp.api.request_shapes import BINARY, JSON, Models
+from firedamp.api.route import Route, Schema
 from firedamp.api.service import CALLER, Service
-from firedamp.results.names import IMPUTED
 from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import ID, Task
-from firedamp_models.messages import FiredampError, label
+from firedamp_models.domain.fields import Task
+from firedamp_models.messages import FiredampError
 
-EXAMPLE = {"depth_m": 450, "thickness_m": 5.2, "gas_pressure_mpa": 0.9, "gas_content_m3_t": 9.5}
-ASSESS_EXAMPLES = {
-    "face": {"rows": [{"face": "1121", "date": "2026-03-04", "k1": 0.31, "cuttings_kg_m": 3.2}]},
-    "section": {
-        "rows": [{"section": "East 2", "strike_m": 0, **EXAMPLE}],
-        "events": [{"depth_m": 640}],
-    },
-}
 KEYS = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},
 }
 
 
-def operation_id(route: APIRoute) -> str:
-    """A route that is made for each task goes by its path: predict_gas_content_batch."""
-    words = route.path.strip("/").replace("/", "_").replace("-", "_")
-    return words if route.name == "endpoint" else route.name
+def add_to(app: FastAPI, service: Service, routes: Sequence[Route]) -> None:
+    generated = app.openapi
+    with_replies = cache(lambda: _with_replies(generated(), routes))
 
-
-def add_to(app: FastAPI, service: Service) -> None:
-    generated = cache(app.openapi)
+    def completed(models: Models) -> Schema:
+        document = deepcopy(with_replies())
+        for route in routes:
+            if route.body:
+                body = {"required": True, "content": route.body(models)}
+                _operation(document, route)["requestBody"] = body
+        return document
 
     def visible(request: Request, task: Task) -> Model | None:
         try:
@@ -51,74 +44,46 @@ def add_to(app: FastAPI, service: Service) -> None:
             return None  # the document is public, and a model's factors are not
 
     async def document(request: Request) -> Response:
-        models = {task.value: visible(request, task) for task in Task}
         prefix = request.scope.get("root_path")
         servers = {"servers": [{"url": prefix}]} if prefix else {}
-        return json_response(_completed(generated(), models) | servers)
+        return json_response(completed({task: visible(request, task) for task in Task}) | servers)
 
-    app.router.routes.insert(0, Route("/openapi.json", document))  # ahead of FastAPI's own
-    app.openapi = lambda: _completed(generated(), {})  # type: ignore[method-assign]
+    app.router.routes.insert(0, routing.Route("/openapi.json", document))  # ahead of FastAPI's own
+    app.openapi = lambda: completed({})  # type: ignore[method-assign]
 
 
-def _completed(generated: Schema, models: dict[str, Model | None]) -> Schema:
-    from firedamp.api.shapes import components
-
-    document = deepcopy(generated)
+def _with_replies(document: Schema, routes: Sequence[Route]) -> Schema:
+    """Building the types' schemas is slow, so it waits until the document is asked for."""
+    types = {
+        at: r.reply() if isinstance(r.reply, partial) else r.reply for at, r in enumerate(routes)
+    }
+    adapters: list[Any] = [
+        (key, "validation", TypeAdapter(kind))
+        for key, kind in (*types.items(), (-1, Error))
+        if kind
+    ]
+    schemas, shared = TypeAdapter.json_schemas(
+        adapters, ref_template="#/components/schemas/{model}"
+    )
     meanings = {status: ", ".join(codes) for status, codes in CODES.items()}
-    errors = {
-        str(status): {"description": meaning, "content": {JSON: {"schema": ref("Error")}}}
+    errors: Schema = {
+        str(status): {
+            "description": meaning,
+            "content": {JSON: {"schema": schemas[-1, "validation"]}},
+        }
         for status, meaning in sorted((meanings | {INVALID: "The input is not valid"}).items())
     }
-    for operation in (each for path in document["paths"].values() for each in path.values()):
-        operation["responses"] |= errors
-        if rows := operation.pop("x-rows", None):
-            verb, _, task = rows["of"].partition("/")
-            content = (
-                _assessed(task)
-                if verb == "assess"
-                else _body(models.get(task), verb, many=rows["many"])
-            )
-            operation["requestBody"] = {"required": True, "content": {JSON: content}}
-    own = {n: s for n, s in document["components"]["schemas"].items() if "ValidationError" not in n}
-    document["components"] = {"schemas": own | components(), "securitySchemes": KEYS}
+    errors["400"] = {"description": "The server refused it as HTTP; an address may be too long"}
+    for at, route in enumerate(routes):
+        content: Schema = {MEDIA_TYPES[kind]: {"schema": BINARY} for kind in route.files}
+        if types[at]:
+            media_type = MEDIA_TYPES["geojson"] if "geojson" in route.files else JSON
+            content[media_type] = {"schema": schemas[at, "validation"]}
+        answer = {"description": "The answer", "content": content}
+        _operation(document, route)["responses"] = {"200": answer, **errors}
+    document["components"] = {"schemas": shared["$defs"], "securitySchemes": KEYS}
     return document | {"security": [{}, *({name: []} for name in KEYS)]}
 
 
-def _body(model: Model | None, verb: str, *, many: bool) -> Schema:
-    row, factors = _row(model), model.predictor.factors.each if model else ()
-    example = {factor.name: factor.decode(factor.typical) for factor in factors} or dict(EXAMPLE)
-    if verb == "check" and model:
-        example[model.card.task.target.name] = float(model.predictor.cases.target[0])
-    if verb == "impute" and len(example) > 1:
-        example[list(example)[-1]] = None
-    example = {ID: "B-17", **example}
-    if not many:
-        return {"schema": row, "example": example}
-    columns = row | {
-        "properties": {name: array(cell) for name, cell in row["properties"].items()},
-        "additionalProperties": array(row["additionalProperties"]),
-    }
-    examples = {
-        "rows": {"value": {"rows": [example]}},
-        "columns": {"value": {"columns": {name: [value] for name, value in example.items()}}},
-    }
-    forms = [closed_object(rows=array(row)), closed_object(columns=columns)]
-    return {"schema": {"oneOf": forms}, "examples": examples}
-
-
-def _assessed(subject: str) -> Schema:
-    body = closed_object(rows=array(_row(None)))
-    if subject == "section":
-        body["properties"]["events"] = array(_row(None) | {"properties": {}})
-    return {"schema": body, "example": ASSESS_EXAMPLES[subject]}
-
-
-def _row(model: Model | None) -> Schema:
-    properties = {
-        name: TypeAdapter(value_type(field) if field else Name).json_schema()
-        | ({"description": f"{label('field', name, 'en')} {field.unit}".strip()} if field else {})
-        for name, field in row_schema(model).fields.items()
-    }
-    properties[IMPUTED] = TypeAdapter(list[str] | None).json_schema()
-    other_spellings = TypeAdapter(Name | bool).json_schema()
-    return {"type": "object", "properties": properties, "additionalProperties": other_spellings}
+def _operation(document: Schema, route: Route) -> Schema:
+    return document["paths"][route.path][route.method.lower()]

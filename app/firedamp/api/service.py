@@ -1,19 +1,18 @@
 """What the routes share, and the steps that every answer goes through."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, NamedTuple
-
-from fastapi import Depends, Request
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 from firedamp.api.access import Access
 from firedamp.api.audit import AuditLog
 from firedamp.api.jobs import Jobs
 from firedamp.api.metrics import Metrics
+from firedamp.questions.question import ModelUse, Question
+from firedamp.questions.run import Lines, Run, serve
 from firedamp.settings import Settings
 from firedamp.store.registry import ModelRegistry, Served
 from firedamp.store.versions import Store
-from firedamp.workflows.question import Question
-from firedamp_models.assessments import Assessment, Decision
+from firedamp_models.assessments.answer import Answer
 from firedamp_models.domain.fields import Task
 from firedamp_models.messages import LANGUAGES, FiredampError, Language, in_plain_words
 
@@ -27,10 +26,10 @@ class Caller(NamedTuple):
     language: Language
     trusted: bool  # may see trained models
 
-    def speaking(self, asked: Language | None) -> Language:
+    def speaking(self, asked: Language | None) -> Self:
         if asked and self.language not in LANGUAGES:
-            return in_plain_words(asked)
-        return asked or self.language
+            asked = in_plain_words(asked)
+        return self._replace(language=asked or self.language)
 
 
 class Service:
@@ -38,41 +37,31 @@ class Service:
         self.registry = ModelRegistry(Store(settings.models))
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
-        self.run = Jobs().run
+        self.in_thread = Jobs().run
+
+    def start(self, question: Question, caller: Caller, query: Mapping[str, Any]) -> Run:
+        name, version = query["model"], query.get("version")
+        by_demo = not (version or question.model_use is ModelUse.ADVISES)
+        self._admit(caller, question.task if by_demo else None, name)
+        served = serve(question, self.registry, name, version)
+        return Run(question, served, caller.language, query, self.registry, self._record)
 
     def served(self, caller: Caller, task: Task | None, name: str) -> Served:
+        self._admit(caller, task, name)
+        return self.registry.get(task, name)
+
+    def _admit(self, caller: Caller, task: Task | None, name: str) -> None:
+        """Decided first, so that a stranger does not learn which names exist."""
         self.registry.refresh()
-        # Decided first, so that a stranger does not learn which names exist.
         if not caller.trusted and not self.registry.is_demo(task, name):
             self.require_trust(caller)
-        return self.registry.get(task, name)
 
     def require_trust(self, caller: Caller) -> None:
         if not caller.trusted and self.registry.holds_trained:
             raise FiredampError("local_only")
 
-    def record(
-        self,
-        question: Question,
-        assessment: Assessment,
-        request_ids: Any,
-        ids: Any,
-        results: Callable[[], Sequence[bytes | None]],
-    ) -> None:
-        """Audit and count decisions before they are sent. None among `results` is no answer."""
-        if isinstance(assessment, Decision):
-            if self.audit:
-                self.audit.append(assessment, request_ids, ids, results())
-            self.metrics.count(assessment, question.served.name)
-
-
-async def _service(request: Request) -> Service:
-    return request.app.state.service
-
-
-async def _caller(request: Request) -> Caller:
-    return request.scope[CALLER]
-
-
-TheService = Annotated[Service, Depends(_service)]
-TheCaller = Annotated[Caller, Depends(_caller)]
+    def _record(self, run: Run, answer: Answer, request_ids: Any, ids: Any, lines: Lines) -> None:
+        subject = answer.assessment.name or run.question.subject
+        if self.audit:
+            self.audit.append(subject, answer, request_ids, ids, lines())
+        self.metrics.count(subject, run.served.name, answer)

@@ -1,66 +1,72 @@
 """Receiving ledgers."""
 
-from collections.abc import Collection
 from pathlib import PureWindowsPath
-from typing import NamedTuple
+from typing import Any
 
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
-from starlette.requests import Request
 
 from firedamp import input_limits
-from firedamp.api.queries import ReadingQuery
+from firedamp.api.route import Call
+from firedamp.questions.options import READING, Texts
+from firedamp.questions.question import Question
+from firedamp.questions.run import File, missing_table
 from firedamp.tables.read.delimited import check_lines
-from firedamp.tables.read.ledger import Ledger, ReadingOptions
 from firedamp.tables.read.workbooks import is_workbook
+from firedamp_models.assessments.base import ROWS
 from firedamp_models.messages import Fault, FiredampError, Message, quoted
 
 
-class Upload(NamedTuple):
-    content: bytes
-    name: str
-    options: ReadingOptions
-    part: str = "file"
-
-    def ledger(self, expected: Collection[str] = ()) -> Ledger:
-        return Ledger.read(self.content, self.name, self.options, expected)
-
-
-class _InMemoryParser(MultiPartParser):
+class _Parser(MultiPartParser):
     spool_max_size = input_limits.BULK_BYTES  # so that a read-only root is enough
+    has_ended = False  # Starlette would drop an unfinished last part, and say nothing
+
+    def on_end(self) -> None:
+        self.has_ended = True
 
 
 async def receive_uploads(
-    request: Request, query: ReadingQuery, most: int = 1, *, others: Collection[str] = ()
-) -> list[Upload]:
-    """Up to `most` files, from the parts named `file` and `others`."""
+    call: Call, question: Question, most: int | None = None
+) -> tuple[dict[str, list[File]], dict[str, Any]]:
+    """The files by table, and the query with the reading options that came as parts of the form."""
+    most = most or (1 if question.takes_one_file else input_limits.FILES)
+    parser = _Parser(call.request.headers, call.request.stream(), max_files=most)
     try:
-        form = await _InMemoryParser(request.headers, request.stream(), max_files=most).parse()
+        form = await parser.parse()
     except FiredampError:
         raise
     except (MultiPartException, KeyError, ValueError) as error:
-        raise FiredampError("invalid_upload") from error
-    sent = [(part, file) for part in ("file", *others) for file in form.getlist(part)]
-    files = [(part, file) for part, file in sent if isinstance(file, UploadFile)]
-    if "file" not in form or len(files) < len(sent):
-        raise FiredampError("invalid_upload")
-    if strange := [key for key in form if key not in ("file", *others, *ReadingQuery.model_fields)]:
-        raise FiredampError("invalid_input", [Fault(strange[0], Message("belongs_in_query"))])
-    parts = {key: list(map(str, form.getlist(key))) for key in ReadingQuery.model_fields}
-    options = ReadingOptions.parse(
-        sheet=query.sheet or next(filter(None, parts["sheet"]), None),
-        rename=query.rename + parts["rename"],
-        unit=query.unit + parts["unit"],
-        ignore=",".join(query.ignore + parts["ignore"]),
-        encoding=query.encoding or next(filter(None, parts["encoding"]), None),
-        positive=getattr(query, "positive", None),
-    )
-    uploads = [Upload(await file.read(), _name(file), options, part) for part, file in files]
+        raise FiredampError("invalid_upload", most=most) from error
+    tables = {"file" if name == ROWS else name: name for name in question.inputs}
+    files: dict[str, list[File]] = {}
+    for part, file in (item for item in form.multi_items() if item[0] in tables):
+        if not isinstance(file, UploadFile):
+            raise FiredampError("invalid_upload", most=most)
+        name = quoted(PureWindowsPath(file.filename or "table").name)
+        files.setdefault(tables[part], []).append((await file.read(), name))
+    if not parser.has_ended or ROWS not in files:
+        raise FiredampError("invalid_upload", most=most)
+    options = _with_parts(call.query, form, list(tables))
     await form.close()  # or each file would be held twice
-    for upload in (upload for upload in uploads if not is_workbook(upload.content)):
-        check_lines(upload.content, input_limits.REQUEST_ROWS)
-    return uploads
+    for content, _ in (file for each in files.values() for file in each):
+        if not is_workbook(content):
+            check_lines(content, input_limits.REQUEST_ROWS)
+    if "route" not in options:  # an inspection takes whatever is there so far
+        missing_table(question, files)
+    return files, options
 
 
-def _name(file: UploadFile) -> str:
-    return quoted(PureWindowsPath(file.filename or "table").name)
+def _with_parts(query: dict[str, Any], form: FormData, files: list[str]) -> dict[str, Any]:
+    options, known = dict(query), {option.name: option for option in READING}
+    for name, value in (item for item in form.multi_items() if item[0] not in files):
+        if name not in known or isinstance(value, UploadFile):
+            raise FiredampError("invalid_input", [Fault(name, Message("belongs_in_query"))])
+        if known[name].kind is Texts:
+            options[name] = [*options[name], *known[name].value([value])]
+        elif value and options[name]:
+            raise FiredampError(
+                "invalid_input", [Fault(name, Message("option_twice", option=name))]
+            )
+        else:
+            options[name] = options[name] or value or None
+    return options

@@ -16,7 +16,7 @@ from firedamp_models.messages import FiredampError, Message, quoted
 app = Typer(help="The stored models: history and rollback.", no_args_is_help=True)
 
 
-@app.command("list")
+@app.command("list", cls=o.Command)
 def list_versions(
     models: o.Models = None, name: str | None = None, as_json: o.Json = False, lang: o.Lang = "en"
 ) -> None:
@@ -33,7 +33,7 @@ def list_versions(
         console.say(Message("store_empty", path=str(store.root)))
 
 
-@app.command()
+@app.command(cls=o.Command)
 def show(
     task: o.TaskName,
     as_json: o.Json = False,
@@ -53,7 +53,7 @@ def show(
         console.emit_lines(_outline(card))
 
 
-@app.command()
+@app.command(cls=o.Command)
 def activate(
     task: o.TaskName,
     version: str,

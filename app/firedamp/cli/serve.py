@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from firedamp.cli import options as o
+from firedamp.files import open_audit_log
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models.messages import FiredampError
@@ -49,7 +50,7 @@ def serve(
     registry.store.require()
     registry.limits(DEFAULT_NAME)
     if audit_log:
-        audit_log.open("ab").close()
+        open_audit_log(audit_log).close()
 
     # Workers are new processes, so settings reach them through the environment.
     settings: dict[str, object] = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}

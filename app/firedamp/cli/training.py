@@ -8,8 +8,9 @@ from typer import Context, Option
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
 from firedamp.cli.text_table import text_table
+from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
 from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
-from firedamp.tables.read.ledger import ReadingOptions, listed, load, read_ledgers
+from firedamp.tables.read.ledger import listed, load, read_ledgers
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.messages import FiredampError, Message
 
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
     from firedamp_training.evaluation.validation import Evaluation
 
 
+@o.taking(WHERE, *READING, POSITIVE)
 def train_or_compare(
     context: Context,
     task: o.TaskName,
     tables: o.TablePaths,
+    options: dict[str, Any],
     target: Annotated[str | None, Option(metavar="COL", help="The column to predict.")] = None,
     factors: Annotated[
         str | None,
@@ -30,8 +33,6 @@ def train_or_compare(
             help="Columns to learn from, or all. Default: known fields, mine, seam and roof.",
         ),
     ] = None,
-    where: o.Where = None,
-    ignore: o.Ignore = None,
     group: Annotated[
         str | None,
         Option(metavar="COL", help="Rows to keep in one fold, or none. Default: the borehole."),
@@ -52,25 +53,19 @@ def train_or_compare(
     output: Annotated[Path | None, Option("--output", "-o", help="Write the report here.")] = None,
     models: o.Models = None,
     name: o.Name = DEFAULT_NAME,
-    sheet: o.SheetName = None,
-    rename: o.Rename = None,
-    unit: o.Unit = None,
-    positive: o.Positive = None,
-    encoding: o.Encoding = None,
     lang: o.Lang = "en",
 ) -> None:
     check_output(output, tables, ".html", ".htm")
     history, comparing = Store(models).history(task, name), context.info_name == "compare"
     if folds == 1 or (folds == 0 and comparing):
         raise FiredampError("one_fold")
-    options = ReadingOptions.parse(sheet, rename, unit, ignore, encoding, positive)
-    ledgers = read_ledgers(list(map(load, tables)), options)
+    ledgers = read_ledgers(list(map(load, tables)), reading_options(options))
 
     from firedamp.tables.read.training_data import Choices, TrainingData
     from firedamp.workflows.train import compare_methods, limits_for, train_and_store
     from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
 
-    choices = Choices(target, listed(factors), group, where or ())
+    choices = Choices(target, listed(factors), group, options["where"])
     data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))
     console.say(*data.account)
     config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)

@@ -5,7 +5,7 @@ import shapely
 from shapely import Geometry
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.assessments.gas_map import Points
+from firedamp_models.assessments.gas_map import MeasuredHoles
 from firedamp_models.messages import FiredampError
 
 FEWEST_HOLES = 5
@@ -16,7 +16,7 @@ SAME_HOLE_DECIMALS = 3
 class Holes:
     """Samples at one location are one hole, which is known by the highest of them."""
 
-    def __init__(self, points: Points, spacing: float) -> None:
+    def __init__(self, points: MeasuredHoles, spacing: float) -> None:
         self.spacing = spacing
         rounded = points.locations.round(SAME_HOLE_DECIMALS)
         self.locations, hole_of = np.unique(rounded, axis=0, return_inverse=True)

@@ -138,11 +138,7 @@ def _extent(geometry: Geometry) -> Message:
 
 
 def _warnings(gas_map: GasMap) -> list[Message]:
-    found = list(map(Message, gas_map.model.caveats))
-    if gas_map.model.card.no_skill:
-        found.append(Message("points_only"))
-    if looser := gas_map.limits.looser:
-        found.append(Message("looser_limits", fields=looser))
+    found = [Message("points_only")] if gas_map.model.card.no_skill else []
     if count := len(gas_map.unlocated):
         over = int((gas_map.unlocated >= gas_map.clears_under).sum())
         found.append(Message("unlocated_rows", count=count, over=over, limit=gas_map.clears_under))

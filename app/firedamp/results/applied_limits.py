@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from firedamp_models.arrays import Array
-from firedamp_models.assessments import Decision
+from firedamp_models.assessments.base import Assessment
 from firedamp_models.domain.face_rules import FaceRules
 from firedamp_models.domain.fields import CONTENT, PRESSURE, ZONE
+
+Figures = float | list[float | None] | None
 
 
 @dataclass(frozen=True)
@@ -19,17 +21,17 @@ class AppliedLimit:
     """
 
     field: str
-    measured: Any
-    trips_from: Any
-    clears_under: Any
+    measured: Figures
+    trips_from: Figures
+    clears_under: Figures
 
 
-def applied_limits(decision: Decision) -> list[AppliedLimit]:
+def applied_limits(assessment: Assessment) -> list[AppliedLimit]:
     """Of the field that is estimated, and of each that some row states."""
-    readings, limits = decision.readings, decision.limits
+    readings, limits = assessment.readings, assessment.limits
     zone = readings.worst_case(ZONE)
     regional = {field: limits.of(field, zone) for field in (PRESSURE, CONTENT)}
-    estimated = decision.task.target if decision.task else None
+    estimated = getattr(assessment, "target", None)
     return [
         AppliedLimit(field.name, *map(_shared, (readings.worst_case(field), *both)))
         for field, both in (regional | FaceRules(readings, limits).limits).items()
@@ -37,6 +39,6 @@ def applied_limits(decision: Decision) -> list[AppliedLimit]:
     ]
 
 
-def _shared(values: Array) -> Array | float:
+def _shared(values: Array) -> Any:
     distinct = np.unique(values)  # NaN counts once
     return float(distinct[0]) if len(distinct) == 1 else np.ascontiguousarray(values, float)

@@ -8,31 +8,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firedamp_models.arrays import Mask, distinct_rows
-from firedamp_models.assessments import Assessment, Decision
-from firedamp_models.assessments.explanation import Explanation
-from firedamp_models.assessments.outputs import Each, Listing, OneOf, Output, Sparse, Texts
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.explanation import ExplanationResults
+from firedamp_models.assessments.modelled import Modelled
+from firedamp_models.assessments.outputs import Each, Listing, OneOf, Output, Sparse, Texts, Warned
 from firedamp_models.messages import Language, Message
 
 Columns: TypeAlias = dict[str, NDArray[Any] | list[Any]]
 SEPARATOR = ";"
 
 
-def outputs_of(assessment: Assessment, explained: bool) -> Iterator[tuple[object, Output]]:
-    """Each output, and the object that holds its result."""
-    yield from ((assessment, output) for output in assessment.outputs)
-    if explained and assessment.model and isinstance(assessment, Decision):
-        explanation = Explanation(assessment)
-        yield from ((explanation, output) for output in explanation.outputs)
-        yield from ((assessment, output) for output in assessment.explains)
+def results_of(answer: Answer, explained: bool, form: str) -> Iterator[tuple[Output, Any]]:
+    """Each output that has a `form`, "key" or "column", with its result."""
+    assessment = answer.assessment
+    yield from ((each, answer.result(each)) for each in assessment.outputs if getattr(each, form))
+    if explained and isinstance(assessment, Modelled) and assessment.model:
+        why = ExplanationResults(assessment)
+        yield from ((o, getattr(why, o.attribute)) for o in why.outputs if getattr(o, form))
+        yield from ((o, answer.result(o)) for o in assessment.explains if getattr(o, form))
 
 
-def result_columns(assessment: Assessment, language: Language, explained: bool = False) -> Columns:
+def result_columns(answer: Answer, language: Language, explained: bool = False) -> Columns:
     columns = {}
-    for holder, output in outputs_of(assessment, explained):
-        if output.column:
-            result = getattr(holder, output.attribute)
-            for key, each in result.items() if "{}" in output.column else [("", result)]:
-                columns[output.column.format(key)] = as_column(each, assessment.count, language)
+    for output, result in results_of(answer, explained, "column"):
+        for key, each in result.items() if "{}" in output.column else [("", result)]:
+            columns[output.column.format(key)] = as_column(each, answer.count, language)
     return columns
 
 
@@ -41,16 +41,18 @@ def as_column(result: Any, rows: int, language: Language) -> NDArray[Any] | list
         case np.ndarray():
             return np.ascontiguousarray(result)
         case OneOf(options, codes):
-            return np.array(list(map(_joined, options)), dtype=object)[codes].tolist()
+            return np.array([_cell(each, language) for each in options], dtype=object)[
+                codes
+            ].tolist()
         case Each(values):
-            return list(map(_joined, values))
+            return [_cell(each, language) for each in values]
         case Texts(by_row):
             texts: list[str | None] = [None] * rows
             for row, words in by_row.items():
                 texts[row] = words.text(language)
             return texts
         case Listing(items, masks):
-            return _listed([i.code if isinstance(i, Message) else i for i in items], masks, rows)
+            return _listed([i.code if isinstance(i, Warned) else i for i in items], masks, rows)
         case Sparse(entries, masks):
             return _listed(list(entries), masks, rows)
     return [result] * rows
@@ -66,8 +68,17 @@ def as_list(column: NDArray[Any] | Sequence[Any]) -> list[Any]:
     return values
 
 
-def _joined(value: Any) -> Any:
-    return SEPARATOR.join(value) if type(value) is list else value
+def _cell(value: Any, language: Language) -> Any:
+    """A list is joined, and a pair of numbers in one is a range."""
+    if type(value) is list:
+        return SEPARATOR.join(_item(each) for each in value)
+    return value.text(language) if isinstance(value, Message) else value
+
+
+def _item(value: Any) -> str:
+    if type(value) is list:
+        return "~".join(map(_item, value))
+    return value if isinstance(value, str) else f"{value:.10g}"
 
 
 def _listed(names: Sequence[str], masks: Sequence[Mask], rows: int) -> list[str]:

@@ -3,23 +3,33 @@
 from collections.abc import Sequence
 from typing import Any
 
-from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.assessments.base import MODEL_OUTPUTS
-from firedamp_models.assessments.explanation import Explanation
+from firedamp_models.assessments.base import Assessment
+from firedamp_models.assessments.explanation import ExplanationResults
+from firedamp_models.assessments.face import Face
+from firedamp_models.assessments.modelled import MODEL_OUTPUTS
+from firedamp_models.assessments.prediction import PREDICTIONS
 from firedamp_models.domain.fields import FIELDS
 from firedamp_models.domain.units import folded
 from firedamp_models.messages import label
 
 IMPUTED, FILLS, UNREAD_CELLS, SOURCE_ROW = "imputed", "fills", "unread_cells", "source_row"
+SOURCE_FILE = "source_file"
+_JUDGES: list[type[Assessment]] = [*PREDICTIONS.values(), Face]
 CLOSING_COLUMNS = {output.column for output in MODEL_OUTPUTS} - {""}
-OUTCOMES = {outcome for each in ASSESSMENTS.values() for outcome in each.outcomes}
+OUTCOMES = {outcome for each in _JUDGES for outcome in each.outcomes}
 OUTCOMES |= {label("outcome", outcome, "zh") for outcome in OUTCOMES}
 
 _OUTPUTS = [
-    *(output for each in ASSESSMENTS.values() for output in (*each.outputs, *each.explains)),
-    *Explanation.outputs,
+    *(output for each in _JUDGES for output in (*each.outputs, *each.explains)),
+    *ExplanationResults.outputs,
 ]
-_NAMES = {FILLS, UNREAD_CELLS, SOURCE_ROW, *(output.column for output in _OUTPUTS if output.column)}
+_NAMES = {
+    FILLS,
+    UNREAD_CELLS,
+    SOURCE_ROW,
+    SOURCE_FILE,
+    *(output.column for output in _OUTPUTS if output.column),
+}
 _PREFIXES = tuple(name.removesuffix("{}") for name in _NAMES if name.endswith("{}"))
 _OUTCOME_COLUMNS = {output.column for output in _OUTPUTS if output.attribute == "outcome"}
 _BY_CHINESE = {folded(label("column", name, "zh")): name for name in _NAMES}

@@ -12,28 +12,39 @@ from typing import Any
 import numpy as np
 import orjson
 
-from firedamp.results.columns import as_column, outputs_of
+from firedamp.results.columns import Columns, as_column, results_of
 from firedamp_models.arrays import Indices, Mask, distinct_rows
-from firedamp_models.assessments import Assessment
-from firedamp_models.assessments.outputs import Each, Listing, Nullable, OneOf, Sparse, Texts
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.outputs import (
+    Each,
+    Listing,
+    Nullable,
+    OneOf,
+    Sparse,
+    Texts,
+    Warned,
+)
 from firedamp_models.messages import Language, Message
 
 _MARK = b"\0"  # JSON never holds it unescaped
 _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS
 
 
-def replies(assessment: Assessment, ids: Any, language: Language, explained: bool) -> list[bytes]:
+def replies(answer: Answer, ids: Any, language: Language, explained: bool) -> list[bytes]:
     """A failed row's reply is its error."""
-    tree: dict[str, Any] = {"id": ids} if assessment.has_ids else {}
-    for holder, output in outputs_of(assessment, explained):
-        if output.key:
-            parent, _, key = output.key.rpartition(".")
-            within = tree.setdefault(parent, {}) if parent else tree
-            within[key] = getattr(holder, output.attribute)
-    rows = json_rows(tree, assessment.count, language)
-    for row, error in assessment.errors.items():
+    tree: dict[str, Any] = {"id": ids} if answer.assessment.is_by_row else {}
+    for output, result in results_of(answer, explained, "key"):
+        parent, _, key = output.key.rpartition(".")
+        (tree.setdefault(parent, {}) if parent else tree)[key] = result
+    rows = json_rows(tree, answer.count, language)
+    for row, error in answer.errors.items():
         rows[row] = orjson.dumps(error.as_json(language))
     return rows
+
+
+def columns_as_rows(columns: Columns) -> list[bytes]:
+    tree = {name: c if isinstance(c, np.ndarray) else Each(c) for name, c in columns.items()}
+    return json_rows(tree, len(next(iter(columns.values()))), "en")
 
 
 def json_rows(tree: Any, count: int, language: Language) -> list[bytes]:
@@ -83,21 +94,25 @@ class _Row:
             return list(compress(result.entries, held))
         if kind is Listing:
             return self.listed(result, map(self._pick, result.masks))
-        if kind is Message:
-            return result.text(self.language)
         if kind is Nullable:
             return result.value if result.present[row] else None
         if kind is Each:
             return result.values[row]
         if kind is Texts:
             return result.by_row[row].text(self.language) if row in result.by_row else None
+        if isinstance(result, Message):
+            return result.text(self.language)
         raise TypeError(f"{kind.__name__} is no result")
 
     def listed(self, listing: Listing, held: Iterable[bool]) -> list[Any]:
-        items = compress(listing.items, held)
-        return [
-            item.as_json(self.language) if isinstance(item, Message) else item for item in items
-        ]
+        items: list[Any] = list(compress(listing.items, held))
+        if not items or type(items[0]) is not Warned:
+            return items
+        named: dict[str, dict[str | None, None]] = {}
+        for code, field in items:
+            named.setdefault(code, {})[field] = None
+        messages = (Message(code, fields=[*filter(None, each)]) for code, each in named.items())
+        return [message.as_json(self.language) for message in messages]
 
 
 class _Template(_Row):
@@ -136,7 +151,7 @@ class _Template(_Row):
 
     def _column(self, result: Any) -> list[bytes]:
         if isinstance(result, Each):
-            return list(map(orjson.dumps, result.values))
+            return list(map(_Row(0, self.language).dumps, result.values))
         if isinstance(result, Texts):
             return list(map(orjson.dumps, as_column(result, self.count, self.language)))
         if isinstance(result, Listing):

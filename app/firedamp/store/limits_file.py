@@ -8,21 +8,19 @@ from typing import Any
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from firedamp.store.versions import DEFAULT_NAME
-from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.fields import Side
+from firedamp_models.domain.limits import LIMITS, STATUTE, Limits, Scope, is_looser
 from firedamp_models.messages import FiredampError, Message
 
 
-def _near(statutory: float) -> Any:
+def _bounds(key: str, statutory: float) -> Any:
     """Approved limits lie near the statute's. One past twice that is a typing error."""
-    return Field(None, gt=0, le=2 * statutory)
+    if LIMITS[key].scope is Scope.LAYOUT and LIMITS[key].danger is Side.LOW:
+        return Field(None, ge=statutory, le=1000)
+    return Field(None, gt=0, le=statutory * (1 if LIMITS[key].scope is Scope.LAYOUT else 2))
 
 
-# The stricter case of each limit, which follows it down unless it is given.
-_STRICTER = {
-    "gas_content_m3_t": "structural_gas_content_m3_t",
-    "k1": "wet_k1",
-    "delta_h2_pa": "wet_delta_h2_pa",
-}
+_REGIONAL = set(STATUTE.within(Scope.REGIONAL))
 _CUTTINGS = ("cuttings_kg_m", "cuttings_l_m")
 
 _Table: Any = create_model(  # type: ignore[call-overload]
@@ -30,7 +28,7 @@ _Table: Any = create_model(  # type: ignore[call-overload]
     __config__=ConfigDict(extra="forbid", strict=True),
     source=(str, ""),
     rules_only=(bool, False),
-    **{key: (float | None, _near(limit)) for key, limit in STATUTE.values.items()},
+    **{key: (float | None, _bounds(key, limit)) for key, limit in STATUTE.within().items()},
 )
 
 
@@ -49,9 +47,9 @@ def parse_limits(text: str, names: Collection[str]) -> dict[str, Limits]:
 
 def _limits(name: str, table: Any, names: Collection[str]) -> Limits:
     source = table.source.strip()
-    given = table.model_dump(exclude_none=True, include=set(STATUTE.values))
+    given = table.model_dump(exclude_none=True, include=set(LIMITS))
     limits = Limits(**_completed(name, given), source=source or "limits.toml")
-    if not (table.rules_only or _is_meant(name, names, for_faces=given.keys() & STATUTE.face)):
+    if not (table.rules_only or _is_meant(name, names, for_faces=given.keys() - _REGIONAL)):
         cause = Message("limits_unknown_name", name=name, names=sorted({DEFAULT_NAME, *names}))
     elif limits.looser and not source:
         cause = Message("limits_need_source", name=name, keys=limits.looser)
@@ -68,15 +66,15 @@ def _is_meant(name: str, names: Collection[str], for_faces: object) -> bool:
 
 
 def _completed(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    limits = STATUTE.values | given
-    for ordinary, stricter in _STRICTER.items():
-        if stricter not in given:
-            limits[stricter] = min(limits[stricter], limits[ordinary])
-        elif limits[stricter] > limits[ordinary]:
-            cause = f"{name}: {stricter} must be at most {limits[ordinary]:g}"
-            raise FiredampError("bad_limits", cause=cause)
+    limits = STATUTE.within() | given
+    for key, ordinary in ((k, each.stricter_case_of) for k, each in LIMITS.items()):
+        if ordinary and is_looser(key, limits[key], than=limits[ordinary]):
+            if key in given:
+                cause = f"{name}: {key} must be no looser than {limits[ordinary]:g}"
+                raise FiredampError("bad_limits", cause=cause)
+            limits[key] = limits[ordinary]
     # A lower limit on cuttings in one unit lowers it in the other alike.
-    share = min(1, *(limits[key] / STATUTE.values[key] for key in _CUTTINGS))
+    share = min(1, *(limits[key] / getattr(STATUTE, key) for key in _CUTTINGS))
     for key in _CUTTINGS - given.keys():
         limits[key] = round(share * limits[key], 10)
     return limits

@@ -88,10 +88,8 @@ class ModelRegistry:
             raise FiredampError("unknown_model", name=name, names=self.store.names(task))
         return Served(history.load(version), self.limits(name), name, history.folder / version)
 
-    def rules_and_alarms(self, name: str) -> Served:
-        """With the mine's own outburst model of that name, if it has one. Demos have no say."""
-        trained = (Task.OUTBURST, name) in self.slots and not self.is_demo(Task.OUTBURST, name)
-        return self.get(Task.OUTBURST if trained else None, name)
+    def is_trained(self, task: Task | None, name: str) -> bool:
+        return (task, name) in self.slots and not self.is_demo(task, name)
 
     def is_demo(self, task: Task | None, name: str) -> bool:
         slot = self.slots.get((task, name)) if task else None
@@ -115,8 +113,8 @@ class ModelRegistry:
     def ready(self) -> bool:
         """A name that was never activated is no reason to take a server out of service."""
         slots = [slot for slot in self.slots.values() if slot.model or slot.stamp]
-        sound = all(slot.model for slot in slots) and (bool(slots) or not self.fault)
-        return sound and not isinstance(self._limits, FiredampError)
+        loaded = all(slot.model for slot in slots) and (bool(slots) or not self.fault)
+        return loaded and not isinstance(self._limits, FiredampError)
 
     def refresh(self) -> None:
         if time.monotonic() < self._due:

@@ -3,28 +3,29 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments import ASSESSMENTS
 from firedamp_models.assessments.estimate import Estimate
+from firedamp_models.assessments.modelled import Modelled
 from firedamp_models.assessments.outburst import Outburst
+from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.fields import PRESSURE, ZONE
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.inference.predictor import Regressor
 
 FEWEST_TO_JUDGE, FEWEST_TO_HOLD = 5, 10
-# A sound model is called drifted 1 time in 20 at most: 3 in 100 for its bias, and the rest for
+# A good model is called drifted 1 time in 20 at most: 3 in 100 for its bias, and the rest for
 # its intervals and its clearances.
 BIAS_DEVIATIONS = 2.2
 RARE = 0.003
 LEAST_BIAS = 1 / 3  # of the held-out error; on many rows a harmless bias would be significant
 WILDEST = 3.0  # deviations that one row may count for
-# What a sound model may do, allowing for the luck of its own training rows.
+# What a good model may do, allowing for the luck of its own training rows.
 OUTSIDE, ABOVE, FALSE_CLEARS, MISSES = 0.14, 0.08, 0.05, 0.05
 Status = Literal["holds", "drifted", "too_few"]
 
@@ -73,7 +74,8 @@ class Check:
     def __init__(self, trials: Sequence[Trial], limits: Limits) -> None:
         self.trials, self.limits = trials, limits
         task = trials[0].model.card.task
-        self.answers = [ASSESSMENTS[task](_blind(trial), limits, trial.model) for trial in trials]
+        verdicts = [predict(_blind(trial), limits, trial.model) for trial in trials]
+        self.answers = [cast(Modelled, each.assessment) for each in verdicts]
         self.measured = np.fmax.reduce([readings.measured(task.target) for _, readings in trials])
         self._worst = np.fmax.reduce([readings.worst_case(task.target) for _, readings in trials])
         if task.target is PRESSURE:
@@ -83,18 +85,23 @@ class Check:
         self._new = np.all([answer.modelled for answer in self.answers], axis=0) & ~self.trained_on
         self.scored: Mask = self._new & ~np.isnan(self.measured)
         self.versions: list[EstimatesChecked | AlarmsChecked] = []
-        for answer, (model, _), rows in zip(self.answers, trials, known, strict=True):
+        for verdict, (model, _), rows in zip(verdicts, trials, known, strict=True):
+            answer = verdict.assessment
             if isinstance(answer, Estimate):
-                self.versions.append(self._estimates(answer, model, int(rows.sum())))
+                self.versions.append(
+                    self._estimates(answer, verdict.cleared, model, int(rows.sum()))
+                )
             elif isinstance(answer, Outburst):
                 self.versions.append(self._alarms(answer, model, int(rows.sum())))
 
-    def _estimates(self, answer: Estimate, model: Model, trained_on: int) -> EstimatesChecked:
+    def _estimates(
+        self, answer: Estimate, cleared: Mask, model: Model, trained_on: int
+    ) -> EstimatesChecked:
         y, rows = self.measured[self.scored], int(self.scored.sum())
         errors = answer.estimate[self.scored] - y
         above, below = y > answer.upper[self.scored], y < answer.lower[self.scored]
         over = self._new & (self._worst >= answer.limit)  # >10 has no error, but is over the limit
-        false_clears = int((over & answer.cleared).sum())
+        false_clears = int((over & cleared).sum())
         drifts = {
             "biased": rows > 0 and _is_biased(errors, answer.scale[self.scored], model),
             "intervals_miss": _is_rare((above | below).sum(), rows, OUTSIDE)

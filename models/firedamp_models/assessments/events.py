@@ -1,100 +1,93 @@
 """Outbursts and precursors. From 20 m above one downward, its seam is dangerous: article 58(2)."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from enum import Enum, auto
+from typing import NamedTuple
 
-import numpy as np
-
-from firedamp_models.arrays import Array, Indices, Mask
-from firedamp_models.assessments.grouping import (
-    UNSTATED,
-    any_compatible,
-    encode,
-    highest_compatible,
-)
-from firedamp_models.domain.fields import DEPTH, ELEVATION, OUTBURST, PRECURSOR
-from firedamp_models.domain.levels import level_key, level_name
-from firedamp_models.domain.readings import Readings, concatenate
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.assessments.points import Point
+from firedamp_models.domain.fields import DEPTH, ELEVATION, OUTBURST, PRECURSOR, Field
+from firedamp_models.domain.places import Place
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.roles import Role
 
 REACH_M = 20.0
-SIGNED_DEPTH = replace(DEPTH, low=-DEPTH.high)  # as a log gives it, so that its sign can be heeded
+SIGNED_DEPTH = replace(DEPTH, low=-DEPTH.high)  # as a log gives it, with its sign
 EVENT_FIELDS = (SIGNED_DEPTH, ELEVATION, OUTBURST, PRECURSOR)
-_OTHER_NAME = re.compile(r"(.+?)\((.+)\)")  # 潘一矿(潘一东) goes by either
 
 
-class Events:
-    """The log's rows, and the points with a precursor. Every mask is by point."""
+class Event(NamedTuple):
+    label: str
+    date: object
+    place: Place
+    depth: float | None
+    elevation: float | None
 
-    def __init__(self, points: Readings, log: Readings, by: Sequence[str]) -> None:
-        both, count = concatenate([points, log]), points.rows
-        in_log = np.arange(both.rows) >= count
-        seen = (both.worst_case(PRECURSOR) == 1) | (both.worst_case(OUTBURST) == 1)
-        self._is_event = events = seen | (in_log & (both.measured(OUTBURST) != 0))
-        ground = np.column_stack([
-            encode(_main_names(both.names(Role.MINE)), Role.MINE).codes,
-            encode(both.names(Role.SEAM), Role.SEAM).codes,
-        ])  # fmt: skip
-        self._of_points, self._of_events = ground[:count], ground[events]
-        self.inside = self._inside(both, ground, by, events & in_log)
-        self.unmatched = ~any_compatible(ground[count:], ground[:count]) & events[count:]
 
-        depth, elevation = points.worst_case(DEPTH), points.worst_case(ELEVATION)
-        depths, elevations = _highest_levels(both)
-        self.within_reach = self._reached(depth, np.abs(depths)) | self._reached(
-            -elevation, -elevations
+class Reach(Enum):
+    BEYOND = auto()
+    WITHIN = auto()
+    WITHIN_BY_SIGN = auto()  # only if a sign was dropped or swapped, as they often are
+    UNKNOWN = auto()
+
+
+def events_in(readings: Readings, places: Sequence[Place], *, is_log: bool) -> Iterator[Event]:
+    """A log's row is an event unless it says otherwise; a point, only if it says so."""
+    seen = (readings.worst_case(PRECURSOR) == 1) | (readings.worst_case(OUTBURST) == 1)
+    rows = (seen | (is_log & (readings.measured(OUTBURST) != 0))).nonzero()[0].tolist()
+    depths, elevations = (_upper_ends(readings, field) for field in (DEPTH, ELEVATION))
+    dates = readings.names(Role.DATE)
+    for row in rows:
+        if row not in readings.non_data or seen[row]:
+            yield Event(readings.label(row), dates[row], places[row], depths[row], elevations[row])
+
+
+def highest_of_each_kind(events: Iterable[Event]) -> list[Event]:
+    """Among events whose levels have the same signs, one reaches all that the others do."""
+    kinds: dict[object, list[Event]] = {}
+    for event in sorted(events, key=lambda event: event.label):
+        signs = (None if level is None else level > 0 for level in (event.depth, event.elevation))
+        kinds.setdefault(tuple(signs), []).append(event)
+    return [
+        extreme
+        for alike in kinds.values()
+        for extreme in (
+            min(alike, key=lambda event: abs(event.depth or 0)),
+            max(alike, key=lambda event: event.elevation or 0),
+            min(alike, key=lambda event: event.elevation or 0),
         )
-        # Signs are often dropped or swapped, and each may be read the more dangerous way.
-        as_elevation = np.where(np.isnan(elevations) & (depths < 0), -depths, np.nan)
-        below_sea = np.where(elevations < 0, -elevations, np.nan)
-        mixed = (elevations[events] > 0).any() and (elevations[events] < 0).any()
-        resigned = self._reached(-elevation, as_elevation)
-        resigned |= self._reached(np.where(elevation > 0, elevation, np.nan), below_sea)
-        resigned |= self._reached(-elevation, -np.abs(elevations)) & (elevation > 0) & mixed
-        odd = (depths < 0) | (mixed & (elevations > 0))
-        self.odd_signs = self._has(odd) | (resigned & ~self.within_reach)
-        self.within_reach |= resigned
-
-        no_depth, no_elevation = np.isnan(depths), np.isnan(elevations)
-        self.not_comparable = (
-            self._has(no_depth & no_elevation)
-            | (np.isnan(depth) & self._has(no_elevation))
-            | (np.isnan(elevation) & self._has(no_depth))
-        ) & ~(np.isnan(depth) & np.isnan(elevation))
-
-    def _inside(self, both: Readings, ground: Indices, by: Sequence[str], logged: Mask) -> Mask:
-        """In a point's section by name, which takes more than its mine and seam."""
-        count, inside = len(self._of_points), np.zeros(len(self._of_points), dtype=bool)
-        own = [name for name in by if role_of(name) not in (Role.MINE, Role.SEAM)]
-        parts = [encode(both.names(name), role_of(name)).codes for name in own]
-        keys = np.column_stack([ground, *parts])
-        for part in parts:
-            named = part != UNSTATED
-            inside |= named[:count] & any_compatible(keys[:count], keys[logged & named])
-        return inside
-
-    def _has(self, rows: Mask) -> Mask:
-        return any_compatible(self._of_points, self._of_events[rows[self._is_event]])
-
-    def _reached(self, downward: Array, of_events: Array) -> Mask:
-        """Both are levels that grow downward."""
-        highest = -highest_compatible(self._of_points, self._of_events, -of_events[self._is_event])
-        return np.round(highest - downward, 6) <= REACH_M
+    ]
 
 
-def _highest_levels(readings: Readings) -> tuple[Array, Array]:
+def reach(event: Event, point: Point, *, log_mixes_signs: bool) -> Reach:
+    depth, elevation = point.deepest, point.lowest
+    as_written, if_resigned = [], []  # how far the point lies above the event
+    if depth is not None and event.depth is not None:
+        as_written.append(abs(event.depth) - depth)
+    if elevation is not None and event.elevation is not None:
+        as_written.append(elevation - event.elevation)
+        if elevation > 0 > event.elevation:
+            if_resigned.append(-elevation - event.elevation)
+            if log_mixes_signs:
+                if_resigned.append(elevation + event.elevation)
+    elif elevation is not None and event.depth is not None and event.depth < 0:
+        if_resigned.append(elevation - event.depth)  # an elevation in the column for depths
+    if any(round(above, 6) <= REACH_M for above in as_written):
+        return Reach.WITHIN
+    if any(round(above, 6) <= REACH_M for above in if_resigned):
+        return Reach.WITHIN_BY_SIGN
+    has_level = depth is not None or elevation is not None
+    return Reach.UNKNOWN if point.is_measured and has_level and not as_written else Reach.BEYOND
+
+
+def _upper_ends(readings: Readings, field: Field) -> list[float | None]:
     """Of a range, the upper end, since the danger runs downward from there."""
-    depth, elevation = readings.measured(DEPTH), readings.measured(ELEVATION)
-    depth = depth - np.sign(depth) * np.abs(readings.worst_case(DEPTH) - depth)
-    return depth, 2 * elevation - readings.worst_case(ELEVATION)
+    ends = zip(readings.numbers(field), readings.numbers(field, worst=True), strict=True)
+    return [_upper_end(field, middle, worst) for middle, worst in ends]
 
 
-def _main_names(mines: Sequence[object]) -> list[object]:
-    pairs = {m: _OTHER_NAME.fullmatch(level_name(m)) for m in set(mines) if m is not None}
-    main = {level_key(match[2], Role.MINE): match[1] for match in pairs.values() if match}
-    names = {
-        mine: match[1] if match else main.get(level_key(level_name(mine), Role.MINE), mine)
-        for mine, match in pairs.items()
-    }
-    return list(map(names.get, mines))
+def _upper_end(field: Field, middle: float | None, worst: float | None) -> float | None:
+    if middle is None or worst is None:
+        return None
+    half = abs(worst - middle)
+    return middle + half if field is ELEVATION or middle < 0 else middle - half

@@ -4,8 +4,8 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from firedamp_models.arrays import Array
-from firedamp_models.assessments.base import Assessment, Value
-from firedamp_models.assessments.outputs import Each, Nullable, OneOf, Output
+from firedamp_models.assessments.modelled import Modelled
+from firedamp_models.assessments.outputs import Each, Nullable, OneOf, Output, Value
 from firedamp_models.inference.explanation import explain
 
 DECIMALS = 4
@@ -34,7 +34,7 @@ class Contributions(TypedDict):
     missing: dict[str, Swing]
 
 
-class Explanation:
+class ExplanationResults:
     outputs = (
         Output("reply", Contributions | None, "explanation"),
         Output("baseline", float | None, column="baseline"),
@@ -43,7 +43,7 @@ class Explanation:
         Output("case_names", list[str], column="similar_cases"),
     )
 
-    def __init__(self, assessment: Assessment) -> None:
+    def __init__(self, assessment: Modelled) -> None:
         assert assessment.model and assessment.rows
         self._modelled, self._predictor = assessment.modelled, assessment.model.predictor
         self._why = why = explain(self._predictor, assessment.rows)

@@ -10,15 +10,20 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Mask, chunks
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.estimate import Estimate, GasContent, GasPressure
-from firedamp_models.assessments.ground import may_be_of, named, placing_factors, read_conditions
-from firedamp_models.domain.fields import EAST, NORTH, ZONE, Task
+from firedamp_models.assessments.conditions import (
+    may_be_of,
+    named,
+    placing_factors,
+    read_conditions,
+)
+from firedamp_models.assessments.estimate import Estimate
+from firedamp_models.assessments.prediction import predict
+from firedamp_models.domain.fields import EAST, NORTH, ZONE
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.inference.predictor import Estimates, Regressor
 from firedamp_models.messages import FiredampError
 
-QUESTIONS: dict[Task, type[Estimate]] = {each.task: each for each in (GasContent, GasPressure)}
 CELLS_AT_ONCE = 2**16  # locations by factors
 MOST_LISTED = 20
 
@@ -33,7 +38,7 @@ class Answers(NamedTuple):
     in_domain: Mask
 
 
-class Points(NamedTuple):
+class MeasuredHoles(NamedTuple):
     locations: Array  # east and north
     values: Array
     names: list[str | None]
@@ -64,7 +69,7 @@ class GasMap:
         located = ~np.isnan(locations).any(axis=1)
         shown = np.flatnonzero(own & located)
         names = [cases.names[row] if row < len(cases.names) else None for row in shown]
-        self.points = Points(locations[shown], cases.target[shown], names)
+        self.points = MeasuredHoles(locations[shown], cases.target[shown], names)
         self.unlocated: Array = cases.target[own & ~located]
 
     @property
@@ -105,10 +110,12 @@ class GasMap:
                 values[factor.name] = column
         if not np.isnan(self.zone):
             values[ZONE.name] = np.full(count, self.zone)
-        found = QUESTIONS[self.task](Readings(count, values), self.limits, self.model)
+        answer = predict(Readings(count, values), self.limits, self.model)
+        found = answer.assessment
+        assert isinstance(found, Estimate)
         figures = Estimates(found.estimate, found.lower, found.upper, found.scale)
         highest = self.regressor.highest(figures, self.clears_under)
-        return Answers(*figures[:3], highest, found.danger, found.cleared, found.in_domain)
+        return Answers(*figures[:3], highest, answer.danger, answer.cleared, found.in_domain)
 
     def _one_seam(self, conditions: dict[int, list[float]]) -> Array:
         """The factors that are the same all over the map, with NaN for the others."""

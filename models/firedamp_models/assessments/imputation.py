@@ -5,20 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.base import MODEL_OUTPUTS, Assessment, Value, as_result
-from firedamp_models.assessments.outputs import Each, Listing, Output, Sparse
+from firedamp_models.assessments.base import Inputs
+from firedamp_models.assessments.modelled import MODEL_OUTPUTS, Modelled
+from firedamp_models.assessments.outputs import Each, Listing, Output, Sparse, Value, as_result
 from firedamp_models.domain.fields import field_named
-from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.readings import Readings
 from firedamp_models.inference.factors import Factor
 from firedamp_models.inference.rows import Rows
 
 
-class Imputation(Assessment):
+class Imputation(Modelled):
     """A number's range is [low, high]; a category's lists its levels."""
 
-    name = "imputation"
     rows: Rows
     outputs = (
         Output("completed", dict[str, Value], column="{}"),
@@ -27,8 +24,8 @@ class Imputation(Assessment):
         *MODEL_OUTPUTS,
     )
 
-    def __init__(self, readings: Readings, limits: Limits, model: Model | None) -> None:
-        super().__init__(readings, limits, model)
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
         self._fail_unanswerable()
 
     @cached_property

@@ -1,19 +1,20 @@
 """Is this location prone to outbursts? The model can raise an alarm and can never cancel one."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 from typing_extensions import TypedDict
 
+from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.base import MODEL_OUTPUTS
-from firedamp_models.assessments.decision import REASONS, RULES, VERDICT, Decision
-from firedamp_models.assessments.outputs import Nullable, OneOf, Output
+from firedamp_models.assessments.base import Inputs
+from firedamp_models.assessments.doubts import doubtful_rows
+from firedamp_models.assessments.modelled import MODEL_OUTPUTS, Modelled
+from firedamp_models.assessments.outputs import REASONS, VERDICT, Nullable, OneOf, Output, Sparse
+from firedamp_models.assessments.rule_results import RULES, rule_results
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import POINT_FIELDS, RULE_NAMES, apply_rules
 from firedamp_models.inference.predictor import PROBABILITY_DECIMALS, Classifier
 from firedamp_models.inference.rows import Rows
@@ -34,11 +35,9 @@ class Prediction(TypedDict):
     threshold: float
 
 
-class Outburst(Decision):
+class Outburst(Modelled):
     """`undetermined` is to be treated as dangerous."""
 
-    name = task = f.Task.OUTBURST
-    fields = POINT_FIELDS
     outputs = (
         VERDICT,
         Output("probability", float | None, column="probability"),
@@ -50,64 +49,76 @@ class Outburst(Decision):
     )
     explains = (Output("measure_next", list[str], column="measure_next"),)
 
-    def __init__(self, readings: Readings, limits: Limits, model: Model | None) -> None:
-        super().__init__(readings, limits, model)
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
         self._fail_unanswerable()
-        self._warn_of_readings()
-        self.probability, self.danger = readings.absent, self.tripped
-        self.cleared = self._hinges_on_gaps = readings.no_row
-        self._classifier = model.predictor if model else None
+        readings, self.findings = self.readings, apply_rules(self.readings, self.limits)
+        self.dangers = {finding.id: finding.tripped for finding in self.findings}
+        self.probability, self.alarm = readings.absent, readings.no_row
+        self._hinges_on_gaps = readings.no_row
+        self._classifier = self.model.predictor if self.model else None
+        danger = reduce(or_, self.dangers.values())
         if isinstance(self._classifier, Classifier) and self.rows:
-            self._ask(self._classifier, self.rows)
-        self.undetermined = ~(self.danger | self.cleared)
-        if np.count_nonzero(self.undetermined):
+            danger = self._ask(self._classifier, self.rows, danger)
+        self._is_open = ~(danger | self.evidence)
+        if np.count_nonzero(self._is_open):
             self._warn_of_gaps()
 
     @classmethod
-    def enough(cls, model: Model | None) -> Collection[str]:
-        return {*super().enough(model), *RULE_NAMES} if model else f.FIELDS
+    def sufficient_fields(cls, model: Model | None) -> Collection[str]:
+        return {*super().sufficient_fields(model), *RULE_NAMES} if model else f.FIELDS
 
     @classmethod
-    def too_little(cls, model: Model | None) -> FiredampError:
-        names = model.predictor.factors.names if model else [field.name for field in cls.fields]
+    def missing_input(cls, model: Model | None) -> FiredampError:
+        names = model.predictor.factors.names if model else [field.name for field in POINT_FIELDS]
         return FiredampError("no_factors", factors=names)
 
-    def _apply_rules(self) -> list[Finding]:
-        return apply_rules(self.readings, self.limits)
-
-    def _ask(self, classifier: Classifier, rows: Rows) -> None:
+    def _ask(self, classifier: Classifier, rows: Rows, tripped: Mask) -> Mask:
+        """Returns the dangerous rows."""
+        assert self.model
         self.probability = classifier.predict(rows).round(PROBABILITY_DECIMALS)
         if self.modelled is not self.readings.every_row:
             self.probability[~self.modelled] = np.nan
             self.warn("rules_only", ~self.modelled, blocks=True)
-        self.alarm = self.probability >= classifier.threshold
-        self.danger = self.tripped | self.alarm
-        pressure, content = self.findings[:2]
-        cleared = (
-            pressure.clear & content.clear & ~(self.danger | self._blocked(but="out_of_domain"))
-        )
-        if rows.has_strangers:  # only the known safe side of the training range may clear
-            cleared &= ~((rows.excess != 0) & (rows.excess * rows.factors.side >= 0)).any(axis=1)
-        if rows.has_gaps and len(among := np.flatnonzero(cleared & rows.gaps.any(axis=1))):
+        self.dangers["model_alarm"] = self.alarm = self.probability >= classifier.threshold
+        danger, (pressure, content, *_) = tripped | self.alarm, self.findings
+        if self.model.caveats:  # it never clears, so the searches below can be saved
+            return danger
+        quiet = pressure.clear & content.clear & self.modelled & ~danger
+        if rows.has_strangers:
+            quiet &= self._on_the_safe_side(rows)
+        if rows.has_gaps or not classifier.is_monotone:
+            quiet &= ~doubtful_rows(self.readings, self.limits)
+        if rows.has_gaps and len(among := np.flatnonzero(quiet & rows.gaps.any(axis=1))):
             self._hinges_on_gaps = self.readings.no_row.copy()
             self._hinges_on_gaps[among] = classifier.alarms(
                 highest_over_gaps(classifier, rows, among)
             )
             self.warn("alarm_within_ranges", self._hinges_on_gaps, blocks=True)
-        self.cleared = cleared & ~self._hinges_on_gaps
-        if not classifier.is_monotone and len(among := np.flatnonzero(self.cleared)):
+        self.evidence = quiet & ~self._hinges_on_gaps
+        if not classifier.is_monotone and len(among := np.flatnonzero(self.evidence)):
             cancelled = self.readings.no_row.copy()  # more danger must never cancel an alarm
             cancelled[among] = classifier.alarms(highest_over_safer_twins(classifier, rows, among))
             self.warn("safer_twin_alarms", cancelled)
-            self.cleared &= ~cancelled
-            self.danger = self.danger | cancelled
-            self.other_alarms["safer_twin_alarms"] = cancelled
+            self.dangers["safer_twin_alarms"] = cancelled
+            return danger | cancelled
+        return danger
+
+    def _on_the_safe_side(self, rows: Rows) -> Mask:
+        """Beyond the training range, only a factor's known safe side may clear."""
+        safe = ~((rows.excess != 0) & (rows.excess * rows.factors.side >= 0)).any(axis=1)
+        self.row_warnings = [
+            each._replace(waived=safe) if each.code == "out_of_domain" else each
+            for each in self.row_warnings
+        ]
+        return safe & ~rows.unseen.any(axis=1)
+
+    @property
+    def rules(self) -> Sparse:
+        return rule_results(self.findings, self.readings)
 
     def _warn_of_gaps(self) -> None:
-        measured, doubtful = (
-            np.array(list(map(self.readings.measured, REGIONAL))),
-            self.undetermined,
-        )
+        measured, doubtful = np.array(list(map(self.readings.measured, REGIONAL))), self._is_open
         self._zone_matters = (measured[1] > 0) & ~self.findings[1].clear
         self.warn("missing_measurement", doubtful & np.isnan(measured), REGIONAL_NAMES, blocks=True)
         self.warn("zero_measurement", doubtful & (measured == 0), REGIONAL_NAMES, blocks=True)
@@ -124,7 +135,7 @@ class Outburst(Decision):
     def measure_next(self) -> OneOf:
         """For each undetermined row, the fields that would settle it, the most telling first."""
         codes = np.zeros(self.count, dtype=np.intp)
-        if not len(among := np.flatnonzero(self.undetermined)):
+        if not len(among := np.flatnonzero(self._is_open)):
             return OneOf([[]], codes)
         # How far each field could move the probability; NaN if it is not needed.
         swings = {

@@ -6,10 +6,18 @@ all rows share, or a dict or list of any of these.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from firedamp_models.arrays import Indices, Mask
+import numpy as np
+
+from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.artifact.card import Identity, Notice
+from firedamp_models.domain.fields import Field
+from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import FiredampError, Message
+
+Value = float | bool | str | None
+Verdict = Literal["undetermined", "no_danger_indicated", "danger"]
 
 
 class Output(NamedTuple):
@@ -17,6 +25,26 @@ class Output(NamedTuple):
     kind: Any  # its type in one reply
     key: str = ""  # its place in a reply, such as "interval.lower"
     column: str = ""  # its name in a table; "{}" gives each key of a dict its own column
+
+
+# The runner gives these, whatever the question.
+VERDICT = Output("outcome", Verdict, "verdict", "verdict")
+REASONS = Output("reasons", list[str], "reasons", "reasons")
+WARNINGS = Output("warnings", list[Notice], "warnings", "warnings")
+ERROR = Output("error", str | None, column="error")
+IDENTITY = Output("identity", Identity | None, "model")
+UNREAD_CELLS = Output("unread_cells", Message | None, "unread_cells", "unread_cells")
+OWN_OUTPUTS = {
+    each.attribute for each in (VERDICT, REASONS, WARNINGS, ERROR, IDENTITY, UNREAD_CELLS)
+}
+OUTCOME_NAMES = {"verdict", "limit.status", "limit_status"}
+
+
+class Warned(NamedTuple):
+    """A row's warnings of one code make one message, which names all their fields."""
+
+    code: str
+    field: str | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -39,9 +67,9 @@ class Texts:
 
 @dataclass(eq=False, slots=True)
 class Listing:
-    """Each row lists the items whose masks hold. A table joins them, and gives a message's code."""
+    """Each row lists the items whose masks hold. A table joins them, and gives a warning's code."""
 
-    items: Sequence[str | Message]
+    items: Sequence[str] | Sequence[Warned]
     masks: Sequence[Mask]
 
 
@@ -57,3 +85,15 @@ class Sparse:
 class Nullable:
     value: Any
     present: Mask
+
+
+def as_result(of: Factor | Field, values: Array) -> Array | OneOf:
+    """Numbers as they are; flags, grades and categories as what their codes stand for."""
+    if isinstance(of, Factor) and of.levels:
+        options: Sequence[Value] = of.levels
+    else:
+        field = of.field if isinstance(of, Factor) else of
+        if field.kind == "number":
+            return values
+        options = (False, True) if field.kind == "flag" else range(int(field.high) + 1)
+    return OneOf([*options, None], np.fmin(values, len(options)).astype(np.intp))

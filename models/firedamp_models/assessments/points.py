@@ -1,54 +1,57 @@
-"""A section's measuring points, each under the rules."""
+"""A section's measuring points, each under the limits on one value."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask
-from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.decision import REASONS, Decision
+from firedamp_models.assessments.base import Assessment, Inputs
 from firedamp_models.assessments.grouping import Groups
 from firedamp_models.assessments.outburst import REGIONAL, REGIONAL_NAMES, Outburst
+from firedamp_models.assessments.outputs import REASONS, Each, Output, as_result
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import calculated_content
-from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import POINT_FIELDS, apply_rules
+from firedamp_models.domain.rules import apply_rules
 
 WIDE_GAP = 0.3  # between the calculated and the measured content, as a share of the measured
-PLACES = (f.DEPTH, f.ELEVATION, f.STRIKE, f.EAST, f.NORTH)
 
 
-class Points(Decision):
-    """No point clears alone. `counted` ones have both P and W measured."""
+class Point(NamedTuple):
+    row: int
+    depth: float | None
+    elevation: float | None
+    deepest: float | None  # of a range, its lower end
+    lowest: float | None
+    strike: float | None
+    east: float | None
+    north: float | None
+    is_measured: bool  # both pressure and content
 
-    name = "points"
-    fields = (*POINT_FIELDS, *PLACES, *f.ADSORPTION, f.POROSITY)
-    outputs = (REASONS,)
 
-    def __init__(
-        self, readings: Readings, limits: Limits, model: Model | None, sections: Groups
-    ) -> None:
-        super().__init__(readings, limits, None)
-        self._warn_of_readings()
+class Points(Assessment):
+    """No point clears alone. They are shown as the rules read them."""
+
+    outputs = (Output("shown", Any, column="{}"), REASONS)
+
+    def __init__(self, inputs: Inputs, sections: Groups, places: list[dict[str, Any]]) -> None:
+        super().__init__(inputs)
+        readings, self._places = self.readings, places
+        self.findings = apply_rules(readings, self.limits)
+        self.dangers = {finding.id: finding.tripped for finding in self.findings}
         measured = np.array(list(map(readings.measured, REGIONAL)))
-        self.warn("zero_measurement", measured == 0, REGIONAL_NAMES, blocks=True)
-        self.limit, clears_under = limits.of(f.CONTENT, readings.worst_case(f.ZONE))
-        self._calculate(sections, clears_under)
-        content = np.fmax(readings.worst_case(f.CONTENT), self.calculated)
-        between = (content >= clears_under) & (content < self.limit)
-        self.warn("structural_zone_unknown", between, blocks=True)
-        if model:
+        if self.model:
             # From a row of f or depth alone, an alarm would rest on imputed gas.
-            asked, has_gas = Outburst(readings, limits, model), ~np.isnan(measured).all(axis=0)
-            self.alarm = np.any([asked.alarm, *asked.other_alarms.values()], axis=0) & has_gas
-        self.danger = self.tripped | self.alarm | self.other_alarms["calculated_content"]
-        self.cleared = readings.no_row
-        self.blocked = self._blocked()
+            asked, has_gas = Outburst(inputs), ~np.isnan(measured).all(axis=0)
+            alarm = asked.alarm | asked.dangers.get("safer_twin_alarms", False)
+            self.dangers["model_alarm"] = alarm & has_gas
+        self.warn("zero_measurement", measured == 0, REGIONAL_NAMES, blocks=True)
+        self._limit, clears_under = self.limits.of(f.CONTENT, readings.worst_case(f.ZONE))
+        self._calculate(sections, clears_under)
+        self._content = np.fmax(readings.worst_case(f.CONTENT), self.calculated)
+        between = (self._content >= clears_under) & (self._content < self._limit)
+        self.warn("structural_zone_unknown", between, blocks=True)
         real = [field.is_real(values) for field, values in zip(REGIONAL, measured, strict=True)]
-        self.counted: Mask = real[0] & real[1] & self.sound
-
-    def _apply_rules(self) -> list[Finding]:
-        return apply_rules(self.readings, self.limits)
+        self._is_measured: Mask = real[0] & real[1] & readings.valid
 
     def _calculate(self, sections: Groups, clears_under: Array) -> None:
         readings = self.readings
@@ -63,24 +66,40 @@ class Points(Decision):
         a, b, ash, moisture, density = map(given, f.ADSORPTION)
         free_gas = given(f.POROSITY), density
         self.calculated = calculated_content(pressure, a, b, ash, moisture, *free_gas).round(4)
-        self.other_alarms["calculated_content"] = self.calculated >= self.limit
-        self.warn("calculated_content", self.other_alarms["calculated_content"])
+        self.dangers["calculated_content"] = self.calculated >= self._limit
+        self.warn("calculated_content", self.dangers["calculated_content"])
         measured = readings.measured(f.CONTENT)
         self.warn("content_gap", np.abs(self.calculated - measured) > WIDE_GAP * measured)
         at_most = calculated_content(
             pressure, a, b, np.nan_to_num(ash), np.nan_to_num(moisture), *free_gas
         )
-        self.warn(
-            "analysis_missing", np.isnan(self.calculated) & (at_most >= clears_under), blocks=True
+        unknown = np.isnan(self.calculated) & (at_most >= clears_under)
+        self.warn("analysis_missing", unknown, blocks=True)
+
+    def records(self) -> list[Point]:
+        numbers, levels = self.readings.numbers, (f.DEPTH, f.ELEVATION)
+        columns = (
+            *map(numbers, levels),
+            *(numbers(level, worst=True) for level in levels),
+            *map(numbers, (f.STRIKE, f.EAST, f.NORTH)),
         )
+        return list(map(Point, range(self.count), *columns, self._is_measured.tolist()))
+
+    def nearness(self) -> list[float]:
+        """The highest share of a limit that each point reaches."""
+        pressure = self.readings.worst_case(f.PRESSURE) / self.limits.gas_pressure_mpa
+        return np.nan_to_num(np.fmax(pressure, self._content / self._limit)).tolist()
 
     @property
-    def severity(self) -> Array:
-        """Orders the points: dangerous, then in doubt, and within each by nearness to a limit."""
+    def shown(self) -> dict[str, Any]:
         readings = self.readings
-        shares = [
-            readings.worst_case(f.PRESSURE) / self.limits.gas_pressure_mpa,
-            np.fmax(readings.worst_case(f.CONTENT), self.calculated) / self.limit,
-        ]
-        nearness = np.nan_to_num(np.fmax.reduce(shares)).clip(0, 1e3)
-        return nearness + 1e4 * np.where(self.danger, 2, self.blocked)
+        fields = [field for name, field in f.FIELDS.items() if readings.supplied(field).any()]
+        calculated = {"calculated_gas_content_m3_t": self.calculated}
+        return {
+            "point": Each(list(map(readings.label, range(self.count)))),
+            **{
+                name: Each([p[name] for p in self._places]) for name in next(iter(self._places), ())
+            },
+            **{field.name: as_result(field, readings.worst_case(field)) for field in fields},
+            **({} if np.isnan(self.calculated).all() else calculated),
+        }

@@ -13,8 +13,13 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.conditions import (
+    may_be_of,
+    named,
+    placing_factors,
+    read_conditions,
+)
 from firedamp_models.assessments.estimate import DECIMALS
-from firedamp_models.assessments.ground import may_be_of, named, placing_factors, read_conditions
 from firedamp_models.domain.fields import DEPTH, ELEVATION, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.rules import regional_source

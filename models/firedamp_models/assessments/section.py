@@ -1,106 +1,123 @@
 """Is this section prone to outbursts? By the rules, from all its measuring points together."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from firedamp_models.arrays import Array, Mask
-from firedamp_models.artifact.card import Identity
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.advice import advise
-from firedamp_models.assessments.base import WARNINGS
-from firedamp_models.assessments.coverage import ALONG_DIP, ALONG_STRIKE, Coverage
-from firedamp_models.assessments.decision import REASONS, RULES, VERDICT, Decision
-from firedamp_models.assessments.events import Events
-from firedamp_models.assessments.grouping import Groups, any_compatible, encode, lacks_a_name
-from firedamp_models.assessments.outputs import Each, Listing, OneOf, Output, Sparse, Texts
-from firedamp_models.assessments.points import Points
+from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
+from firedamp_models.assessments.coverage import shortfalls, stated
+from firedamp_models.assessments.doubts import doubtful_rows
+from firedamp_models.assessments.grouping import Groups
+from firedamp_models.assessments.outburst_log import EVENTS, OutburstLog
+from firedamp_models.assessments.outputs import IDENTITY, Sparse
+from firedamp_models.assessments.points import Point, Points
+from firedamp_models.assessments.rule_results import RULES, rule_results
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role, role_of
-from firedamp_models.domain.rules import FIRMNESS_BANDS, RULE_FIELDS, identify_seam
-from firedamp_models.messages import Message, Sentences
+from firedamp_models.domain.rules import FIRMNESS_BANDS, RULE_FIELDS, RULE_NAMES, identify_seam
+from firedamp_models.messages import FiredampError, Message, Sentences
 
-BY = (Role.MINE, Role.SEAM, Role.SECTION)
+SECTION_NAMES = (Role.MINE, Role.SEAM, Role.SECTION)
+MOST_KEYS = 5
 MOST_FAULTS = 10  # worded for one section
-# Article 14(2): even a seam that is not prone to outbursts needs face tests from here.
-FACE_TESTS = {f.PRESSURE: 0.5, f.FIRMNESS: 0.5, f.DEPTH: 500.0}
+_SETTLED_BY = {
+    "zero_measurement": (f.PRESSURE, f.CONTENT),
+    "structural_zone_unknown": (f.ZONE,),
+    "analysis_missing": (f.ASH, f.MOISTURE),
+}
 
 
-def _both(name: str, kind: Any) -> Output:
-    return Output(name, kind, name, name)
+@dataclass
+class SectionResult:
+    section: dict[str, str | None]
+    points: int
+    max_gas_pressure_mpa: float | None
+    max_gas_content_m3_t: float | None
+    valid_to_depth_m: float | None = None
+    valid_to_elevation_m: float | None = None
+    measure_next: list[str] = field(default_factory=list)
+    worst_point: str = ""
+    advice: Message | None = None
+    errors: Message | None = None
 
 
-class Section(Decision):
+class Section(ByPlace):
     """`undetermined` is to be treated as dangerous. A clearance holds down to `valid_to`."""
 
-    name = "section"
-    fields = Points.fields
-    names = (*BY, Role.SITE)
-    has_ids = False
-    outputs = (
-        Output("place", dict[str, str | None], "section", "{}"),
-        VERDICT,
-        REASONS,
-        Output("point_count", int, "points", "points"),
-        _both("max_gas_pressure_mpa", float | None),
-        _both("max_gas_content_m3_t", float | None),
-        _both("valid_to_depth_m", float | None),
-        _both("valid_to_elevation_m", float | None),
-        _both("measure_next", list[str]),
-        WARNINGS,
-        _both("worst_point", str),
-        _both("advice", str | None),
-        _both("errors_of_points", str | None)._replace(key="errors", column="errors"),
-        RULES,
-        Output("identity", Identity | None, "model"),
-    )
+    outputs = (*outputs_of(SectionResult), RULES, IDENTITY)
+    part_types = {"points": Points}  # noqa: RUF012
 
-    def __init__(
-        self,
-        readings: Readings,
-        limits: Limits,
-        model: Model | None = None,
-        *,
-        point_names: Sequence[str] = (),
-        log: Readings | None = None,
-        by: Sequence[str] = BY,
-    ) -> None:
-        """`readings` are the points', and `log` lists the mine's outbursts."""
-        self._named = {str(role_of(n) or n): encode(readings.names(n), role_of(n)) for n in by}
-        self.groups = groups = Groups(np.column_stack([c.codes for c in self._named.values()]))
-        self.points = points = Points(readings, limits, model, groups)
-        self.point_names = point_names or [f"row {row + 1}" for row in range(readings.rows)]
-        self.log = log or Readings(0)
-        super().__init__(self._worst_values(), limits, None)
-        self.model, self.alarm = model, groups.any(points.alarm)
-        self.other_alarms = {code: groups.any(rows) for code, rows in points.other_alarms.items()}
-        self.coverage = Coverage(readings, groups, points.counted)
-        self.events = Events(readings, self.log, by)
-        self.other_alarms["event_in_section"] = groups.any(self.events.inside)
-        self.other_alarms["event_within_reach"] = groups.any(self.events.within_reach)
-        self.danger = np.any([self.tripped, self.alarm, *self.other_alarms.values()], axis=0)
-        self._warn_of_points()
-        self._warn_of_neighbours()
-        self._warn_of_coverage()
-        self.cleared = ~(self.danger | self._blocked())
+    @classmethod
+    def sufficient_fields(cls, model: Model | None) -> Collection[str]:
+        return RULE_NAMES
+
+    @classmethod
+    def missing_input(cls, model: Model | None) -> FiredampError:
+        return FiredampError("no_point_values")
+
+    def judge(self) -> list[Judgement]:
+        members = self._group()
+        shown = [self._shown(self._of_row[row]) for row in range(self.readings.rows)]
+        self.parts["points"] = self._points = Points(self.inputs, self._groups, shown)
+        self._worst = self._worst_values()
+        self.findings = self._apply_rules()
+        self._log = OutburstLog(
+            self._places, self.readings, self.inputs.tables[EVENTS], self.limits
+        )
+        self.notes = self._log.notes
+        records, judgements = self._points.records(), self._from_points(members)
+        for judgement, rows in zip(judgements, members, strict=True):
+            by_place = defaultdict[Place, list[Point]](list)
+            for row in rows:
+                by_place[self._of_row[row]].append(records[row])
+            reached = [
+                r for p in in_order(by_place) for r in self._log.apply(p, by_place[p], judgement)
+            ]
+            self._name_the_worst(judgement, [records[row] for row in rows], set(reached))
+            if not judgement.dangers:
+                self._check_coverage(judgement, by_place)
+        self._check_neighbours(judgements)
+        return judgements
+
+    def _group(self) -> list[list[int]]:
+        """Whatever `--by` says, a row keeps its mine, seam and section too."""
+        by = [str(role_of(name) or name) for name in self.inputs.options.get("by") or SECTION_NAMES]
+        if len(by) > MOST_KEYS:
+            raise FiredampError("too_many_keys", most=MOST_KEYS)
+        columns = list(dict.fromkeys([*SECTION_NAMES, *by]))
+        tables = [self.readings, self.inputs.tables[EVENTS]]
+        self._places = Places(columns, tables, self.inputs.options.get("distinct", ()))
+        self._by, self._of_row = list(dict.fromkeys(by)), self._places.of_rows[0]
+        chosen, members = [columns.index(name) for name in self._by], defaultdict(list)
+        for row, place in enumerate(self._of_row):
+            members[tuple(place[at] for at in chosen)].append(row)
+        listed = [members[key] for key in in_order(members)]
+        self._groups = Groups(listed)
+        return listed
+
+    def _shown(self, place: Place) -> dict[str, str | None]:
+        names = self._places.shown(place)
+        return {column: names[column] for column in self._by}
 
     def _worst_values(self) -> Readings:
-        groups, points, worst = self.groups, self.points.readings, Readings(self.groups.count)
-        for field in (field for field in (*RULE_FIELDS, f.DEPTH) if field.name in points.values):
-            measured, heeded = points.measured(field), points.worst_case(field)
-            worst.add(field, groups.worst(field, measured), groups.worst(field, heeded))
+        groups, readings, worst = self._groups, self.readings, Readings(self._groups.count)
+        for of in (of for of in (*RULE_FIELDS, f.DEPTH) if of.name in readings.values):
+            values = readings.measured(of), readings.worst_case(of)
+            worst.add(of, *(groups.worst(of, each) for each in values))
         return worst
 
     def _apply_rules(self) -> list[Finding]:
-        """A limit is judged at each point, and the seam on the worst values together."""
-        together, groups = {each.id: each for each in identify_seam(self.readings)}, self.groups
-        supplied = self.points.readings.supplied
+        """Article 58 judges each point. Article 11 judges the seam on its worst values together."""
+        together, groups = {each.id: each for each in identify_seam(self._worst)}, self._groups
+        supplied = self.readings.supplied
         return [
             together.get(each.id)
             or each._replace(
@@ -108,120 +125,117 @@ class Section(Decision):
                 clear=groups.any(each.clear) & ~groups.any(~each.clear & supplied(each.fields[0])),
                 listed=None if each.listed is None else groups.any(each.listed),
             )
-            for each in self.points.findings
+            for each in self._points.findings
         ]
 
-    def _warn_of_points(self) -> None:
-        groups, worst = self.groups, self.readings.worst_case
-        self.warn("failed_point", groups.any(~self.points.sound), blocks=True)
-        for code, where, fields, blocks in self.points.row_warnings:
-            self.warn(code, groups.any(where), fields, blocks=blocks)
-        for code in ("event_in_section", "event_within_reach"):
-            self.warn(code, self.other_alarms[code])
-        self.warn("event_signs", groups.any(self.events.odd_signs))
-        unplaced = groups.any(self.events.not_comparable & self.points.counted)
-        self.warn("event_level_unknown", unplaced & ~self.danger, blocks=True)
-        soft_or_deep = (worst(f.FIRMNESS) <= FACE_TESTS[f.FIRMNESS]) | (
-            worst(f.DEPTH) > FACE_TESTS[f.DEPTH]
+    @property
+    def rules(self) -> Sparse:
+        return rule_results(self.findings, self._worst)
+
+    def _from_points(self, members: list[list[int]]) -> list[Judgement]:
+        """The worst point governs."""
+        pressures, contents, firmness, depths = (
+            self._worst.numbers(of, worst=True)
+            for of in (f.PRESSURE, f.CONTENT, f.FIRMNESS, f.DEPTH)
         )
-        self.warn("face_tests_due", (worst(f.PRESSURE) >= FACE_TESTS[f.PRESSURE]) & soft_or_deep)
+        judgements = []
+        for rows, pressure, content, softest, deepest in zip(
+            members, pressures, contents, firmness, depths, strict=True
+        ):
+            result = SectionResult(self._shown(self._of_row[rows[0]]), len(rows), pressure, content)
+            result.errors = self._faults(rows)
+            judgements.append(Judgement(result, {ROWS: rows, EVENTS: []}))
+            soft_or_deep = (softest is not None and softest <= 0.5) or (deepest or 0) > 500
+            if (pressure or 0) >= 0.5 and soft_or_deep:  # article 14(2)
+                judgements[-1].warnings.append(Message("face_tests_due"))
+        dangers = {reason: self._groups.any(rows) for reason, rows in self._points.dangers.items()}
+        for reason, found in (dangers | {each.id: each.tripped for each in self.findings}).items():
+            for judgement in compress(judgements, found):
+                judgement.dangers.append(reason)
+        for code, where, fields, blocks, _ in self._points.row_warnings:
+            for name, rows in zip(fields or [""], np.atleast_2d(where), strict=True):
+                for each in compress(judgements, self._groups.any(rows & self.readings.valid)):
+                    warning = Message(code, fields=[name] if name else [])
+                    (each.obstacles if blocks else each.warnings).append(warning)
+        self._is_dangerous = np.any(list(self._points.dangers.values()), axis=0).tolist()
+        blocked = [each.rows for each in self._points.row_warnings if each.blocks]
+        self._is_doubtful = np.any(
+            [doubtful_rows(self.readings, self.limits), *blocked], 0
+        ).tolist()
+        self._nearness = self._points.nearness()
+        return judgements
 
-    def _warn_of_neighbours(self) -> None:
-        """Points that do not name their section may lie in any that fits what they do name."""
-        keys, worst = self.groups.keys, self.readings.worst_case
-        unclear, unsafe = lacks_a_name(keys), self.danger | self.groups.any(self.points.blocked)
-        doubtful = any_compatible(keys, keys[unclear & unsafe])
-        for firmest, pressure in FIRMNESS_BANDS.items():  # under a mine's looser limit on P
-            soft = any_compatible(keys, keys[unclear & (worst(f.FIRMNESS) <= firmest)])
-            doubtful |= soft & (worst(f.PRESSURE) >= pressure)
-        self.warn("section_unclear", unclear & ~self.danger, blocks=True)
-        self.warn("unplaced_danger", doubtful & ~unclear & ~self.danger, blocks=True)
-
-    def _warn_of_coverage(self) -> None:
-        self.short_of_strike = (self.coverage.along_strike < ALONG_STRIKE) & ~self.danger
-        self.short_of_dip = (self.coverage.along_dip < ALONG_DIP) & ~self.danger
-        self.warn("too_few_along_strike", self.short_of_strike, blocks=True)
-        self.warn("too_few_along_dip", self.short_of_dip, blocks=True)
-
-    @property
-    def place(self) -> dict[str, OneOf]:
-        parts = zip(self._named.items(), self.groups.keys.T, strict=True)
-        return {name: OneOf([*column.names, None], codes) for (name, column), codes in parts}
-
-    @property
-    def point_count(self) -> Any:
-        return np.bincount(self.groups.of_row)
-
-    @property
-    def max_gas_pressure_mpa(self) -> Array:
-        return self.readings.worst_case(f.PRESSURE)
-
-    @property
-    def max_gas_content_m3_t(self) -> Array:
-        return self.readings.worst_case(f.CONTENT)
-
-    @property
-    def valid_to_depth_m(self) -> Array:
-        return np.where(self.cleared, self.coverage.deepest, np.nan)
-
-    @property
-    def valid_to_elevation_m(self) -> Array:
-        return np.where(self.cleared, self.coverage.lowest, np.nan)
-
-    def _warned(self, code: str) -> Mask:
-        masks = (warning.rows for warning in self.row_warnings if warning.code == code)
-        return np.any([self.readings.no_row, *masks], axis=0) & ~self.danger
-
-    @property
-    def measure_next(self) -> Listing:
-        coverage = self.coverage
-        more = self.short_of_strike | self.short_of_dip | self._warned("zero_measurement")
-        needed = {
-            f.PRESSURE: more,
-            f.CONTENT: more,
-            f.STRIKE: self.short_of_strike & ~coverage.has_coordinates & np.isnan(coverage.strike),
-            f.DEPTH: self.short_of_dip & (coverage.along_dip == 0),
-            f.ZONE: self._warned("structural_zone_unknown"),
-            f.ASH: self._warned("analysis_missing"),
-            f.MOISTURE: self._warned("analysis_missing"),
-        }
-        return Listing([field.name for field in needed], list(needed.values()))
-
-    @cached_property
-    def worst_point(self) -> Each:
-        """Of equals, the first by name, so that the order of the rows does not decide."""
-        events, severity = self.events, self.points.severity
-        severity = severity + 5e3 * (events.within_reach | events.inside)
-        worst = severity == self.groups.highest(severity)[self.groups.of_row]
-        names: dict[int, str] = {}
-        tied = zip(
-            self.groups.of_row[worst].tolist(), compress(self.point_names, worst), strict=True
-        )
-        for section, name in tied:
-            names[section] = min(name, names.get(section, name))
-        return Each([names[section] for section in range(self.count)])
-
-    @cached_property
-    def advice(self) -> Texts:
-        open_ = np.flatnonzero(~self.danger).tolist()
-        said = {at: advise(self.coverage, at, cleared=self.cleared[at]) for at in open_}
-        return Texts({at: Sentences(each) for at, each in said.items() if each})
-
-    @cached_property
-    def errors_of_points(self) -> Texts:
-        faults: dict[int, list[Message]] = {}
-        for row, error in sorted(self.points.errors.items()):
-            for field, message in error.faults:
+    def _faults(self, rows: Sequence[int]) -> Message | None:
+        found = []
+        for row in (row for row in rows if row in self.readings.faults):
+            for name, message in self.readings.faults[row]:
                 if message.code != "at_cell":  # which names its own place
-                    named = Message("at_field", field=field, message=message)
-                    message = Message("at_point", point=self.point_names[row], cause=named)
-                faults.setdefault(int(self.groups.of_row[row]), []).append(message)
-        return Texts({at: Sentences(each[:MOST_FAULTS]) for at, each in faults.items()})
+                    cause = Message("at_field", field=name, message=message)
+                    message = Message("at_point", point=self.readings.label(row), cause=cause)
+                found.append(message)
+        return Sentences(found[:MOST_FAULTS]) if found else None
 
-    @property
-    def inputs(self) -> Sparse:
-        points, events = self.points.readings.as_rows(), self.log.as_rows()
-        members = [[points[row] for row in rows.tolist()] for rows in self.groups.members]
-        # The log is the same for every section, so only the first line repeats it.
-        first = np.arange(self.count) == 0
-        return Sparse({"rows": Each(members), "events": events}, [self.readings.every_row, first])
+    def _name_the_worst(self, judgement: Judgement, points: list[Point], reached: set[int]) -> None:
+        """Of equals, the deepest and then the first by name, so that no order of rows decides."""
+
+        def gravity(point: Point) -> tuple[object, ...]:
+            row = point.row
+            marks = self._is_dangerous[row], self._is_doubtful[row], row in reached
+            return *marks, self._nearness[row], point.deepest or -(point.lowest or 0)
+
+        gravest = max(map(gravity, points))
+        name = min(self.readings.label(p.row) for p in points if gravity(p) == gravest)
+        judgement.result.worst_point = name
+        if gravest[0]:
+            judgement.causes.insert(0, Message("danger_at_point", point=name))
+
+    def _check_coverage(self, judgement: Judgement, by_place: dict[Place, list[Point]]) -> None:
+        """Article 59. Each seam and section needs its own points, and none covers another."""
+        lacking = [each for place in in_order(by_place) for each in shortfalls(by_place[place])]
+        needed = [name for each in lacking for name in each.measure_next]
+        needed += [of.name for each in judgement.obstacles for of in _SETTLED_BY.get(each.code, ())]
+        judgement.result.measure_next = list(dict.fromkeys(needed))
+        judgement.obstacles += (Message(each.code) for each in lacking)
+        if advice := {each.advice.code: each.advice for each in lacking}:
+            judgement.result.advice = Sentences(advice.values())
+        judgement.evidence = not lacking
+        measured = [[p for p in points if p.is_measured] for points in by_place.values()]
+        depths = [max(stated(p.depth for p in each), default=None) for each in measured]
+        elevations = [min(stated(p.elevation for p in each), default=None) for each in measured]
+        ends = {
+            "depth": None if None in depths else min(stated(depths)),
+            "elevation": None if None in elevations else max(stated(elevations)),
+        }
+        holds = [Message(f"holds_to_{kind}", at=at) for kind, at in ends.items() if at is not None]
+        judgement.if_cleared = {f"valid_to_{kind}_m": at for kind, at in ends.items()}
+        judgement.if_cleared["advice"] = Sentences([*holds, Message("needs_approval")])
+
+    def _check_neighbours(self, judgements: list[Judgement]) -> None:
+        """Article 52: no safe part is carved out of a dangerous section, under whatever name."""
+        places, width = self._places, len(SECTION_NAMES)
+        unsafe, soft = set[Place](), defaultdict[float, set[Place]](set)
+        own = [{self._of_row[row] for row in each.rows[ROWS]} for each in judgements]
+        for judgement, found in zip(judgements, own, strict=True):
+            if judgement.dangers or any(self._is_doubtful[row] for row in judgement.rows[ROWS]):
+                unsafe |= found
+        # Where the section is named, a finer grouping does not divide it.
+        whole = {p[:width] for p in unsafe if p[width - 1] and len(p) > width}
+        for place, firmness in zip(
+            self._of_row, self.readings.numbers(f.FIRMNESS, worst=True), strict=True
+        ):
+            for firmest in (band for band in FIRMNESS_BANDS if firmness and firmness <= band):
+                soft[firmest].add(place)
+        index, sections = PlaceIndex(places, unsafe), PlaceIndex(places, whole)
+        soft_indexes = {firmest: PlaceIndex(places, found) for firmest, found in soft.items()}
+        for judgement, found in zip(judgements, own, strict=True):
+            for place in in_order(found) if not judgement.dangers else ():
+                if any(places.lacks_a_name(place, column) for column in self._by):
+                    judgement.obstacles.append(Message("section_unclear"))
+                    continue
+                judgement.note_other_name(places, place, index)
+                if any(sections.possibly(place[:width])):
+                    judgement.obstacles.append(Message("unplaced_danger"))
+                # Under a mine's looser limit on P, soft coal there would identify the seam.
+                for firmest, soft_index in soft_indexes.items():
+                    if (judgement.result.max_gas_pressure_mpa or 0) >= FIRMNESS_BANDS[firmest]:
+                        judgement.note_other_name(places, place, soft_index)

@@ -1,15 +1,18 @@
 """Dates, shifts and cycle numbers as people write them."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
 from firedamp_models.domain.wording import plain
+from firedamp_models.messages import FiredampError
 
 EXCEL_EPOCH = date(1899, 12, 30).toordinal()
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NO_YEAR = 4  # a leap year, and earlier than any real one
+YEAR, _FIRST_REAL_DAY = 366, date(NO_YEAR + 1, 1, 1).toordinal()
 _SHIFT = (
     r"(?:[早中晚夜白甲乙丙丁]|[大小]夜|(?:[零八四]|十六|\d\d?)点)班?|[一二三四]班"
     r"|(?:day|night) shift"
@@ -105,7 +108,37 @@ def _day(year: int | None, month: int, day: int) -> int | None:
         return None
 
 
-def day_numbers(texts: list[str]) -> dict[str, int]:
-    """Of the texts whose day is certain."""
-    found = {text: set(read_date(text).days.values()) for text in texts}
-    return {text: days.pop() for text, days in found.items() if len(days) == 1}
+def day_numbers(cells: Iterable[object]) -> dict[object, tuple[int, int]]:
+    """Each date's earliest and latest possible day. One ledger writes its dates in one order, and
+    of the orders that fit, those that would spread them over more years are left out."""
+    dates = {cell: read_date(str(cell)).days for cell in set(cells) if cell is not None}
+    dates = {cell: days for cell, days in dates.items() if days}
+    readings = [
+        {cell: days.get(order) or days[""] for cell, days in dates.items()}
+        for order in ("ymd", "dmy", "mdy")
+        if all("" in days or order in days for days in dates.values())
+    ]
+    if not (readings := [_with_years(each) for each in readings if each]):
+        certain = _with_years({cell: days[""] for cell, days in dates.items() if "" in days})
+        return {cell: (day, day) for cell, day in certain.items()}
+    spans = [max(each.values(), default=0) - min(each.values(), default=0) for each in readings]
+    likely = [each for each, span in zip(readings, spans, strict=True) if span <= min(spans) + YEAR]
+    return {
+        cell: (min(each[cell] for each in likely), max(each[cell] for each in likely))
+        for cell in set(dates).intersection(*likely)
+    }
+
+
+def one_day(text: str) -> int:
+    """Of an option, which has no other dates to show its order."""
+    if (day := read_date(text).days.get("", 0)) < _FIRST_REAL_DAY:
+        raise FiredampError("bad_date", text=text)
+    return day
+
+
+def _with_years(days: dict[object, int]) -> dict[object, int]:
+    """Dates without a year are in order only among themselves, and only within half a year. A
+    longer span may be one that crosses New Year."""
+    if dated := {cell: day for cell, day in days.items() if day >= _FIRST_REAL_DAY}:
+        return dated
+    return days if days and max(days.values()) - min(days.values()) < YEAR / 2 else {}

@@ -8,7 +8,7 @@ from firedamp_models.arrays import Array, Mask
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.fields import Field
 from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.limits import STATUTE, Limits, Scope
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Message
 
@@ -32,7 +32,7 @@ class FaceRules:
     def _limits_of(self, index: Field) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ where something that
         decides the limit is unstated."""
-        limits, ones = self._limits.face, np.ones(self._readings.rows)
+        limits, ones = self._limits.within(Scope.FACE), np.ones(self._readings.rows)
         if index is f.CUTTINGS:
             either = limits[f.CUTTINGS_KG.name], limits[f.CUTTINGS_L.name]
             return max(either) * ones, min(either) * ones
@@ -64,15 +64,15 @@ class FaceRules:
         ]
 
     def _finding(self, rule: str, indices: list[Field], keys: tuple[str, ...]) -> Finding:
-        readings, limits = self._readings, {key: self._limits.face[key] for key in keys}
+        readings, limits = self._readings, {key: getattr(self._limits, key) for key in keys}
         tripped, over = np.any([self._judged[index] for index in indices], axis=0)
-        sound = np.any([index.is_real(readings.measured(index)) for index in indices], axis=0)
+        real = np.any([index.is_real(readings.measured(index)) for index in indices], axis=0)
         stated = np.any([readings.supplied(index) for index in indices], axis=0)
         source = Message(f"source_{rule}")
-        if not limits.items() <= STATUTE.face.items():
+        if not limits.items() <= STATUTE.within().items():
             source = Message("source_mine", source=self._limits.source)
         fields = (*indices, *(f.FACE_CONDITIONS if f"wet_{indices[0].name}" in keys else ()))
-        return Finding(rule, source, fields, limits, tripped, sound & ~over, stated)
+        return Finding(rule, source, fields, limits, tripped, real & ~over, stated)
 
 
 def dangerous_if_wet(readings: Readings, limits: Limits) -> Mask:

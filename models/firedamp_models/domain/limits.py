@@ -1,52 +1,71 @@
-"""The limits: the statutory ones, or those approved for a mine."""
+"""The limits of 防治煤与瓦斯突出细则 (2019), or those approved for a mine."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import CONTENT, PRESSURE, Field
+from firedamp_models.domain.fields import CONTENT, PRESSURE, Field, Side
 
+HIGH, LOW = Side.HIGH, Side.LOW
 _ZONES = np.array([0.0, 1.0])  # NaN sorts after both
+
+
+class Scope(Enum):
+    REGIONAL = auto()
+    FACE = auto()  # the indices measured there
+    LAYOUT = auto()  # a face's holes and overlaps, which a mine may only make stricter
+
+
+class Limit(NamedTuple):
+    scope: Scope
+    danger: Side  # the direction in which it allows more
+    article: int
+    unit: str
+    stricter_case_of: str | None  # it follows that limit, unless a mine sets it too
+
+
+def _limit(
+    value: float, scope: Scope, danger: Side, article: int, unit: str = "", of: str | None = None
+) -> Any:
+    return field(default=value, metadata={"limit": Limit(scope, danger, article, unit, of)})
 
 
 @dataclass(frozen=True)
 class Limits:
-    gas_pressure_mpa: float = 0.74
-    gas_content_m3_t: float = 8.0
-    structural_gas_content_m3_t: float = 6.0
+    # fmt: off
+    gas_pressure_mpa: float = _limit(0.74, Scope.REGIONAL, HIGH, 58, "MPa")
+    gas_content_m3_t: float = _limit(8.0, Scope.REGIONAL, HIGH, 58, "m³/t")
+    structural_gas_content_m3_t: float = _limit(
+        6.0, Scope.REGIONAL, HIGH, 58, "m³/t", of="gas_content_m3_t")
     source: str | None = None  # None: the statute
-    k1: float = 0.5
-    wet_k1: float = 0.4
-    delta_h2_pa: float = 200.0
-    wet_delta_h2_pa: float = 160.0
-    cuttings_kg_m: float = 6.0
-    cuttings_l_m: float = 5.4
-    q_l_min: float = 5.0
-    r_index: float = 6.0
+    k1: float = _limit(0.5, Scope.FACE, HIGH, 88, "mL/(g·min^½)")
+    wet_k1: float = _limit(0.4, Scope.FACE, HIGH, 88, "mL/(g·min^½)", of="k1")
+    delta_h2_pa: float = _limit(200.0, Scope.FACE, HIGH, 88, "Pa")
+    wet_delta_h2_pa: float = _limit(160.0, Scope.FACE, HIGH, 88, "Pa", of="delta_h2_pa")
+    cuttings_kg_m: float = _limit(6.0, Scope.FACE, HIGH, 90, "kg/m")
+    cuttings_l_m: float = _limit(5.4, Scope.FACE, HIGH, 90, "L/m")
+    q_l_min: float = _limit(5.0, Scope.FACE, HIGH, 91, "L/min")
+    r_index: float = _limit(6.0, Scope.FACE, HIGH, 92)
+    # fmt: on
 
-    @cached_property
-    def values(self) -> dict[str, float]:
-        return {key: limit for key, limit in asdict(self).items() if key != "source"}
-
-    @cached_property
-    def regional(self) -> dict[str, float]:
-        return {key: limit for key, limit in self.values.items() if "gas_" in key}
-
-    @cached_property
-    def face(self) -> dict[str, float]:
-        return {key: limit for key, limit in self.values.items() if key not in self.regional}
+    def within(self, *scopes: Scope) -> dict[str, float]:
+        """Every limit of these scopes; with none named, all."""
+        chosen = (key for key, limit in LIMITS.items() if limit.scope in scopes or not scopes)
+        return {key: getattr(self, key) for key in chosen}
 
     @cached_property
     def looser(self) -> list[str]:
         """The limits that allow more than the statute's."""
-        return [key for key, limit in self.values.items() if limit > STATUTE.values[key]]
+        return [key for key in LIMITS if is_looser(key, getattr(self, key), getattr(STATUTE, key))]
 
-    def both(self, field: Field) -> tuple[float, float]:
+    def both(self, of: Field) -> tuple[float, float]:
         """A field's limit, and its limit in a structural zone."""
-        ordinary = getattr(self, field.name)
-        return ordinary, self.structural_gas_content_m3_t if field is CONTENT else ordinary
+        ordinary = getattr(self, of.name)
+        return ordinary, self.structural_gas_content_m3_t if of is CONTENT else ordinary
 
     def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
@@ -56,8 +75,13 @@ class Limits:
     @cached_property
     def _by_zone(self) -> dict[Field, Array]:
         """Outside a structural zone, inside one, and unstated."""
-        both = {field: self.both(field) for field in (CONTENT, PRESSURE)}
+        both = {each: self.both(each) for each in (CONTENT, PRESSURE)}
         return {f: np.array([[out, in_, out], [out, in_, in_]]) for f, (out, in_) in both.items()}
 
 
+def is_looser(key: str, value: float, than: float) -> bool:
+    return (value - than) * LIMITS[key].danger > 0
+
+
+LIMITS: dict[str, Limit] = {f.name: f.metadata["limit"] for f in fields(Limits) if f.metadata}
 STATUTE = Limits()

@@ -1,5 +1,7 @@
 """The statutory rules of 防治煤与瓦斯突出细则 (2019). They read supplied values only."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from firedamp_models.arrays import Mask
@@ -18,7 +20,7 @@ from firedamp_models.domain.fields import (
     Field,
 )
 from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.limits import STATUTE, Limits, Scope
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Message
 
@@ -49,23 +51,25 @@ def identify_seam(readings: Readings) -> list[Finding]:
     return [_four_indices(readings), _firmness_pressure(readings)]
 
 
+@lru_cache(maxsize=64)
 def regional_source(limits: Limits) -> Message:
-    only_face = limits.regional == STATUTE.regional and limits.face != STATUTE.face
-    if limits.source is None or only_face:
+    """A mine's source is cited, unless it is only for other limits."""
+    changed = {key for key, limit in limits.within().items() if limit != getattr(STATUTE, key)}
+    if limits.source is None or (changed and changed.isdisjoint(limits.within(Scope.REGIONAL))):
         return Message("source_regional")
     return Message("source_mine", source=limits.source)
 
 
-def _sound(readings: Readings, *fields: Field) -> Mask:
-    sound = fields[0].is_real(readings.measured(fields[0]))
+def _all_real(readings: Readings, *fields: Field) -> Mask:
+    real = fields[0].is_real(readings.measured(fields[0]))
     for field in fields[1:]:
-        sound &= field.is_real(readings.measured(field))
-    return sound
+        real &= field.is_real(readings.measured(field))
+    return real
 
 
 def _regional_pressure(readings: Readings, limits: Limits) -> Finding:
     tripped = readings.worst_case(PRESSURE) >= limits.gas_pressure_mpa
-    clear = _sound(readings, PRESSURE) & ~tripped
+    clear = _all_real(readings, PRESSURE) & ~tripped
     shown = {PRESSURE.name: limits.gas_pressure_mpa}
     return Finding("regional_pressure", regional_source(limits), (PRESSURE,), shown, tripped, clear)
 
@@ -73,7 +77,7 @@ def _regional_pressure(readings: Readings, limits: Limits) -> Finding:
 def _regional_content(readings: Readings, limits: Limits) -> Finding:
     content = readings.worst_case(CONTENT)
     trips_from, clears_under = limits.of(CONTENT, readings.worst_case(ZONE))
-    clear = _sound(readings, CONTENT) & (content < clears_under)
+    clear = _all_real(readings, CONTENT) & (content < clears_under)
     shown = {
         CONTENT.name: limits.gas_content_m3_t,
         "structural_gas_content_m3_t": limits.structural_gas_content_m3_t,
@@ -89,7 +93,7 @@ def _four_indices(readings: Readings) -> Finding:
         tripped = readings.worst_case(FIRMNESS) <= FOUR_INDICES[FIRMNESS.name]
         for field in (PRESSURE, DESTRUCTION, VELOCITY):
             tripped &= readings.worst_case(field) >= FOUR_INDICES[field.name]
-        clear = _sound(readings, *fields) & ~tripped
+        clear = _all_real(readings, *fields) & ~tripped
     source = Message("source_four_indices")
     return Finding("four_indices", source, fields, FOUR_INDICES, tripped, clear)
 
@@ -106,7 +110,7 @@ def _firmness_pressure(readings: Readings) -> Finding:
     pressure, firmness = readings.worst_case(PRESSURE), readings.worst_case(FIRMNESS)
     tripped = pressure >= _BAND_PRESSURES[_BAND_EDGES.searchsorted(firmness)]  # NaN sorts last
     fields = (PRESSURE, FIRMNESS)
-    clear = _sound(readings, *fields) & ~tripped
+    clear = _all_real(readings, *fields) & ~tripped
     source = Message("source_identification")
     return Finding("firmness_pressure", source, fields, _BANDS_SHOWN, tripped, clear)
 

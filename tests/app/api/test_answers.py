@@ -9,8 +9,11 @@ import pytest
 from pydantic import TypeAdapter
 
 from firedamp import input_limits
-from firedamp.api import shapes
-from firedamp_models.assessments import ASSESSMENTS, Imputation
+from firedamp.api.errors import Error
+from firedamp.api.ledger_view import LedgerView
+from firedamp.api.reply_shapes import result_of
+from firedamp_models.assessments.imputation import Imputation
+from firedamp_models.assessments.prediction import PREDICTIONS
 from tests.support import GAS, LEAN, OUTBURST, QUIET, gas_frame, outburst_frame, parse_csv
 
 ROWS = {
@@ -36,13 +39,13 @@ class Keys(dict):
 
 def error_of(response, status=422):
     assert response.status_code == status
-    return shaped(shapes.Error, response).error
+    return shaped(Error, response).error
 
 
 def test_a_gas_content_reply(client):
     row = {"id": "B-17", "depth_m": 800, "roof": " Mudstone"}
     reply = shaped(
-        shapes.reply_shape(ASSESSMENTS[GAS]),
+        result_of(PREDICTIONS[GAS]),
         client.post("/predict/gas-content?explain=true", json=row),
     )
     assert reply.interval.lower < reply.gas_content_m3_t < reply.interval.upper
@@ -55,7 +58,7 @@ def test_a_gas_content_reply(client):
 
 def test_rules_are_reported_alone_and_never_see_imputed_values(client):
     reply = shaped(
-        shapes.reply_shape(ASSESSMENTS[OUTBURST]),
+        result_of(PREDICTIONS[OUTBURST]),
         client.post("/predict/outburst", json={"gas_content_m3_t": 8}),
     )
     assert {rule.id: rule.status for rule in reply.rules} == {
@@ -77,7 +80,7 @@ def test_a_rules_only_answer(client, seen, verdict):
 
 def test_imputation_keeps_what_was_supplied(client):
     row = {"depth_m": 2000, "roof": "granite"}
-    reply = shaped(shapes.reply_shape(Imputation), client.post("/impute/gas-content", json=row))
+    reply = shaped(result_of(Imputation), client.post("/impute/gas-content", json=row))
     low, high = reply.ranges["thickness_m"]
     assert reply.values == row | reply.imputed | {"imputed": ["thickness_m"]}
     assert 1 <= low < reply.imputed["thickness_m"] < high <= 6
@@ -208,7 +211,7 @@ def test_an_upload_comes_back_with_results_and_says_what_it_did_not_read(client)
     first, second = (openpyxl.load_workbook(io.BytesIO(book)).active for book in (workbook, again))
     assert list(first.values) == list(second.values)
     view = client.post(f"{url}&format=json", files={"file": ("a.csv", ledger)})
-    assert shaped(shapes.Upload, view).cells[0] == ["A1"]
+    assert shaped(LedgerView, view).cells[0] == ["A1"]
 
 
 def test_a_bad_upload_names_its_cause(client):

@@ -19,7 +19,7 @@ from python_calamine import load_workbook
 
 from firedamp import input_limits
 from firedamp.api import bodies, jobs
-from firedamp.cli import tables
+from firedamp.cli import questions
 from firedamp_models.arrays import chunks
 from firedamp_models.messages import FiredampError
 from firedamp_models.work import SUPERVISOR, Abandoned
@@ -142,7 +142,7 @@ def test_a_small_job_passes_large_ones_and_abandoned_work_stops():
 
 def test_stalled_uploads_hold_bounded_bytes_and_time_out(monkeypatch):
     monkeypatch.setattr(bodies, "STALL_SECONDS", 0.05)
-    size, block, rooms, held = 62 * 2**20, bytes(2**20), bodies.Rooms(), {}
+    size, block, budgets, held = 62 * 2**20, bytes(2**20), bodies.ByteBudgets(), {}
 
     async def upload(number):
         async def receive():
@@ -151,7 +151,7 @@ def test_stalled_uploads_hold_bounded_bytes_and_time_out(monkeypatch):
             await asyncio.sleep(60 if held[number] >= size else 0)
             return {"type": "http.request", "body": block, "more_body": True}
 
-        body = bodies.Body(receive, b"%d" % size, input_limits.BULK_BYTES, rooms)
+        body = bodies.Body(receive, b"%d" % size, input_limits.BULK_BYTES, budgets)
         try:
             while True:
                 await body.receive()
@@ -201,7 +201,7 @@ def test_a_crash_is_not_exit_1(firedamp, monkeypatch, failure):
     def fail():
         raise failure
 
-    monkeypatch.setattr(tables, "tune_process", fail)
+    monkeypatch.setattr(questions, "tune_process", fail)
     assert firedamp("predict", "outburst", "t.csv").code == 3
 
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from firedamp.logs import JsonLines
-from firedamp.workflows.question import Question
+from firedamp.questions.run import Run
 from tests.support import LEAN, QUIET, server, wait_until
 
 PRIVATE = ["/models", "/models/outburst", "/models/outburst/report", "/metrics"]
@@ -80,7 +80,7 @@ def test_metrics_count_rows(client):
 
 
 def test_a_failure_is_logged_as_json_under_the_requests_id(client, monkeypatch, caplog):
-    monkeypatch.setattr(Question, "ask", lambda *_: 1 / 0)
+    monkeypatch.setattr(Run, "ask", lambda *_: 1 / 0)
     with caplog.at_level(logging.INFO, "firedamp"):
         response = client.post("/predict/outburst", json=QUIET, headers={"X-Request-ID": "r-1"})
     failure, request = (json.loads(JsonLines().format(record)) for record in caplog.records)
@@ -144,19 +144,20 @@ def test_every_openapi_example_works(connect, full_store, demo):
     tried = 0
     for path, operations in client.get("/openapi.json").json()["paths"].items():
         body = operations.get("post", {}).get("requestBody", {}).get("content", {})
-        if demo and path.startswith("/impute/gas-pressure"):
-            continue  # it has no demo
         if media := body.get("application/json"):
-            for example in media.get("examples", {"": {"value": media.get("example")}}).values():
-                response = client.post(path.format(task="gas-content"), json=example["value"])
-                assert response.status_code == 200
+            for example in media["examples"].values():
+                response = client.post(path, json=example["value"])
+                assert response.status_code == 200, response.text
                 assert '"error":{' not in response.text
                 tried += 1
         elif form := body.get("multipart/form-data"):
-            file = form["schema"]["properties"]["file"]
-            for ledger in file.get("items", file).get("examples", ()):
-                upload = {"file": ledger.encode()}
-                assert client.post(path.format(task="gas-content"), files=upload).status_code == 200
+            upload = {
+                part: ledger.encode()
+                for part, file in form["schema"]["properties"].items()
+                for ledger in file.get("items", file).get("examples", ())
+            }
+            if upload:
+                assert client.post(path, files=upload).status_code == 200, path
                 tried += 1
     assert tried >= 25
 

@@ -52,12 +52,12 @@ def test_openapi_names_operations_and_shows_the_card(client):
     document = client.get("/openapi.json").json()
     ids = [each["operationId"] for path in document["paths"].values() for each in path.values()]
     assert len(set(ids)) == len(ids)
-    assert {"predict_outburst_batch", "model_card"} <= set(ids)
+    assert {"predict_outburst_batch", "get_models_outburst"} <= set(ids)
     shapes = document["components"]["schemas"]
     assert {"no_skill", "factors", "validation"} <= shapes["Card"]["properties"].keys()
     assert set(re.findall(r"#/components/schemas/([\w-]+)", str(document))) <= shapes.keys()
     body = document["paths"]["/impute/outburst"]["post"]["requestBody"]["content"]
-    assert None in body["application/json"]["example"].values()
+    assert None in body["application/json"]["examples"]["row"]["value"].values()
 
 
 def test_creating_the_app_leaves_the_process_alone(connect):

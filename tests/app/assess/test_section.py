@@ -107,16 +107,19 @@ def test_a_seam_is_identified_on_its_worst_values_together(client):
         ({"mine": "A", "depth_m": 500.01}, CLEAR),
         ({"mine": "A", "depth_m": -500}, DANGER),
         ({"mine": "A", "seam": "13—1煤", "depth_m": 300}, DANGER),
-        ({"mine": "A", "seam": "8", "depth_m": 300}, CLEAR),
-        ({"mine": "B", "depth_m": 300}, CLEAR),
+        ({"mine": "A", "seam": "8", "depth_m": 300}, OPEN),
+        ({"mine": "B", "depth_m": 300}, OPEN),
+        ({"mine": "B", "depth_m": 900}, CLEAR),
         ({"section": "East", "depth_m": 900}, DANGER),
-        ({"section": "West", "depth_m": 900}, CLEAR),
+        ({"section": "West", "depth_m": 900}, OPEN),
         ({"mine": "A"}, OPEN),
         ({"mine": "A", "floor_elevation_m": -900}, OPEN),
     ],
 )
 def test_events(client, event, expected):
     assert verdict(client, COVERED, [event]) == expected
+    if expected == OPEN and event.get("depth_m"):
+        assert verdict(client, COVERED, [event], distinct="all") == CLEAR
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ from tests.support import QUIET, parse_csv
 def run(firedamp, shared_store):
     def run(verb, task, text, *options):
         Path("in.csv").write_text(text, encoding="utf-8")
-        return firedamp(verb, task, "in.csv", "--models", shared_store, *options)
+        store = [] if "--models" in options else ["--models", shared_store]
+        return firedamp(verb, task, "in.csv", *store, *options)
 
     return run
 

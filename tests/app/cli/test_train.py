@@ -12,7 +12,8 @@ from tests.support import SHARED, gas_frame, needs_shared, outburst_frame, parse
 def train(firedamp):
     def train(frame, *options, task="gas-content", verb="train"):
         frame.to_csv("table.csv", index=False)
-        return firedamp(verb, task, "table.csv", "--folds", 0, "--json", *options)
+        folds = [] if "--folds" in options else ["--folds", 0]
+        return firedamp(verb, task, "table.csv", *folds, "--json", *options)
 
     return train
 

@@ -29,7 +29,7 @@ def size(request, monkeypatch, tmp_path):
 
 
 def written(cells):
-    return to_xlsx(ResultTable([ResultColumn("a", cells, is_input=True)], record=[("k", "=1")]))
+    return to_xlsx(ResultTable([ResultColumn("a", cells, is_input=True)], provenance=[("k", "=1")]))
 
 
 def read_back(cells):

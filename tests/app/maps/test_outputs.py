@@ -15,7 +15,7 @@ import shapely
 from jsonschema_rs import validate
 
 from benchmarks.fields import ORIGIN, model_of
-from firedamp.workflows.map import map_file
+from firedamp.questions.gas_map import map_file
 from firedamp_models.domain.fields import Task
 from tests.support import ROOT, english_words
 from tests.test_docs import run_example
@@ -43,7 +43,7 @@ def two_seams(ledger):
 def test_the_geojson_is_as_openapi_describes_it(client, ledger):
     response = client.get("/map/gas-content?grid=60&step=1")
     collection, api = response.json(), client.get("/openapi.json").json()
-    replies = api["paths"]["/map/{task}"]["get"]["responses"]["200"]["content"]
+    replies = api["paths"]["/map/gas-content"]["get"]["responses"]["200"]["content"]
     validate(
         replies[response.headers["content-type"]]["schema"] | {"components": api["components"]},
         collection,

@@ -14,7 +14,7 @@ from firedamp.maps.holes import Holes
 from firedamp.maps.levels import levels_between, readable_step
 from firedamp.maps.options import MapOptions
 from firedamp.maps.plan import Plan
-from firedamp_models.assessments.gas_map import GasMap, Points
+from firedamp_models.assessments.gas_map import GasMap, MeasuredHoles
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.inference.siting import Siting, posterior
 from firedamp_models.messages import FiredampError
@@ -28,7 +28,7 @@ def inside(plan, status, locations=ANYWHERE):
 
 
 def holes_at(locations):
-    return Holes(Points(np.array(locations, float), np.ones(len(locations)), []), 100.0)
+    return Holes(MeasuredHoles(np.array(locations, float), np.ones(len(locations)), []), 100.0)
 
 
 def test_the_zones_divide_the_outline(plan):
@@ -82,7 +82,6 @@ def test_the_mines_own_limits_apply(model, plan):
     looser = Plan(GasMap(model, Limits(gas_content_m3_t=9.5), {}), COARSE, OUTLINE)
     assert {c.level for c in looser.contours if c.is_limit} == {9.5, 6}
     assert looser.zones["above"].area < 0.9 * plan.zones["above"].area
-    assert "looser_limits" in [warning.code for warning in looser.warnings]
 
 
 def test_ground_far_from_the_holes_is_extrapolated_and_never_below(model):

@@ -1,48 +1,54 @@
 """Health and metrics."""
 
-from typing import Annotated
+from typing import Literal, NotRequired
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Response
 from prometheus_client import CONTENT_TYPE_LATEST
+from typing_extensions import TypedDict
 
-from firedamp.api import schemas
 from firedamp.api.errors import json_response
-from firedamp.api.queries import NoQuery
-from firedamp.api.service import Caller, Service, TheCaller, TheService
+from firedamp.api.route import Call, Route
+from firedamp_models.artifact.card import Notice
 from firedamp_models.messages import FiredampError, Message
 
-router = APIRouter(tags=["operations"])
+
+class Health(TypedDict):
+    status: Literal["live", "ready"]
+    faults: NotRequired[list[Notice]]
 
 
-def faults(service: Service, caller: Caller) -> list[dict[str, str]]:
+def faults(call: Call) -> list[Notice]:
     """A message may name models and paths, so a stranger gets the code alone."""
-    found = [fault.message.as_json(caller.language) for fault in service.registry.faults()]
-    return found if caller.trusted else [{"code": f["code"], "message": f["code"]} for f in found]
+    found, caller = call.service.registry.faults(), call.caller
+    return [
+        Notice(f.code, f.message.text(caller.language) if caller.trusted else f.code) for f in found
+    ]
 
 
-@router.get("/health/live", openapi_extra=schemas.replying("Health"))
-async def liveness(_: Annotated[NoQuery, Query()]) -> Response:
-    return json_response({"status": "live"})
+async def _live(call: Call) -> Response:
+    return json_response(Health(status="live"))
 
 
-@router.get("/health/ready", openapi_extra=schemas.replying("Health"))
-async def readiness(
-    _: Annotated[NoQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
+async def _ready(call: Call) -> Response:
+    service = call.service
     service.registry.refresh()
-    found = faults(service, caller)
     if service.audit and not service.audit.is_writable():
         raise FiredampError("not_ready", causes=[Message("audit_unwritable")])
     if not service.registry.ready:
-        raise FiredampError("not_ready", causes=[fault["message"] for fault in found])
-    return json_response({"status": "ready", "faults": found})
+        raise FiredampError("not_ready", causes=[fault.message for fault in faults(call)])
+    return json_response(Health(status="ready", faults=faults(call)))
 
 
-@router.get("/metrics", openapi_extra=schemas.replying(None, "txt"))
-async def prometheus_metrics(
-    _: Annotated[NoQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
+async def _metrics(call: Call) -> Response:
+    service = call.service
     service.registry.refresh()
-    service.require_trust(caller)
+    service.require_trust(call.caller)
     text = service.metrics.exposition(len(service.registry.faults()))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+ROUTES = [
+    Route("GET", "/health/live", _live, "The process runs.", "operations", reply=Health),
+    Route("GET", "/health/ready", _ready, "It can answer.", "operations", reply=Health),
+    Route("GET", "/metrics", _metrics, "For Prometheus.", "operations", files=["txt"]),
+]

@@ -1,74 +1,55 @@
 """How uploaded files would be read, so that a client can offer the reading options as choices."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Annotated, Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import Field
+from fastapi import Response
 
-from firedamp.api import schemas
+from firedamp import input_limits
 from firedamp.api.errors import json_response
-from firedamp.api.page_shapes import INSPECTION
-from firedamp.api.queries import DocumentQuery, Grouping, ReadingQuery
-from firedamp.api.routes.assess import MOST_LEDGERS
-from firedamp.api.service import Caller, Service, TheCaller, TheService
+from firedamp.api.request_shapes import upload_of
+from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
-from firedamp.tables.read.ledger import listed
-from firedamp.tables.read.parsed_ledger import ColumnSpec
-from firedamp.workflows.inspection import inspect_file
-from firedamp.workflows.section import grouping, wanted_of_events, wanted_of_points
-from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.assessments.face import Face
-from firedamp_models.domain.fields import ZONE, Task
-
-router = APIRouter(tags=["predict"])
+from firedamp.questions.inspection import Inspection, inspect_file
+from firedamp.questions.options import BY, READING, reading_options
+from firedamp.questions.question import Question
+from firedamp.questions.registry import SECTION, question_at
+from firedamp_models.assessments.base import ROWS
+from firedamp_models.domain.roles import Role
 
 
-class InspectQuery(DocumentQuery, ReadingQuery, Grouping):
-    route: Literal[
-        "predict/gas-content", "predict/gas-pressure", "predict/outburst",
-        "check/gas-content", "check/gas-pressure", "check/outburst",
-        "assess/section", "assess/face",
-    ] = Field("predict/outburst", description="Where the files are going.")  # fmt: skip
+@dataclass
+class Inspections:
+    """A file that its route would refuse has a `problem`."""
+
+    files: list[Inspection]
 
 
-_TAKES = {"requestBody": schemas.uploading_sections()["requestBody"]}
+def routes(questions: Sequence[Question]) -> Iterator[Route]:
+    paths = [question.path for question in questions if question.inputs]
+    route = one_of("route", paths, "Where the files are going.", "predict/outburst")
+    options, body = (MODEL, LANG, *READING, BY, route), partial(upload_of, SECTION)
+    summary = "Sheets, columns and units."
+    yield Route("POST", "/inspect/file", _inspect, summary, "page", options, Inspections, body=body)
 
 
-@router.post("/inspect/file", openapi_extra=schemas.replying(INSPECTION) | _TAKES)
-async def inspect_ledgers(
-    request: Request,
-    query: Annotated[InspectQuery, Query()],
-    service: TheService,
-    caller: TheCaller,
-) -> Response:
-    """Sheets, columns and units. A file that its route would refuse has a `problem`."""
-    wanted, language = _wanted(service, caller, query), caller.speaking(query.lang)
-    uploads = await receive_uploads(request, query, MOST_LEDGERS, others=["events"])
-    at_face, shared = query.route == "assess/face", len(uploads) > 1
-    options = replace(uploads[0].options, at_face=at_face, shared=shared)
-    parts = {"file": wanted, "events": wanted_of_events(_by(query))}
+async def _inspect(call: Call) -> Response:
+    question = question_at(call.query["route"])
+    run = call.service.start(question, call.caller, call.query)
+    # Whatever the route, a file may come as a log: it is then read as one of the route's tables.
+    accepting = replace(question, inputs={**SECTION.inputs, **question.inputs})
+    files, given = await receive_uploads(call, accepting, input_limits.FILES)
+    options = replace(
+        reading_options(given),
+        at_face=Role.HOLE in question.inputs[ROWS].names,
+        shared=sum(map(len, files.values())) > 1,
+    )
 
-    def answer() -> Response:
-        files = [inspect_file(u.content, u.name, options, parts[u.part], language) for u in uploads]
-        return json_response({"files": files})
+    def work() -> Response:
+        specs = {table: run._replace(question=accepting).spec(table) for table in files}
+        sent = ((table, file) for table in accepting.inputs for file in files.get(table, ()))
+        found = [inspect_file(*file, options, specs[table], run.language) for table, file in sent]
+        return json_response(Inspections(found))
 
-    return await service.run(answer)
-
-
-def _wanted(service: Service, caller: Caller, query: InspectQuery) -> ColumnSpec:
-    verb, _, subject = query.route.partition("/")
-    task = None if verb == "assess" else Task(subject)
-    served = service.served(caller, task, query.model)
-    if task and verb == "check":
-        return ColumnSpec((task.target, ZONE), model=served.require_model())
-    if task:
-        return ColumnSpec(ASSESSMENTS[task].fields, (), served.model, served.limits)
-    if subject == Face.name:
-        return ColumnSpec(Face.fields, Face.names, None, served.limits)
-    return wanted_of_points(service.registry.rules_and_alarms(query.model), _by(query))
-
-
-def _by(query: InspectQuery) -> Sequence[str]:
-    return grouping(listed(",".join(query.by)))
+    return await call.service.in_thread(work)

@@ -1,65 +1,88 @@
 """Model cards, reports and the catalogue of fields."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Response
+from typing_extensions import TypedDict
 
-from firedamp.api import schemas
-from firedamp.api.downloads import page
+from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
-from firedamp.api.queries import DocumentQuery, ModelQuery, NoQuery
+from firedamp.api.route import LANG, MODEL, Call, Route
 from firedamp.api.routes.health import faults
-from firedamp.api.service import TheCaller, TheService
+from firedamp.questions.registry import question_at
 from firedamp.store.versions import report_file
+from firedamp_models.artifact.card import Card, Notice
 from firedamp_models.artifact.plain_data import to_plain
-from firedamp_models.assessments import ASSESSMENTS
+from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain.fields import FIELDS, Field, Task
+from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import LANGUAGES, FiredampError, label
 
-router = APIRouter(tags=["models"])
+
+@dataclass(frozen=True, kw_only=True)
+class ServedCard(Card):
+    limits: Limits
 
 
-@router.get("/models", openapi_extra=schemas.replying("Models"))
-async def list_models(
-    _: Annotated[NoQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
+class Models(TypedDict):
+    models: list[Card]
+    faults: list[Notice]
+
+
+class Catalogue(TypedDict):
+    fields: dict[str, dict[str, Any]]
+    rule_fields: dict[str, list[str]]
+
+
+def routes() -> Iterator[Route]:
+    yield Route("GET", "/models", _list, "The models in service.", "models", reply=Models)
+    for task in Task:
+        card, report, path = partial(_card, task), partial(_report, task), f"/models/{task}"
+        yield Route("GET", path, card, "Its card and limits.", "models", (MODEL,), ServedCard)
+        yield Route(
+            "GET", f"{path}/report", report, "Its report.", "models", (MODEL, LANG), None, ["html"]
+        )
+    yield Route("GET", "/fields", _catalogue, "The known fields.", "models", reply=Catalogue)
+
+
+async def _list(call: Call) -> Response:
+    service, caller = call.service, call.caller
     service.registry.refresh()
     cards = [slot.model.card for slot in service.registry.slots.values() if slot.model]
     if not (shown := [card for card in cards if caller.trusted or card.demo]):
         service.require_trust(caller)
-    return json_response({"models": to_plain(shown), "faults": faults(service, caller)})
+    return json_response(Models(models=to_plain(shown), faults=faults(call)))
 
 
-@router.get("/models/{task}", openapi_extra=schemas.replying("ServedCard"))
-async def model_card(
-    task: Task, query: Annotated[ModelQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
-    served = service.served(caller, task, query.model)
+async def _card(task: Task, call: Call) -> Response:
+    served = call.service.served(call.caller, task, call.query["model"])
     return json_response(
         to_plain(served.require_model().card) | {"limits": to_plain(served.limits)}
     )
 
 
-@router.get("/models/{task}/report", openapi_extra=schemas.replying(None, "html"))
-async def training_report(
-    task: Task, query: Annotated[DocumentQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
-    served = service.served(caller, task, query.model)
+async def _report(task: Task, call: Call) -> Response:
+    served = call.service.served(call.caller, task, call.query["model"])
     served.require_model()
     try:
-        return page((served.folder / report_file(caller.speaking(query.lang))).read_bytes())
+        return send((served.folder / report_file(call.caller.language)).read_bytes(), "html")
     except OSError as error:
         raise FiredampError("not_found") from error
 
 
-@router.get("/fields", openapi_extra=schemas.replying("Catalogue"))
-async def field_catalogue(_: Annotated[NoQuery, Query()]) -> Response:
+async def _catalogue(call: Call) -> Response:
     def described(field: Field) -> dict[str, object]:
         english, chinese = (label("field", field.name, language) for language in LANGUAGES)
         facts = {key: getattr(field, key) for key in ("unit", "kind", "low", "high")}
         return {"english": english, "chinese": chinese, **facts}
 
-    return json_response({
-        "fields": {name: described(field) for name, field in FIELDS.items()},
-        "rule_fields": {str(name): [f.name for f in a.fields] for name, a in ASSESSMENTS.items()},
-    })  # fmt: skip
+    read = {task.value: question_at(f"predict/{task}").inputs[ROWS].fields for task in Task}
+    return json_response(
+        Catalogue(
+            fields={name: described(field) for name, field in FIELDS.items()},
+            rule_fields={task: [field.name for field in fields] for task, fields in read.items()},
+        )
+    )

@@ -1,57 +1,62 @@
-"""The web page, its words, and the routes that are there for its sake."""
+"""The web page and its words."""
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Response
+from typing_extensions import TypedDict
 
-from firedamp.api import schemas
-from firedamp.api.downloads import page
+from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
-from firedamp.api.page_shapes import WORDS
-from firedamp.api.queries import NoQuery
-from firedamp.api.routes import inspection, setup, typed
+from firedamp.api.route import Call, Route
 from firedamp_models.domain.fields import FIELDS, Side
-from firedamp_models.domain.limits import STATUTE
-from firedamp_models.messages import LANGUAGES, Language, Message, in_plain_words, phrasebook
+from firedamp_models.domain.limits import LIMITS
+from firedamp_models.messages import Language, Message, in_plain_words, phrasebook
 
 WEB = Path(__file__).parent.parent.parent / "web"
-router = APIRouter()
-for module in (setup, typed, inspection):
-    router.include_router(module.router)
 
 
-@router.get("/", include_in_schema=False)
+class Wording(TypedDict):
+    page: dict[str, str]
+    labels: dict[str, dict[str, str]]
+
+
+class Words(TypedDict):
+    """The page's texts, and the label of every field, verdict and reason."""
+
+    en: Wording
+    zh: Wording
+    units: dict[str, str]
+    dangerous_when_low: list[str]
+
+
 async def web_page() -> Response:
-    return page((WEB / "index.html").read_bytes())
+    return send((WEB / "index.html").read_bytes(), "html")
 
 
-@router.get("/words", tags=["models"], openapi_extra=schemas.replying(WORDS))
-async def words_and_labels(_: Annotated[NoQuery, Query()]) -> Response:
-    """The page's texts, and the label of every field, verdict and reason, in both languages."""
-    return json_response(_words())
+async def _words(call: Call) -> Response:
+    return json_response(_all_words())
 
 
 @cache
-def _words() -> dict[str, Any]:
-    # A stricter limit is named after its field, as wet_k1 is, and has that field's unit.
-    fields = FIELDS | {
-        key: next(field for name, field in FIELDS.items() if key.endswith(name))
-        for key in STATUTE.values
-    }
-    return {language: _words_in(language) for language in LANGUAGES} | {
-        "units": {name: field.unit for name, field in fields.items()},
-        "dangerous_when_low": [name for name, field in fields.items() if field.side is Side.LOW],
-    }
+def _all_words() -> Words:
+    return Words(
+        en=_words_in("en"),
+        zh=_words_in("zh"),
+        units={name: each.unit for name, each in (*LIMITS.items(), *FIELDS.items())},  # type: ignore[attr-defined]
+        dangerous_when_low=[name for name, field in FIELDS.items() if field.side is Side.LOW],
+    )
 
 
-def _words_in(language: Language) -> Any:
-    def worded(book: dict[str, Any]) -> dict[str, str]:
+def _words_in(language: Language) -> Wording:
+    def worded(book: dict[str, dict[str, str]]) -> dict[str, str]:
         return {code: phrase[language] for code, phrase in book.items()}
 
     disclaimer = Message("disclaimer").text(in_plain_words(language))
-    return {
-        "page": worded(phrasebook("page")) | {"disclaimer": disclaimer},
-        "labels": {kind: worded(book) for kind, book in phrasebook("labels").items()},
-    }
+    return Wording(
+        page=worded(phrasebook("page")) | {"disclaimer": disclaimer},
+        labels={kind: worded(book) for kind, book in phrasebook("labels").items()},
+    )
+
+
+ROUTES = [Route("GET", "/words", _words, "The page's words.", "page", reply=Words)]

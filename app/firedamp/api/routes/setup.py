@@ -3,26 +3,24 @@
 import hashlib
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Response
 
-from firedamp.api import schemas
 from firedamp.api.errors import json_response
-from firedamp.api.page_shapes import SETUP
-from firedamp.api.queries import NoQuery
-from firedamp.api.service import Caller, Service, TheCaller, TheService
+from firedamp.api.route import Call, Route
+from firedamp.api.service import Caller, Service
+from firedamp.questions.check import MOST_VERSIONS
+from firedamp.questions.registry import QUESTIONS, question_at
+from firedamp.questions.run import Run
+from firedamp.questions.typed import FACE_FIELDS, rule_fields
 from firedamp.store.registry import Served
 from firedamp.store.versions import DEFAULT_NAME
-from firedamp.workflows.check import MOST_VERSIONS
-from firedamp.workflows.question import Question
-from firedamp.workflows.typed import FACE_FIELDS, rule_fields
-from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.assessments.ground import placing_factors
+from firedamp_models.artifact.card import Identity
+from firedamp_models.assessments.conditions import placing_factors
 from firedamp_models.domain.fields import Task
 from firedamp_models.messages import FiredampError, Language, Message
 
-router = APIRouter(tags=["models"])
 RELEASE = version("firedamp")
 
 
@@ -30,16 +28,42 @@ RELEASE = version("firedamp")
 class Input:
     name: str
     kind: str
-    group: str
+    group: Literal["model", "rules", "face"]
     range: tuple[float, ...] | None = None
     levels: tuple[str, ...] | None = None
 
 
-@router.get("/setup", openapi_extra=schemas.replying(SETUP))
-async def what_can_be_asked(
-    _: Annotated[NoQuery, Query()], service: TheService, caller: TheCaller
-) -> Response:
-    """`names` serve sections and faces. `stamp` changes whenever an answer might."""
+@dataclass(frozen=True)
+class Offer:
+    task: Task
+    name: str
+    model: Identity | None
+    caveats: list[str]
+    inputs: list[Input]
+    places: list[str]
+    versions: list[str]
+
+
+@dataclass(frozen=True)
+class Askable:
+    route: str
+    tables: list[str]
+    formats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`names` are those of the limits. `stamp` changes whenever an answer might."""
+
+    stamp: str
+    offers: list[Offer]
+    names: list[str]
+    faults: list[str]
+    questions: list[Askable]
+
+
+async def _setup(call: Call) -> Response:
+    service, caller = call.service, call.caller
     service.registry.refresh()
     served, refusals = _served(service, caller)
     if not served:
@@ -54,12 +78,14 @@ async def what_can_be_asked(
     if not caller.trusted:  # a fault may name models and paths
         withheld = [refusal.message for refusal in refusals if refusal.code == "local_only"]
         faults = withheld[:1] or [Message("fault_hidden")] * bool(faults)
-    return json_response({
-        "stamp": hashlib.sha256(repr((RELEASE, state)).encode()).hexdigest()[:16],
-        "offers": offers,
-        "names": [name for task, name in served if task is None],
-        "faults": [fault.text(caller.language) for fault in faults],
-    })  # fmt: skip
+    stamp = hashlib.sha256(repr((RELEASE, state)).encode()).hexdigest()[:16]
+    names = [name for task, name in served if task is None]
+    questions = [Askable(each.path, list(each.inputs), each.formats) for each in QUESTIONS]
+    said = [fault.text(caller.language) for fault in faults]
+    return json_response(Setup(stamp, offers, names, said, questions))
+
+
+ROUTES = [Route("GET", "/setup", _setup, "What this caller can ask.", "page", reply=Setup)]
 
 
 def _served(
@@ -76,24 +102,23 @@ def _served(
     return served, refusals
 
 
-def _offer(service: Service, task: Task, served: Served, language: Language) -> dict[str, Any]:
-    model = served.model
+def _offer(service: Service, task: Task, served: Served, language: Language) -> Offer:
+    model, run = served.model, Run(question_at(f"predict/{task}"), served)
     factors = model.card.factors if model else ()
     inputs = [Input(each.name, each.kind, "model", each.range, each.levels) for each in factors]
     inputs += [
         Input(field.name, field.kind, "face" if field in FACE_FIELDS else "rules")
-        for field in rule_fields(Question(ASSESSMENTS[task], served))
+        for field in rule_fields(run)
     ]
-    caveats = [*model.caveats] if model else ["no_model"]
-    return {
-        "task": task,
-        "name": served.name,
-        "model": model and model.identity,
-        "caveats": [Message(code).text(language) for code in caveats],
-        "inputs": inputs,
-        "places": [served.factor_names[at] for at in placing_factors(model)] if model else [],
-        "versions": _latest_versions(service, task, served.name),
-    }
+    return Offer(
+        task,
+        served.name,
+        Identity(**model.identity) if model else None,
+        [caveat.message.text(language) for caveat in run.caveats if caveat.blocks],
+        inputs,
+        [served.factor_names[at] for at in placing_factors(model)] if model else [],
+        _latest_versions(service, task, served.name),
+    )
 
 
 def _latest_versions(service: Service, task: Task, name: str) -> list[str]:

@@ -1,59 +1,63 @@
 """One location as text, such as "450,5" or "740 kPa"."""
 
-from typing import Annotated, Any
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import orjson
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Response
+from typing_extensions import TypedDict
 
 from firedamp import input_limits
-from firedamp.api import inputs, schemas
+from firedamp.api import inputs
 from firedamp.api.errors import json_response
-from firedamp.api.page_shapes import TEXT, TYPED
-from firedamp.api.queries import PredictQuery
-from firedamp.api.service import TheCaller, TheService
-from firedamp.results.applied_limits import applied_limits
+from firedamp.api.request_shapes import typed_row_of
+from firedamp.api.route import MODEL, Call, Route
+from firedamp.questions.options import EXPLAIN
+from firedamp.questions.question import Question
+from firedamp.questions.typed import answer_typed
+from firedamp.results.applied_limits import AppliedLimit, applied_limits
 from firedamp.results.replies import json_rows, replies
-from firedamp.workflows.question import Question
-from firedamp.workflows.typed import answer_typed
-from firedamp_models.assessments import ASSESSMENTS
-from firedamp_models.domain.fields import Task
+from firedamp_models.assessments.rule_results import Rule, rule_results
 from firedamp_models.messages import Fault, FiredampError, Message
 
-router = APIRouter(tags=["predict"])
-_BODY = {
-    "schema": {"type": "object", "additionalProperties": TEXT},
-    "example": {"depth_m": "450 m"},
-}
-_TAKES = {"requestBody": {"required": True, "content": {schemas.JSON: _BODY}}}
+
+class TypedAnswer(TypedDict):
+    """`answer` is the reply to one row, and `read` has the numbers that the texts gave."""
+
+    answer: dict[str, Any]
+    read: dict[str, float | None]
+    rules: list[Rule]
+    applied_limits: list[AppliedLimit]
 
 
-@router.post("/predict/{task}/typed", openapi_extra=schemas.replying(TYPED) | _TAKES)
-async def one_row_as_typed(
-    task: Task,
-    request: Request,
-    query: Annotated[PredictQuery, Query()],
-    service: TheService,
-    caller: TheCaller,
-) -> Response:
-    """Each value is text, and is read as a ledger's cell is. `read` has the numbers so found."""
-    served, language = service.served(caller, task, query.model), caller.language
-    question = Question(ASSESSMENTS[task], served, language, query.explain)
-    typed = _texts(inputs.parse(await request.body()))
+def routes(questions: Sequence[Question]) -> Iterator[Route]:
+    summary, options = "Each value is text, and is read as a ledger's cell is.", (MODEL, EXPLAIN)
+    for each in (each for each in questions if each.verb == "predict"):
+        handle, body = partial(_answer, each), partial(typed_row_of, each)
+        yield Route(
+            "POST", f"/{each.path}/typed", handle, summary, "page", options, TypedAnswer, (), body
+        )
 
-    def answer() -> Response:
-        decision = answer_typed(typed, question)
-        results = replies(decision, None, language, question.explained)
-        service.record(question, decision, caller.request_id, None, lambda: results)
-        values = decision.readings.values.items()
+
+async def _answer(question: Question, call: Call) -> Response:
+    run = call.service.start(question, call.caller, call.query)
+    typed = _texts(inputs.parse(await call.request.body()))
+
+    def work() -> Response:
+        answer = answer_typed(typed, run)
+        found, results = answer.assessment, replies(answer, None, run.language, run.explained)
+        run.record(answer, call.caller.request_id, None, lambda: results)
+        values, rules = found.readings.values, rule_results(found.findings, found.readings)
         return json_response({
             "answer": orjson.Fragment(results[0]),
-            "read": {name: read.item() for name, read in values if isinstance(read, np.ndarray)},
-            "rules": orjson.Fragment(json_rows(decision.rules, 1, language)[0]),
-            "applied_limits": applied_limits(decision),
+            "read": {name: v.item() for name, v in values.items() if isinstance(v, np.ndarray)},
+            "rules": orjson.Fragment(json_rows(rules, 1, run.language)[0]),
+            "applied_limits": applied_limits(found),
         })  # fmt: skip
 
-    return await service.run(answer)
+    return await call.service.in_thread(work)
 
 
 def _texts(body: Any) -> dict[str, str]:

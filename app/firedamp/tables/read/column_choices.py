@@ -1,6 +1,6 @@
 """How each column of a ledger reads for one question, and what else a user could say it is."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -40,7 +40,7 @@ class ColumnChoice:
     samples: list[str]
     doubtful_cells: list[str]  # the first that were not read, and may state danger
     unit: str | None = None
-    units: Collection[str] = ()
+    units: Sequence[str] = ()
     bad_cells: int = 0
     problem: str | None = None
 
@@ -55,17 +55,17 @@ class NoteChoice:
     ignored: bool
 
 
-def meanings(wanted: ColumnSpec) -> list[str]:
+def meanings(spec: ColumnSpec) -> list[str]:
     """Everything that a column could be read as."""
-    factors = wanted.model.predictor.factors.names if wanted.model else []
-    fields = [*wanted.fields, *(RULE_FIELDS if wanted.limits else ())]
-    return list(dict.fromkeys([*factors, *(f.name for f in fields), *map(str, wanted.names), ID]))
+    factors = spec.model.predictor.factors.names if spec.model else []
+    fields = [*spec.fields, *(RULE_FIELDS if spec.limits else ())]
+    return list(dict.fromkeys([*factors, *(f.name for f in fields), *map(str, spec.names), ID]))
 
 
 def column_choices(
-    parsed: ParsedLedger, wanted: ColumnSpec, language: Language
+    parsed: ParsedLedger, spec: ColumnSpec, language: Language
 ) -> list[ColumnChoice]:
-    ledger, offered, choices = parsed.ledger, meanings(wanted), []
+    ledger, offered, choices = parsed.ledger, meanings(spec), []
     for column in ledger.own_columns:
         ignored = column not in ledger.in_use
         choice = ColumnChoice(

@@ -39,10 +39,12 @@ def danger_in_factor(column: Column, limits: Limits) -> Mask:
     return rows_holding(column.cells, stated) & ~(plain_numbers(column.cells) < safe_under)
 
 
-def check_json_factors(factors: Sequence[Factor], readings: Readings, limits: Limits) -> None:
+def check_json_factors(
+    factors: Sequence[Factor], readings: Readings, limits: Limits, *, with_names: bool
+) -> None:
     """What a ledger's reader does with the same columns."""
     for factor in (factor for factor in factors if factor.name in readings.values):
-        if factor.levels:
+        if factor.levels and (with_names or not factor.role):
             names = readings.names(factor.name)
             unread = unread_cells(names, level_test(factor))
             readings.add_unread(by_key(factor.name, names, unread, is_name=bool(factor.role)))

@@ -127,7 +127,9 @@ def _spread_merged(sheet: Sheet) -> None:
             first = sheet.columns[left][top]
             beside = f"{first} (merged)" if looks_numeric(first) else first
             for at, column in enumerate(sheet.columns[left : right + 1]):
-                column[top : bottom + 1] = [beside if at else first] * len(column[top : bottom + 1])
+                # Merging may hide a value without deleting it, and then it still counts.
+                shown, covered = beside if at else first, column[top : bottom + 1]
+                column[top : bottom + 1] = [shown if cell == "" else cell for cell in covered]
 
 
 def _is_blank(cell: Cell) -> bool:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -46,22 +46,22 @@ class ReadingOptions:
     shared: bool = False  # by several files, so that a column may be missing from this one
     reread: bool = False  # the options were found to fit when the file was first read
 
+    @property
+    def settled(self) -> frozenset[str]:
+        """The names and remarks that the user has spoken of, which thus count as understood."""
+        return frozenset(map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same))))
+
     @classmethod
     def parse(
         cls,
-        sheet: str | None,
-        rename: Sequence[str] | None,
-        unit: Sequence[str] | None,
-        ignore: str | None,
-        encoding: str | None,
-        positive: str | None = None,
-        same: Sequence[str] | None = None,
-        distinct: Sequence[str] | None = None,
+        sheet: str | None = None,
+        rename: Sequence[str] = (),
+        unit: Sequence[str] = (),
+        same: Sequence[str] = (),
+        **others: Any,
     ) -> Self:
-        """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A,B."""
-        renames, units = (_pairs(options or ()) for options in (rename, unit))
-        names = list(map(pair, same or ())), [name.strip() for name in distinct or ()]
-        return cls(sheet, renames, units, listed(ignore), listed(positive), encoding, *names)
+        """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A=B."""
+        return cls(sheet, _pairs(rename), _pairs(unit), same=list(map(pair, same)), **others)
 
 
 def _pairs(options: Sequence[str]) -> dict[str, str]:
@@ -126,7 +126,7 @@ class Ledger:
                     column.name = in_unit(FIELDS[column.name], unit).name
 
         self.ignored_rows: list[NonDataRow] = []
-        self.settled = {remark_key(n) for n in (*options.distinct, *chain(*options.same))}
+        self.settled = options.settled
         ignored = [column for text in options.ignore for column in self._ignore(text)]
         _name_by_role([column for column in self.columns if column not in ignored], expected)
         name_coordinates(
@@ -166,8 +166,14 @@ class Ledger:
     def from_path(cls, path: Path, options: ReadingOptions, expected: Collection[str] = ()) -> Self:
         return cls.read(*load(path), options, expected)
 
-    def expecting(self, names: Collection[str]) -> Self:
-        return type(self)(self.layout, self.source, self.options, names)
+    @classmethod
+    def of_columns(
+        cls, columns: Mapping[str, list[Any]], expected: Collection[str] = (), rows: int = 0
+    ) -> Self:
+        """From cells that came in no file."""
+        lines = list(range(1, max([rows, *map(len, columns.values())]) + 1))
+        layout = Layout("", [*columns], [*range(len(columns))], [*columns.values()], lines)
+        return cls(layout, Source("", is_workbook=False), ReadingOptions(), expected)
 
     def with_layout(self, layout: Layout) -> Self:
         return type(self)(layout, self.source, replace(self.options, reread=True), self.expected)
@@ -204,7 +210,6 @@ class Ledger:
             return []
         if columns := self.find(text):
             return columns
-        self.settled.add(key)
         rows = [row for row in self.layout.non_data if remark_key(row_text(row.cells)) == key]
         self.ignored_rows += rows
         return [] if rows or key in self._texts else self._meant(text)

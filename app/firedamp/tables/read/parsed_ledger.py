@@ -1,7 +1,6 @@
 """What is to be read from a ledger, and what came of reading it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,7 +15,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Message, Verbatim
 
-MOST_QUOTED = 8  # cells or notes for one row; the next show once these are settled
+MOST_QUOTED = 8  # cells for one row; the next show once these are settled
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,11 @@ class ColumnSpec:
 
     fields: Collection[Field] = ()
     names: Collection[str] = ()  # roles and other columns that say where a row is from
+    has_factors: bool = False  # of the question's model
+    is_log: bool = False  # of outbursts: it may be missing or empty, and may describe each event
+    # The runner fills these in.
     model: Model | None = None
     limits: Limits | None = None  # None if no rule is applied, and so nothing is cleared
-    is_log: bool = False  # of outbursts: it may be empty, and may describe each event
 
 
 @dataclass
@@ -38,7 +39,6 @@ class ParsedLedger:
     read: list[Column] = field(default_factory=list)
     factor_columns: dict[str, Column] = field(default_factory=dict)
     not_found: list[str] = field(default_factory=list)
-    unread_cells: defaultdict[int, list[Message]] = field(default_factory=lambda: defaultdict(list))
     to_settle: dict[str, Message] = field(default_factory=dict)  # an example for each unread key
     unread_in: dict[Column, Mask] = field(default_factory=dict)
 
@@ -54,20 +54,17 @@ class ParsedLedger:
         for key, rows in rows_by_key.items():
             self.unread_in[column] = rows | self.unread_in.get(column, False)
             for row in np.flatnonzero(rows).tolist():
-                if len(self.unread_cells[row]) < MOST_QUOTED or key not in self.to_settle:
+                quotes = self.readings.quotes.setdefault(row, [])
+                if len(quotes) < MOST_QUOTED or key not in self.to_settle:
                     cell = str(column.cells[row]).removesuffix(".0")
                     at = f"{column.letter}{lines[row]}"
                     quote = Message("cell", at=at, header=column.header, cell=cell)
-                    self.unread_cells[row].append(quote)
+                    quotes.append(quote)
                     self.to_settle.setdefault(key, quote)
 
     def mark_note(self, key: str, quote: Message) -> None:
         """A note may speak of any row, so none clears."""
-        self.readings.notes.append(key)
-        self.to_settle[key] = quote
-        if len(self.readings.notes) <= MOST_QUOTED:
-            for row in range(self.readings.rows):
-                self.unread_cells[row].append(quote)
+        self.readings.notes[key] = self.to_settle[key] = quote
 
 
 def how_to_settle(parsed: Sequence[ParsedLedger]) -> list[Message]:

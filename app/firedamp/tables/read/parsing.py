@@ -20,8 +20,9 @@ from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, OF_DRAINAGE, Field
+from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, ID, OF_DRAINAGE, Field
 from firedamp_models.domain.harmless import cell_test, describes_an_event, remark_key
+from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.roles import PLACES, Role
@@ -49,6 +50,9 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     _read_fields(parsed, spec)
     for name in spec.names:
         _read_names(parsed, name)
+    if spec.names:
+        site = None if ledger.holding(ID) else ledger.with_role(Role.SITE)
+        parsed.readings.labels = ledger.row_names(site, with_file=ledger.options.shared)
     if spec.limits:
         _check_other_cells(parsed, spec, spec.limits)
         _mark_notes(parsed, unread_notes)
@@ -178,6 +182,8 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
         cells = (
             [c if d else "" for c, d in zip(column.cells, is_data, strict=True)] if unread else ()
         )
+        if is_name:
+            parsed.readings.unread_names |= set(map(level_name, unread))
         parsed.mark_cells(column, by_key(key, cells, unread & set(cells), is_name=is_name))
 
 
@@ -231,6 +237,7 @@ def _mark_rows(parsed: ParsedLedger, extra: list[NonDataRow]) -> None:
     if extra:
         for row in np.flatnonzero(~ledger.layout.is_data).tolist():
             readings.faults.pop(row, None)
+            readings.non_data.add(row)
         readings.warnings.append(RowWarning("not_a_data_row", ~ledger.layout.is_data, blocks=True))
     if filled := [column for column in ledger.columns if column.fills]:
         where = np.array([rows_holding(range(ledger.rows), column.fills) for column in filled])

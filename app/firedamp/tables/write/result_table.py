@@ -51,7 +51,9 @@ class ResultColumn:
 class ResultTable:
     columns: list[ResultColumn]
     from_text: bool = False
-    record: list[tuple[str, object]] = field(default_factory=list)  # the model, rules and reading
+    provenance: list[tuple[str, object]] = field(
+        default_factory=list
+    )  # the model, rules and reading
     name: str = "results"
     source_rows: Sequence[int] = ()  # where each row stands in the ledger
     failed: Collection[int] = ()
@@ -60,10 +62,21 @@ class ResultTable:
     def rows(self) -> int:
         return len(self.columns[0].cells)
 
+    def take(self, rows: Sequence[int]) -> Self:
+        def kept(marked: Collection[int]) -> set[int]:
+            return {at for at, row in enumerate(rows) if row in marked}
+
+        columns = [
+            replace(each, cells=[each.cells[row] for row in rows], fills=kept(each.fills))
+            for each in self.columns
+        ]
+        lines = [self.source_rows[row] for row in rows] if self.source_rows else ()
+        return replace(self, columns=columns, source_rows=lines, failed=kept(self.failed))
+
     def in_words(self, language: Language) -> Self:
         """With no code left in it. The user's own columns stay as they are."""
-        record = [(key_label(k, language), value_label(k, v, language)) for k, v in self.record]
+        record = [(key_label(k, language), value_label(k, v, language)) for k, v in self.provenance]
         columns = [column.in_words(language) for column in self.columns]
         return replace(
-            self, columns=columns, record=record, name=label("sheet", self.name, language)
+            self, columns=columns, provenance=record, name=label("sheet", self.name, language)
         )

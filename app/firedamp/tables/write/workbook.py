@@ -96,7 +96,7 @@ def _workbook(tables: list[ResultTable], language: Language, **options: object) 
 def _write_record(sheet: Any, table: ResultTable, styles: dict[Any, Any]) -> None:
     sheet.set_column(0, 0, 30, styles["header"])
     sheet.set_column(1, 1, 110, styles["wrapped"])
-    for row, (key, value) in enumerate(table.record):
+    for row, (key, value) in enumerate(table.provenance):
         sheet.write_string(row, 0, key)
         for at, part in enumerate(chunks(len(text := str(value)), 1, LONGEST_TEXT // 2), 1):
             _write_text(sheet, row, at, text[part], None, key)

@@ -35,13 +35,13 @@ class Inspection:
 
 
 def inspect_file(
-    content: bytes, name: str, options: ReadingOptions, wanted: ColumnSpec, language: Language
+    content: bytes, name: str, options: ReadingOptions, spec: ColumnSpec, language: Language
 ) -> Inspection:
-    found = Inspection(name, meanings(wanted))
-    factors = wanted.model.predictor.factors.names if wanted.model else []
+    found = Inspection(name, meanings(spec))
+    factors = spec.model.predictor.factors.names if spec.model else []
     try:
         found.sheets = sheet_names(content, name)
-        ledger = Ledger.read(content, name, options, factors)
+        ledger = Ledger.read(content, name, options, factors, may_be_empty=spec.is_log)
         input_limits.check_rows(ledger.rows)
     except FiredampError as error:
         if error.code == "busy":  # says nothing of the file
@@ -51,11 +51,11 @@ def inspect_file(
     found.sheet = ledger.layout.sheet.removeprefix(f"{name}, ")
     found.unread_sheets = ledger.source.other_sheets
     try:
-        parsed = parse(ledger, wanted)
+        parsed = parse(ledger, spec)
     except FiredampError as error:
         found.problem = Notice(error.code, error.text(language))
         parsed = ParsedLedger(ledger, Readings(ledger.rows), [], read=ledger.in_use)
-    found.columns = column_choices(parsed, wanted, language)
+    found.columns = column_choices(parsed, spec, language)
     found.notes = note_choices(parsed, ledger)
     found.overview = [message.text(language) for message in overview(parsed.ledger)]
     return found

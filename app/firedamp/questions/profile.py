@@ -1,14 +1,16 @@
 """A model's depth profiles as data, a page or a workbook."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from firedamp.store.registry import Served
+import orjson
+
+from firedamp.questions.provenance import provenance
+from firedamp.questions.result import Report
+from firedamp.questions.run import Run, Source
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.write import to_xlsx
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
-from firedamp.workflows.record import record
 from firedamp_models.artifact.card import Identity, Notice
 from firedamp_models.assessments.profile import Profile, SeamProfile
 from firedamp_models.messages import Language, Message, in_plain_words
@@ -22,26 +24,39 @@ class Profiles:
     model: Identity
 
 
-def profile_seams(served: Served, where: Sequence[str]) -> Profile:
-    return Profile(served.require_model(), served.limits, conditions(where))
+class ProfileReport(Report):
+    formats = ("json", "html", "xlsx")
+    reply = Profiles
+    summary = (Message("profile_key"),)
+
+    def __init__(self, run: Run, source: Source) -> None:
+        super().__init__(run, source)
+        self._run = run
+        self.profile = Profile(self.model, run.served.limits, conditions(run.options["where"]))
+
+    def render(self, kind: str, language: Language) -> bytes:
+        profile = self.profile
+        if kind == "json":
+            warnings = [Notice(note.code, note.text(language)) for note in self.warnings]
+            identity = Identity(**self.model.identity)
+            reply = Profiles(profile.along.name, profile.profiles, warnings, identity)
+            return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
+        if kind == "xlsx":
+            language, tables = in_plain_words(language), _tables(profile)
+            notes = [("rules", profile.source), *((note.code, note) for note in self.warnings)]
+            notes.append(("notice", Message("profile_key")))
+            tables[0].provenance = provenance(self._run, None, notes, language)
+            return to_xlsx(*tables, words=language)
+        from firedamp.documents.rendering import render
+
+        return render("profile.html", language, profile=profile, warnings=self.warnings).encode()
+
+    def on_terminal(self, language: Language, *, wrote_file: bool) -> list[list[Any]]:
+        columns = [] if wrote_file else _tables(self.profile)[0].in_words(language).columns
+        return [[column.header, *column.cells] for column in columns]
 
 
-def profile_reply(profile: Profile, language: Language) -> Profiles:
-    warnings = [Notice(note.code, note.text(language)) for note in _warnings(profile)]
-    identity = Identity(**profile.model.identity)
-    return Profiles(profile.along.name, profile.profiles, warnings, identity)
-
-
-def profile_file(profile: Profile, kind: str, language: Language) -> bytes:
-    if kind == "xlsx":
-        language = in_plain_words(language)
-        return to_xlsx(*profile_tables(profile, language), words=language)
-    from firedamp.documents.rendering import render
-
-    return render("profile.html", language, profile=profile).encode()
-
-
-def profile_tables(profile: Profile, language: Language) -> list[ResultTable]:
+def _tables(profile: Profile) -> list[ResultTable]:
     along, target = profile.along.name, profile.target.name
     summary = [
         {
@@ -57,13 +72,7 @@ def profile_tables(profile: Profile, language: Language) -> list[ResultTable]:
     curves = [dict(zip(names, vars(s.curve).values(), strict=True)) for s in profile.profiles]
     measured = [{along: s.measured.position, target: s.measured.value} for s in profile.profiles]
     sheets = {"summary": summary, "curves": curves, "measured": measured}
-    tables = [_stacked(name, profile.profiles, parts) for name, parts in sheets.items()]
-    notes = [("rules", profile.source), *((note.code, note) for note in _warnings(profile))]
-    notes.append(("notice", Message("profile_key")))
-    tables[0].record = record(
-        profile.model.card.task, profile.model, profile.limits, notes, language
-    )
-    return tables
+    return [_stacked(name, profile.profiles, parts) for name, parts in sheets.items()]
 
 
 def _stacked(name: str, seams: list[SeamProfile], parts: list[dict[str, Any]]) -> ResultTable:
@@ -77,10 +86,3 @@ def _stacked(name: str, seams: list[SeamProfile], parts: list[dict[str, Any]]) -
     }
     figures = {key: [cell for part in parts for cell in part[key]] for key in parts[0]}
     return ResultTable([ResultColumn(*column) for column in (places | figures).items()], name=name)
-
-
-def _warnings(profile: Profile) -> list[Message]:
-    found = list(map(Message, profile.model.caveats))
-    if looser := [key for key in profile.limits.looser if key in profile.limits.regional]:
-        found.append(Message("looser_limits", fields=looser))
-    return found

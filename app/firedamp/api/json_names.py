@@ -1,0 +1,62 @@
+"""Names and remarks in JSON, understood as a ledger's are."""
+
+import re
+from typing import Any
+
+import numpy as np
+import orjson
+
+from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.parsed_ledger import ColumnSpec
+from firedamp_models.assessments.outputs import Each
+from firedamp_models.domain.fields import ID
+from firedamp_models.domain.harmless import cell_test, remark_key
+from firedamp_models.domain.levels import level_name, renamed, without_dittos
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.unread import by_key, unread_cells
+from firedamp_models.messages import Message
+
+_MAY_BE_WORDS = re.compile(rb"[\x80-\xff]|[a-zA-Z]{3}")
+
+
+def read_names(
+    readings: Readings, ids: Each | None, spec: ColumnSpec, options: ReadingOptions
+) -> None:
+    """For rows that come in order, so that a ditto mark has a row above it."""
+    factors = spec.model.predictor.factors.names if spec.model else []
+    for name, given in list(readings.values.items()):
+        if isinstance(given, np.ndarray) or (name in factors and not role_of(name)):
+            continue
+        cells, is_name = without_dittos(given), name in spec.names or bool(role_of(name))
+        unread = unread_cells(cells, cell_test(name, spec.names), options.settled)
+        _mark(readings, name, cells, unread, is_name=is_name)
+        if is_name and options.same:
+            same = {
+                c: renamed(level_name(c), role_of(name), options.same) for c in set(cells) - {None}
+            }
+            cells = list(map(same.get, cells))
+        readings.values[name] = cells
+    named = zip(
+        ids.values if ids else [None] * readings.rows, readings.names(Role.SITE), strict=True
+    )
+    labels = (
+        next(n for n in (*pair, f"row {at}") if n is not None) for at, pair in enumerate(named, 1)
+    )
+    readings.labels = [
+        each if type(each) is str else orjson.dumps(each).decode() for each in labels
+    ]
+
+
+def check_ids(readings: Readings, ids: list[Any], settled: frozenset[str]) -> None:
+    texts = [each for each in ids if type(each) is str]
+    if _MAY_BE_WORDS.search("\n".join(texts).encode()):  # most are codes, and cost no more
+        _mark(readings, ID, ids, unread_cells(texts, cell_test(ID), settled), is_name=False)
+
+
+def _mark(readings: Readings, name: str, cells: Any, unread: set[Any], *, is_name: bool) -> None:
+    readings.add_unread(by_key(remark_key(name), cells, unread, is_name=is_name))
+    readings.unread_names |= set(map(level_name, unread if is_name else ()))
+    for row in (row for row, cell in enumerate(cells) if unread and cell in unread):
+        quote = Message("at_field", field=name, message=str(cells[row]))
+        readings.quotes.setdefault(row, []).append(quote)

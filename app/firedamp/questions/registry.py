@@ -1,0 +1,98 @@
+"""Every question. Its routes, command, files, inspection and OpenAPI entry follow from here."""
+
+from firedamp.questions import options as o
+from firedamp.questions.check import CheckReport
+from firedamp.questions.gas_map import MapReport
+from firedamp.questions.profile import ProfileReport
+from firedamp.questions.question import ModelUse, Question
+from firedamp.tables.read.parsed_ledger import ColumnSpec
+from firedamp_models.assessments.events import EVENT_FIELDS
+from firedamp_models.assessments.face import FACE_FIELDS, FACE_ROLES, Face
+from firedamp_models.assessments.imputation import Imputation
+from firedamp_models.assessments.prediction import PREDICTIONS
+from firedamp_models.assessments.section import SECTION_NAMES, Section
+from firedamp_models.domain import fields as f
+from firedamp_models.domain.fields import Task
+from firedamp_models.domain.roles import Role
+from firedamp_models.domain.rules import POINT_FIELDS
+
+_BESIDE_THE_FACTORS = {
+    Task.GAS_CONTENT: (f.CONTENT, f.ZONE),
+    Task.GAS_PRESSURE: (f.PRESSURE,),
+    Task.OUTBURST: POINT_FIELDS,
+}
+
+
+def _about(task: Task) -> list[Question]:
+    def question(
+        verb: str, summary: str, judge: type, *options: o.Option, **more: object
+    ) -> Question:
+        settings = {"task": task, "model_use": ModelUse.REQUIRED, "form": None} | more
+        return Question(verb, task, summary, judge, options=options, **settings)  # type: ignore[arg-type]
+
+    def rows(*fields: f.Field) -> dict[str, ColumnSpec]:
+        return {"rows": ColumnSpec(fields, has_factors=True)}
+
+    return [
+        question(
+            "predict", "Add a prediction to every row.", PREDICTIONS[task], o.EXPLAIN, o.VERSION,
+            inputs=rows(*_BESIDE_THE_FACTORS[task]), model_use=ModelUse.CLEARS,
+        ),
+        question(
+            "impute", "Fill the gaps, and name what was filled.", Imputation, o.VERSION,
+            inputs=rows(),
+        ),
+        question(
+            "profile", "Show the depth at which each seam turns dangerous.", ProfileReport,
+            o.WHERE, o.VERSION,
+        ),
+        question(
+            "check", "Check a model against new measurements. Exits 1 if it has drifted.",
+            CheckReport, o.VERSIONS, o.TARGET, o.POSITIVE, inputs=rows(task.target, f.ZONE),
+        ),
+        question(
+            "map", "Draw the gas map of one seam, and say where to drill next.", MapReport,
+            o.WHERE, *o.MAP, o.VERSION,
+        ),
+    ]  # fmt: skip
+
+
+SECTION = Question(
+    "assess",
+    "section",
+    "Assess each section from its measuring points.",
+    Section,
+    inputs={
+        "rows": ColumnSpec(
+            (*POINT_FIELDS, *f.POSITIONS, *f.ADSORPTION, f.POROSITY),
+            (*SECTION_NAMES, Role.SITE, Role.DATE),
+            has_factors=True,
+        ),
+        "events": ColumnSpec(EVENT_FIELDS, (*SECTION_NAMES, Role.DATE), is_log=True),
+    },
+    task=Task.OUTBURST,
+    options=(o.BY, *o.SHOWN),
+    form="section.html",
+    example={
+        "rows": [
+            {"section": "East 2", "strike_m": strike, "depth_m": depth}
+            | {"gas_pressure_mpa": 0.4, "gas_content_m3_t": 4.5}
+            for strike, depth in ((0, 450), (0, 500), (300, 560))
+        ],
+        "events": [{"depth_m": 640}],
+    },
+)
+FACE = Question(
+    "assess",
+    "face",
+    "Say whether each working face may advance, and how far.",
+    Face,
+    inputs={"rows": ColumnSpec(FACE_FIELDS, FACE_ROLES)},
+    options=o.SHOWN,
+    example={"rows": [{"face": "1121", "date": "2026-03-04", "k1": 0.31, "cuttings_kg_m": 3.2}]},
+)
+QUESTIONS = [*(question for task in Task for question in _about(task)), SECTION, FACE]
+
+
+def question_at(path: str) -> Question:
+    return next(question for question in QUESTIONS if question.path == path)

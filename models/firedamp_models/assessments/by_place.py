@@ -1,0 +1,108 @@
+"""Questions that answer for places, each from many rows, in plain code over typed records."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, cast, get_type_hints
+
+import numpy as np
+
+from firedamp_models.arrays import Mask
+from firedamp_models.assessments.base import Assessment, Inputs
+from firedamp_models.assessments.outputs import (
+    REASONS,
+    UNREAD_CELLS,
+    VERDICT,
+    WARNINGS,
+    Each,
+    Output,
+)
+from firedamp_models.domain.places import Place, PlaceIndex, Places, has_no_other_name
+from firedamp_models.messages import Message, Sentences
+
+
+@dataclass
+class Judgement:
+    """What the rules found of one place. A warning's only detail is the `fields` that it names."""
+
+    result: Any  # a dataclass, as it stands unless the place clears
+    rows: dict[str, list[int]]  # all that it rests on, by table
+    dangers: list[str] = field(default_factory=list)
+    obstacles: list[Message] = field(default_factory=list)  # each stands in the way
+    warnings: list[Message] = field(default_factory=list)
+    evidence: bool = False
+    if_cleared: dict[str, Any] = field(default_factory=dict)  # what then changes in the result
+    superseded: Sequence[int] = ()  # rows whose doubtful values a later test has replaced
+    causes: list[Message] = field(default_factory=list)  # which rows or names, in sentences
+
+    def note_other_name(self, places: Places, place: Place, unsafe: PlaceIndex) -> None:
+        """Danger in a place that may be this one keeps it from clearing."""
+        if other := next((each for each in unsafe.possibly(place) if each != place), None):
+            if has_no_other_name(place, other):
+                self.obstacles.append(Message("unplaced_danger"))
+            else:
+                self.note_unmatched(places.text(other))
+
+    def note_unmatched(self, name: str) -> None:
+        if all(each.code != "unmatched_name" for each in self.obstacles):
+            self.obstacles.append(Message("unmatched_name"))
+            self.causes.append(Message("may_be_same", name=name))
+
+
+def outputs_of(result: type) -> tuple[Output, ...]:
+    """From a dataclass whose first field holds the place's names."""
+    kinds = get_type_hints(result)
+    place, *others = (each.name for each in fields(result))
+    return (
+        Output(place, kinds[place], place, "{}"),
+        VERDICT,
+        REASONS,
+        *(Output(name, kinds[name], name, name) for name in others),
+        WARNINGS,
+        Output("causes", Message | None, "causes", "causes"),
+        UNREAD_CELLS,
+    )
+
+
+class ByPlace(Assessment):
+    is_by_row = False
+
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
+        self.judgements = judgements = self.judge()
+        self.count, self.errors = len(judgements), {}
+        self.evidence = np.array([each.evidence for each in judgements], dtype=bool)
+        dangers, warnings = defaultdict(list), defaultdict(list)
+        for at, each in enumerate(judgements):
+            for reason in each.dangers:
+                dangers[reason].append(at)
+            for blocks, messages in ((True, each.obstacles), (False, each.warnings)):
+                for message in messages:
+                    named = tuple(cast(Sequence[str], message.details.get("fields", ())))
+                    warnings[message.code, named, blocks].append(at)
+        self.dangers = {reason: self._mask(found) for reason, found in dangers.items()}
+        for (code, named, blocks), found in warnings.items():
+            where = np.tile(self._mask(found), (len(named), 1)) if named else self._mask(found)
+            self.warn(code, where, named, blocks=blocks)
+
+    def judge(self) -> list[Judgement]:
+        raise NotImplementedError
+
+    @property
+    def causes(self) -> Each:
+        return Each([Sentences(each.causes) if each.causes else None for each in self.judgements])
+
+    def result(self, attribute: str, cleared: Mask) -> Any:
+        if hasattr(type(self), attribute):
+            return getattr(self, attribute)
+        values = [getattr(each.result, attribute) for each in self.judgements]
+        for at in np.flatnonzero(cleared).tolist():
+            values[at] = self.judgements[at].if_cleared.get(attribute, values[at])
+        if attribute != self.outputs[0].attribute:
+            return Each(values)
+        return {name: Each([place[name] for place in values]) for name in next(iter(values), ())}
+
+    def _mask(self, results: list[int]) -> Mask:
+        mask = np.zeros(self.count, dtype=bool)
+        mask[results] = True
+        return mask

@@ -1,0 +1,37 @@
+"""What stands in the way of clearing a row, whatever the question."""
+
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from firedamp_models.arrays import Mask
+from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
+from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.readings import Readings, RowWarning
+
+UNREAD = "unread_danger"
+
+
+def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
+    """Apart from failed rows and notes."""
+    found = []
+    if readings.unread:
+        where = np.array(list(readings.unread.values()))
+        found.append(RowWarning(UNREAD, where, list(readings.unread), blocks=True))
+    if PRESSURE.name in readings.values:
+        pressure = readings.measured(PRESSURE)
+        tiny = (pressure > 0) & (pressure < PRESSURE.least_real)
+        found.append(RowWarning("implausible_measurement", tiny[None], [PRESSURE.name], True))
+    if not FACE_NAMES.isdisjoint(readings.values):
+        between = FaceRules(readings, limits).between_limits
+        found.append(RowWarning("wet_unknown", between(K1, DELTA_H2), blocks=True))
+        found.append(RowWarning("cuttings_unit_unknown", between(CUTTINGS), blocks=True))
+    return [*readings.warnings, *(each for each in found if np.count_nonzero(each.where))]
+
+
+def doubtful_rows(readings: Readings, limits: Limits) -> Mask:
+    """For a question that must pass a row's doubt on to its neighbours."""
+    masks = (each.rows for each in doubts_in(readings, limits) if each.blocks)
+    return reduce(or_, masks, ~readings.valid)

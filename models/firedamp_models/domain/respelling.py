@@ -1,0 +1,92 @@
+"""Whether one name may be another, typed differently: 东1 and 东一, or 1121风巷 and 1121回风巷.
+
+This only ever withholds a clearance, so it errs toward yes. Names come as their keys.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.roles import Role
+
+_DIGITS = dict(
+    zip("零一二三四五六七八九〇壹贰叁肆伍陆柒捌玖", [*range(10), *range(10)], strict=True)
+)
+_NUMERAL = re.compile(rf"[{''.join(_DIGITS)}十]+")
+_ROMAN_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
+_ROMAN = {name: str(n) for n, name in enumerate(_ROMAN_NUMERALS, 1)}
+_SYNONYMS = {
+    "e": "东|east(ern)?", "w": "西|west(ern)?", "s": "南|south(ern)?", "n": "北|north(ern)?",
+    "回": "回风|风(?=[巷道顺])|上(?=顺)|轨道?(?=顺)|tailgate|return",
+    "运": "运输|[胶皮]带机?|输送|进风|机(?=[巷道顺])|下(?=顺)|maingate|intake",
+    "1": "one", "2": "two", "3": "three",
+    # Words that say only what kind of place it is.
+    "": "工作面|掘进|回采|综[采掘放]|迎头|[采盘]区|区段|单元|顺槽|煤[层矿]"
+    "|[第号巷道顺槽区段翼面煤层矿井]"
+    "|section|district|panel|face|heading|roadway|road|mine|colliery|coal|seam|unit|no\\.",
+}  # fmt: skip
+_SYNONYM = re.compile(
+    "|".join(f"(?P<s{at}>{words})" for at, words in enumerate(_SYNONYMS.values()))
+)
+_REPLACEMENTS = {f"s{at}": word for at, word in enumerate(_SYNONYMS)}
+_BRACKET = re.compile(r"\(([^()]*)\)")
+
+
+class Parts(NamedTuple):
+    numbers: tuple[str, ...]
+    letters: str
+
+
+def aliases(key: str, role: Role | None) -> list[str]:
+    """The name without its bracket, and the bracket alone unless it only numbers: 1262(1)."""
+    inside = [each for each in _BRACKET.findall(key) if len(each) > 1 and not each.isdigit()]
+    if not inside:
+        return [key]
+    return [key, *(level_key(name, role) for name in (_BRACKET.sub("", key), *inside) if name)]
+
+
+def is_respelling(a: str, b: str, role: Role | None) -> bool:
+    return any(_fit(x, y) for x in _readings(a, role) for y in _readings(b, role))
+
+
+def index_keys(key: str, role: Role | None) -> set[str]:
+    """A name shares one of these with each of its respellings. With none, it may be any's."""
+    parts = _readings(key, role)
+    if not all(each.numbers for each in parts):
+        return set()
+    return {start for each in parts for start in (each.numbers[0], "".join(each.numbers))}
+
+
+def _fit(a: Parts, b: Parts) -> bool:
+    """One has the other's numbers and letters, and perhaps more."""
+    common = min(len(a.numbers), len(b.numbers))
+    alike = a.numbers[:common] == b.numbers[:common] or "".join(a.numbers) == "".join(b.numbers)
+    return alike and _is_within(*sorted([a.letters, b.letters], key=len))
+
+
+def _is_within(short: Sequence[str], long: Sequence[str]) -> bool:
+    rest = iter(long)
+    return all(letter in rest for letter in short)
+
+
+@lru_cache(maxsize=2**16)
+def _readings(key: str, role: Role | None) -> list[Parts]:
+    found = [_parts(name) for name in aliases(key, role)]
+    return [each for each in found if each.numbers or each.letters] or found
+
+
+def _parts(name: str) -> Parts:
+    text = _SYNONYM.sub(lambda match: f" {_REPLACEMENTS[match.lastgroup or '']} ", name)
+    text = re.sub(r"[a-z]+", lambda word: f" {_ROMAN.get(word[0], word[0])} ", text)
+    text = _NUMERAL.sub(lambda numeral: f" {_number(numeral[0])} ", text)
+    numbers = (digits.lstrip("0") or "0" for digits in re.findall(r"\d+", text))
+    return Parts(tuple(numbers), "".join(filter(str.isalpha, text)))
+
+
+def _number(numeral: str) -> str:
+    """十三 is 13, and so is 一三."""
+    tens, ten, ones = numeral.partition("十")
+    written = [tens or "一", ones or "零"] if ten else [tens]
+    return "".join(str(_DIGITS.get(digit, 0)) for part in written for digit in part)
