@@ -71,15 +71,20 @@ def store(shared_store, tmp_path):
     return shutil.copytree(shared_store, tmp_path / "store")
 
 
-@pytest.fixture
-def connect(store):
+@pytest.fixture(scope="session")
+def connect_to():
     """Makes a local client of a new app."""
 
-    def connect(peer="127.0.0.1", **given):
-        app = create_app(Settings(**{"models": store} | given))
+    def connect_to(models, peer="127.0.0.1", **given):
+        app = create_app(Settings(models=models, **given))
         return TestClient(app, "http://localhost", client=(peer, 50000))
 
-    return connect
+    return connect_to
+
+
+@pytest.fixture
+def connect(connect_to, store):
+    return lambda peer="127.0.0.1", models=store, **given: connect_to(models, peer, **given)
 
 
 @pytest.fixture

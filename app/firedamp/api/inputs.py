@@ -176,7 +176,7 @@ def _read_into(
     ids = columns.pop(ID, None)
     for name in sorted(columns, key=lambda name: schema.order.get(name, len(schema.order))):
         cells = columns[name]
-        readings.values[name] = (
+        readings.values[str(name)] = (
             np.fromiter(cells, float, len(cells)) if schema.fields.get(name) else cells
         )
     check_json_factors(schema.factors, readings, limits, with_names=not schema.spec)

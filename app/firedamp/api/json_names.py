@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 
 from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.notes import is_note
 from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
@@ -37,6 +38,15 @@ def read_names(
             }
             cells = list(map(same.get, cells))
         readings.values[name] = cells
+    stated = np.sum([readings.no_row, *map(readings.stated, readings.values)], axis=0)
+    for row in np.flatnonzero(stated == 1).tolist():  # as in a ledger, a lone text may be a note
+        for name, cell in ((name, column[row]) for name, column in readings.values.items()):
+            if (
+                type(cell) is str
+                and is_note(cell, name)
+                and remark_key(cell) not in options.settled
+            ):
+                readings.notes[remark_key(cell)] = Message("note_row", row=row + 1, cell=cell)
     named = zip(
         ids.values if ids else [None] * readings.rows, readings.names(Role.SITE), strict=True
     )

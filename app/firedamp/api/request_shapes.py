@@ -30,7 +30,10 @@ def one_row_of(question: Question, models: Models) -> Schema:
 
 
 def typed_row_of(question: Question, models: Models) -> Schema:
-    typed = {k: str(v) for k, v in _example(question, models)[ROWS][0].items() if k != ID}
+    row = _example(question, models)[ROWS][0] if _model(question, models) else {}
+    typed = {k: str(v) for k, v in row.items() if k != ID} or {
+        question.inputs[ROWS].fields[0].name: "0.5"
+    }
     return _json(TypeAdapter(dict[str, str]).json_schema(), row=typed)
 
 

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from firedamp.documents.charts import Chart
 from firedamp.results.wording import describe_card
 from firedamp_models.domain.fields import field_named
+from firedamp_models.domain.limits import LIMITS, Scope
 from firedamp_models.messages import Language, Message, in_plain_words, label, row_label
 
 # Control characters but for tabs and line ends, those that turn the direction of what follows,
@@ -53,9 +54,10 @@ def _environment(language: Language) -> Environment:
         "label": partial(label, language=language),
         "described": partial(describe_card, language=language),
         "field_named": field_named,
-        "unit_of": lambda name: field_named(re.sub("^(wet|structural)_", "", name)).unit,
+        "unit_of": lambda name: (LIMITS.get(name) or field_named(name)).unit,
         "row_label": partial(row_label, language=language),
         "zip": zip,
+        "REGIONAL": Scope.REGIONAL,
         "Chart": Chart,
     }
     return environment

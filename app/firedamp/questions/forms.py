@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from firedamp.documents.rendering import render
+from firedamp.documents.trends import trends
 from firedamp.questions.answered import Answered
 from firedamp.results.wording import value_label
 from firedamp_models.assessments.base import ROWS
@@ -25,10 +26,9 @@ def form(answered: Answered, language: Language) -> str:
             answer.sources,
         )
         judgements = getattr(answer.assessment, "judgements", sources)
-        shown = answered.shown(name)
         return [
             (r, sources[at].get(ROWS, ()), judgements[at])
-            for r, at in zip(replies, shown, strict=True)
+            for r, at in zip(replies, answered.shown(name), strict=True)
         ]
 
     @cache
@@ -36,9 +36,13 @@ def form(answered: Answered, language: Language) -> str:
         table = answered.table(name, language, whole=True).in_words(language)
         return {column.header: column.cells for column in table.columns}
 
+    @cache
+    def shown(name: str) -> set[int]:
+        return set(answered.shown(name))
+
     def cells(name: str = "results", rows: list[int] | None = None) -> dict[str, list[Any]]:
         """Without the columns that these rows leave empty."""
-        rows = answered.shown(name) if rows is None else rows
+        rows = sorted(shown(name)) if rows is None else [r for r in rows if r in shown(name)]
         chosen = {header: [column[row] for row in rows] for header, column in columns(name).items()}
         return {header: some for header, some in chosen.items() if not set(some) <= {None, ""}}
 
@@ -50,6 +54,7 @@ def form(answered: Answered, language: Language) -> str:
         assessment=answered.answer.assessment,
         results=results,
         cells=cells,
+        trends=trends,
         sources=answered.tables.names,
         at=value_label("answered_at", now, language),
     )

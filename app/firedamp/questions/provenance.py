@@ -7,7 +7,7 @@ from firedamp.questions.run import Run
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.modelled import Modelled
-from firedamp_models.domain.face_rules import FACE_NAMES
+from firedamp_models.domain.face_rules import FACE_INDEX_NAMES
 from firedamp_models.domain.limits import Scope
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
@@ -21,7 +21,7 @@ def provenance(
 ) -> list[tuple[str, object]]:
     question, model = run.question, run.served.model
     card, scopes = to_plain(model.card) if model else {}, [Scope.REGIONAL]
-    if readings and not FACE_NAMES.isdisjoint(readings.values):
+    if readings and not FACE_INDEX_NAMES.isdisjoint(readings.values):
         scopes.append(Scope.FACE)
     if any(Role.HOLE in spec.names for spec in question.inputs.values()):
         scopes.append(Scope.LAYOUT)

@@ -6,8 +6,10 @@ from firedamp.questions.gas_map import MapReport
 from firedamp.questions.profile import ProfileReport
 from firedamp.questions.question import ModelUse, Question
 from firedamp.tables.read.parsed_ledger import ColumnSpec
+from firedamp_models.assessments.drainage import UNIT_NAMES, Drainage
 from firedamp_models.assessments.events import EVENT_FIELDS
-from firedamp_models.assessments.face import FACE_FIELDS, FACE_ROLES, Face
+from firedamp_models.assessments.face.assessment import Face
+from firedamp_models.assessments.face.rows import FACE_FIELDS, FACE_ROLES
 from firedamp_models.assessments.imputation import Imputation
 from firedamp_models.assessments.prediction import PREDICTIONS
 from firedamp_models.assessments.section import SECTION_NAMES, Section
@@ -64,7 +66,7 @@ SECTION = Question(
     Section,
     inputs={
         "rows": ColumnSpec(
-            (*POINT_FIELDS, *f.POSITIONS, *f.ADSORPTION, f.POROSITY),
+            (*POINT_FIELDS, *f.POSITIONS, *f.ADSORPTION, f.POROSITY, *f.RESIDUALS),
             (*SECTION_NAMES, Role.SITE, Role.DATE),
             has_factors=True,
         ),
@@ -89,9 +91,51 @@ FACE = Question(
     Face,
     inputs={"rows": ColumnSpec(FACE_FIELDS, FACE_ROLES)},
     options=o.SHOWN,
-    example={"rows": [{"face": "1121", "date": "2026-03-04", "k1": 0.31, "cuttings_kg_m": 3.2}]},
+    form="face.html",
+    example={
+        "rows": [
+            {
+                "face": "1121",
+                "date": f"2026-03-0{cycle}",
+                "cycle": cycle,
+                "chainage_m": 92 + 8 * cycle,
+            }
+            | {"hole": hole, "hole_depth_m": 10, "k1": 0.21, "cuttings_kg_m": 3.2}
+            for cycle in (1, 2)
+            for hole in (1, 2, 3)
+        ]
+    },
 )
-QUESTIONS = [*(question for task in Task for question in _about(task)), SECTION, FACE]
+DRAINAGE = Question(
+    "assess",
+    "drainage",
+    "Check each unit's drainage, and say what is left to drain.",
+    Drainage,
+    inputs={
+        "rows": ColumnSpec(
+            (*f.RESIDUALS, f.CHAINAGE, f.OFFSET, f.DEPTH, f.ZONE, f.PRECURSOR),
+            (*UNIT_NAMES, Role.SITE, Role.DATE),
+        ),
+        "units": ColumnSpec(
+            f.UNIT_FIELDS, (*UNIT_NAMES, Role.SECTION, Role.FACE, Role.MEASURE), has_factors=True
+        ),
+    },
+    task=Task.GAS_CONTENT,
+    options=o.SHOWN,
+    form="drainage.html",
+    example={
+        "rows": [
+            {"unit": "U1", "chainage_m": chainage, "residual_content_m3_t": 5.1}
+            for chainage in (40, 80, 120, 160)
+        ],
+        "units": [
+            {"unit": "U1", "measure": "strip_cross_strata", "from_m": 0, "to_m": 200}
+            | {"gas_content_m3_t": 11, "drained_m3": 180_000, "reserves_t": 30_000}
+            | {"longest_days": 200, "shortest_days": 180}
+        ],
+    },
+)
+QUESTIONS = [*(question for task in Task for question in _about(task)), SECTION, FACE, DRAINAGE]
 
 
 def question_at(path: str) -> Question:

@@ -82,6 +82,7 @@ class Run(NamedTuple):
         return replace(
             spec,
             names=tuple(dict.fromkeys([*spec.names, *by])),
+            comes_back=table == ROWS and (not question.judges_rows or question.judge.is_by_row),
             model=self.served.model if spec.has_factors else None,
             limits=self.served.limits if question.judges_rows and question.may_clear else None,
         )

@@ -1,6 +1,7 @@
 """Results as columns: the shape of tables and of the column form of a batch."""
 
 from collections.abc import Iterator, Sequence
+from enum import Enum
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -72,7 +73,9 @@ def _cell(value: Any, language: Language) -> Any:
     """A list is joined, and a pair of numbers in one is a range."""
     if type(value) is list:
         return SEPARATOR.join(_item(each) for each in value)
-    return value.text(language) if isinstance(value, Message) else value
+    if isinstance(value, Message):
+        return value.text(language)
+    return value.value if isinstance(value, Enum) else value
 
 
 def _item(value: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from firedamp_models.assessments.base import Assessment
 from firedamp_models.assessments.explanation import ExplanationResults
-from firedamp_models.assessments.face import Face
+from firedamp_models.assessments.face.assessment import Face
 from firedamp_models.assessments.modelled import MODEL_OUTPUTS
 from firedamp_models.assessments.prediction import PREDICTIONS
 from firedamp_models.domain.fields import FIELDS

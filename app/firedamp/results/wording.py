@@ -29,6 +29,8 @@ def cell_label(column: str, cell: Any, language: Language) -> Any:
         return row_label(cell, language)
     if column in ("verdict", "limit_status"):
         return label("outcome", cell, language)
+    if column in ("next_step", "indices", "measure"):
+        return label("step", cell, language)
     if column in ("reasons", "warnings"):
         return "; ".join(label("reason", code, language) for code in cell.split(SEPARATOR))
     if column in ("imputed", "fills", "measure_next"):

@@ -26,7 +26,7 @@ from firedamp_models.assessments.outputs import (
     Texts,
     Warned,
 )
-from firedamp_models.domain.face_rules import FACE_NAMES
+from firedamp_models.domain.face_rules import FACE_INDEX_NAMES
 from firedamp_models.domain.fields import FACE_INDICES
 from firedamp_models.domain.limits import LIMITS, Limits, Scope
 from firedamp_models.domain.readings import Readings, RowWarning
@@ -142,7 +142,7 @@ class Answer:
 
     def _looser_face_limits(self) -> Iterator[RowWarning]:
         readings = self.assessment.readings
-        if not FACE_NAMES.isdisjoint(readings.values):
+        if not FACE_INDEX_NAMES.isdisjoint(readings.values):
             rows = np.any([readings.supplied(index) for index in FACE_INDICES], axis=0)
             for caveat in looser_limits(self.limits, Scope.FACE):
                 yield from self._of_results(

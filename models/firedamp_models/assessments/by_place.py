@@ -1,7 +1,7 @@
 """Questions that answer for places, each from many rows, in plain code over typed records."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, cast, get_type_hints
 
@@ -18,7 +18,10 @@ from firedamp_models.assessments.outputs import (
     Output,
 )
 from firedamp_models.domain.places import Place, PlaceIndex, Places, has_no_other_name
+from firedamp_models.domain.readings import RowWarning
 from firedamp_models.messages import Message, Sentences
+
+MOST_WORDED = 10  # faults or causes of one place
 
 
 @dataclass
@@ -49,7 +52,7 @@ class Judgement:
             self.causes.append(Message("may_be_same", name=name))
 
 
-def outputs_of(result: type) -> tuple[Output, ...]:
+def outputs_of(result: type, only_in_json: Sequence[str] = ()) -> tuple[Output, ...]:
     """From a dataclass whose first field holds the place's names."""
     kinds = get_type_hints(result)
     place, *others = (each.name for each in fields(result))
@@ -57,11 +60,35 @@ def outputs_of(result: type) -> tuple[Output, ...]:
         Output(place, kinds[place], place, "{}"),
         VERDICT,
         REASONS,
-        *(Output(name, kinds[name], name, name) for name in others),
+        *(Output(name, kinds[name], name, name * (name not in only_in_json)) for name in others),
         WARNINGS,
         Output("causes", Message | None, "causes", "causes"),
         UNREAD_CELLS,
     )
+
+
+class RowsByMessage:
+    """Collects which results each warning is about."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._rows = defaultdict[tuple[str, tuple[str, ...], bool], list[int]](list)
+
+    def add(self, messages: Sequence[Message], rows: Sequence[int], *, blocks: bool) -> None:
+        for message in messages:
+            named = tuple(cast(Sequence[str], message.details.get("fields", ())))
+            self._rows[message.code, named, blocks] += rows
+
+    def mask(self, rows: Sequence[int]) -> Mask:
+        mask = np.zeros(self._count, dtype=bool)
+        mask[list(rows)] = True
+        return mask
+
+    def warnings(self) -> Iterator[RowWarning]:
+        for (code, named, blocks), rows in self._rows.items():
+            if rows:
+                where = np.tile(self.mask(rows), (len(named), 1)) if named else self.mask(rows)
+                yield RowWarning(code, where, named, blocks)
 
 
 class ByPlace(Assessment):
@@ -72,25 +99,36 @@ class ByPlace(Assessment):
         self.judgements = judgements = self.judge()
         self.count, self.errors = len(judgements), {}
         self.evidence = np.array([each.evidence for each in judgements], dtype=bool)
-        dangers, warnings = defaultdict(list), defaultdict(list)
+        dangers, found = defaultdict(list), RowsByMessage(self.count)
         for at, each in enumerate(judgements):
             for reason in each.dangers:
                 dangers[reason].append(at)
-            for blocks, messages in ((True, each.obstacles), (False, each.warnings)):
-                for message in messages:
-                    named = tuple(cast(Sequence[str], message.details.get("fields", ())))
-                    warnings[message.code, named, blocks].append(at)
-        self.dangers = {reason: self._mask(found) for reason, found in dangers.items()}
-        for (code, named, blocks), found in warnings.items():
-            where = np.tile(self._mask(found), (len(named), 1)) if named else self._mask(found)
-            self.warn(code, where, named, blocks=blocks)
+            found.add(each.obstacles, [at], blocks=True)
+            found.add(each.warnings, [at], blocks=False)
+        self.dangers = {reason: found.mask(results) for reason, results in dangers.items()}
+        self.row_warnings = list(found.warnings())
 
     def judge(self) -> list[Judgement]:
         raise NotImplementedError
 
+    def faults_of(self, rows: dict[str, list[int]]) -> Message | None:
+        found = []
+        for readings, row in ((self.inputs.tables[t], r) for t, some in rows.items() for r in some):
+            for name, message in readings.faults.get(row, ()):
+                if message.code != "at_cell":  # which names its own place
+                    cause = Message("at_field", field=name, message=message)
+                    message = Message("at_point", point=readings.label(row), cause=cause)
+                found.append(message)
+        return Sentences(found[:MOST_WORDED]) if found else None
+
     @property
     def causes(self) -> Each:
-        return Each([Sentences(each.causes) if each.causes else None for each in self.judgements])
+        return Each(
+            [
+                Sentences(each.causes[:MOST_WORDED]) if each.causes else None
+                for each in self.judgements
+            ]
+        )
 
     def result(self, attribute: str, cleared: Mask) -> Any:
         if hasattr(type(self), attribute):
@@ -101,8 +139,3 @@ class ByPlace(Assessment):
         if attribute != self.outputs[0].attribute:
             return Each(values)
         return {name: Each([place[name] for place in values]) for name in next(iter(values), ())}
-
-    def _mask(self, results: list[int]) -> Mask:
-        mask = np.zeros(self.count, dtype=bool)
-        mask[results] = True
-        return mask

@@ -6,7 +6,7 @@ from operator import or_
 import numpy as np
 
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
+from firedamp_models.domain.face_rules import FACE_INDEX_NAMES, FaceRules
 from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
@@ -24,7 +24,7 @@ def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
         pressure = readings.measured(PRESSURE)
         tiny = (pressure > 0) & (pressure < PRESSURE.least_real)
         found.append(RowWarning("implausible_measurement", tiny[None], [PRESSURE.name], True))
-    if not FACE_NAMES.isdisjoint(readings.values):
+    if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         between = FaceRules(readings, limits).between_limits
         found.append(RowWarning("wet_unknown", between(K1, DELTA_H2), blocks=True))
         found.append(RowWarning("cuttings_unit_unknown", between(CUTTINGS), blocks=True))

@@ -10,7 +10,7 @@ from firedamp_models.assessments.grouping import Groups
 from firedamp_models.assessments.outburst import REGIONAL, REGIONAL_NAMES, Outburst
 from firedamp_models.assessments.outputs import REASONS, Each, Output, as_result
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.adsorption import calculated_content
+from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.rules import apply_rules
 
 WIDE_GAP = 0.3  # between the calculated and the measured content, as a share of the measured
@@ -28,14 +28,34 @@ class Point(NamedTuple):
     is_measured: bool  # both pressure and content
 
 
-class Points(Assessment):
-    """No point clears alone. They are shown as the rules read them."""
+class RowsAsRead(Assessment):
+    """A table of the rows as the rules read them."""
 
     outputs = (Output("shown", Any, column="{}"), REASONS)
 
-    def __init__(self, inputs: Inputs, sections: Groups, places: list[dict[str, Any]]) -> None:
+    def __init__(self, inputs: Inputs, places: list[dict[str, Any]]) -> None:
         super().__init__(inputs)
-        readings, self._places = self.readings, places
+        self._places, self.calculated = places, self.readings.absent
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        readings, names = self.readings, next(iter(self._places), ())
+        fields = [field for field in f.FIELDS.values() if readings.supplied(field).any()]
+        calculated = {"calculated_gas_content_m3_t": self.calculated}
+        return {
+            "point": Each(list(map(readings.label, range(self.count)))),
+            **{name: Each([place[name] for place in self._places]) for name in names},
+            **{field.name: as_result(field, readings.worst_case(field)) for field in fields},
+            **({} if np.isnan(self.calculated).all() else calculated),
+        }
+
+
+class Points(RowsAsRead):
+    """No point clears alone."""
+
+    def __init__(self, inputs: Inputs, sections: Groups, places: list[dict[str, Any]]) -> None:
+        super().__init__(inputs, places)
+        readings = self.readings
         self.findings = apply_rules(readings, self.limits)
         self.dangers = {finding.id: finding.tripped for finding in self.findings}
         measured = np.array(list(map(readings.measured, REGIONAL)))
@@ -45,6 +65,8 @@ class Points(Assessment):
             alarm = asked.alarm | asked.dangers.get("safer_twin_alarms", False)
             self.dangers["model_alarm"] = alarm & has_gas
         self.warn("zero_measurement", measured == 0, REGIONAL_NAMES, blocks=True)
+        drained = np.any(list(map(readings.supplied, f.RESIDUALS)), axis=0)
+        self.warn("residual_values", drained, blocks=True)
         self._limit, clears_under = self.limits.of(f.CONTENT, readings.worst_case(f.ZONE))
         self._calculate(sections, clears_under)
         self._content = np.fmax(readings.worst_case(f.CONTENT), self.calculated)
@@ -63,16 +85,14 @@ class Points(Assessment):
 
         pressure = readings.worst_case(f.PRESSURE)
         pressure = np.where(f.PRESSURE.is_real(pressure), pressure, np.nan)
-        a, b, ash, moisture, density = map(given, f.ADSORPTION)
-        free_gas = given(f.POROSITY), density
-        self.calculated = calculated_content(pressure, a, b, ash, moisture, *free_gas).round(4)
+        coal = Coal(*map(given, (*f.ADSORPTION, f.POROSITY)))
+        self.calculated = coal.content(pressure).round(4)
         self.dangers["calculated_content"] = self.calculated >= self._limit
         self.warn("calculated_content", self.dangers["calculated_content"])
         measured = readings.measured(f.CONTENT)
         self.warn("content_gap", np.abs(self.calculated - measured) > WIDE_GAP * measured)
-        at_most = calculated_content(
-            pressure, a, b, np.nan_to_num(ash), np.nan_to_num(moisture), *free_gas
-        )
+        purest = coal._replace(ash=np.nan_to_num(coal.ash), moisture=np.nan_to_num(coal.moisture))
+        at_most = purest.content(pressure)
         unknown = np.isnan(self.calculated) & (at_most >= clears_under)
         self.warn("analysis_missing", unknown, blocks=True)
 
@@ -89,17 +109,3 @@ class Points(Assessment):
         """The highest share of a limit that each point reaches."""
         pressure = self.readings.worst_case(f.PRESSURE) / self.limits.gas_pressure_mpa
         return np.nan_to_num(np.fmax(pressure, self._content / self._limit)).tolist()
-
-    @property
-    def shown(self) -> dict[str, Any]:
-        readings = self.readings
-        fields = [field for name, field in f.FIELDS.items() if readings.supplied(field).any()]
-        calculated = {"calculated_gas_content_m3_t": self.calculated}
-        return {
-            "point": Each(list(map(readings.label, range(self.count)))),
-            **{
-                name: Each([p[name] for p in self._places]) for name in next(iter(self._places), ())
-            },
-            **{field.name: as_result(field, readings.worst_case(field)) for field in fields},
-            **({} if np.isnan(self.calculated).all() else calculated),
-        }

@@ -1,7 +1,7 @@
 """Is this section prone to outbursts? By the rules, from all its measuring points together."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -13,6 +13,7 @@ from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
 from firedamp_models.assessments.coverage import shortfalls, stated
 from firedamp_models.assessments.doubts import doubtful_rows
 from firedamp_models.assessments.grouping import Groups
+from firedamp_models.assessments.outburst import REGIONAL_NAMES
 from firedamp_models.assessments.outburst_log import EVENTS, OutburstLog
 from firedamp_models.assessments.outputs import IDENTITY, Sparse
 from firedamp_models.assessments.points import Point, Points
@@ -27,7 +28,6 @@ from firedamp_models.messages import FiredampError, Message, Sentences
 
 SECTION_NAMES = (Role.MINE, Role.SEAM, Role.SECTION)
 MOST_KEYS = 5
-MOST_FAULTS = 10  # worded for one section
 _SETTLED_BY = {
     "zero_measurement": (f.PRESSURE, f.CONTENT),
     "structural_zone_unknown": (f.ZONE,),
@@ -57,13 +57,18 @@ class Section(ByPlace):
 
     @classmethod
     def sufficient_fields(cls, model: Model | None) -> Collection[str]:
-        return RULE_NAMES
+        return {*RULE_NAMES, *(of.name for of in f.RESIDUALS)}
 
     @classmethod
     def missing_input(cls, model: Model | None) -> FiredampError:
         return FiredampError("no_point_values")
 
     def judge(self) -> list[Judgement]:
+        stated_fields = {name for name in self.readings.values if self.readings.stated(name).any()}
+        if stated_fields & {of.name for of in f.RESIDUALS} and not stated_fields & {
+            *REGIONAL_NAMES
+        }:
+            raise FiredampError("residual_ledger")
         members = self._group()
         shown = [self._shown(self._of_row[row]) for row in range(self.readings.rows)]
         self.parts["points"] = self._points = Points(self.inputs, self._groups, shown)
@@ -143,7 +148,7 @@ class Section(ByPlace):
             members, pressures, contents, firmness, depths, strict=True
         ):
             result = SectionResult(self._shown(self._of_row[rows[0]]), len(rows), pressure, content)
-            result.errors = self._faults(rows)
+            result.errors = self.faults_of({ROWS: rows})
             judgements.append(Judgement(result, {ROWS: rows, EVENTS: []}))
             soft_or_deep = (softest is not None and softest <= 0.5) or (deepest or 0) > 500
             if (pressure or 0) >= 0.5 and soft_or_deep:  # article 14(2)
@@ -164,16 +169,6 @@ class Section(ByPlace):
         ).tolist()
         self._nearness = self._points.nearness()
         return judgements
-
-    def _faults(self, rows: Sequence[int]) -> Message | None:
-        found = []
-        for row in (row for row in rows if row in self.readings.faults):
-            for name, message in self.readings.faults[row]:
-                if message.code != "at_cell":  # which names its own place
-                    cause = Message("at_field", field=name, message=message)
-                    message = Message("at_point", point=self.readings.label(row), cause=cause)
-                found.append(message)
-        return Sentences(found[:MOST_FAULTS]) if found else None
 
     def _name_the_worst(self, judgement: Judgement, points: list[Point], reached: set[int]) -> None:
         """Of equals, the deepest and then the first by name, so that no order of rows decides."""

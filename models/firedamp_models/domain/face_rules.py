@@ -20,7 +20,7 @@ RULES: dict[str, tuple[tuple[Field, ...], tuple[str, ...]]] = {
     "face_q": ((f.GAS_FLOW,), ("q_l_min",)),
     "face_r": ((f.R_INDEX,), ("r_index",)),
 }
-FACE_NAMES = frozenset(index.name for index in f.FACE_INDICES)
+FACE_INDEX_NAMES = frozenset(index.name for index in f.FACE_INDICES)
 
 
 class FaceRules:
@@ -73,10 +73,3 @@ class FaceRules:
             source = Message("source_mine", source=self._limits.source)
         fields = (*indices, *(f.FACE_CONDITIONS if f"wet_{indices[0].name}" in keys else ()))
         return Finding(rule, source, fields, limits, tripped, real & ~over, stated)
-
-
-def dangerous_if_wet(readings: Readings, limits: Limits) -> Mask:
-    """Of the rows that do not say whether the coal is wet."""
-    over = readings.worst_case(f.K1) >= limits.wet_k1
-    over |= readings.worst_case(f.DELTA_H2) >= limits.wet_delta_h2_pa
-    return over & np.isnan(readings.measured(f.WET))

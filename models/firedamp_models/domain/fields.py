@@ -131,6 +131,41 @@ WET = Field(
     "wet", "", 0, 1, side=Side.HIGH, kind="flag", headers="是否湿煤|干湿|干湿煤|煤的干湿|煤样干湿"
 )
 CROSSCUT = Field("crosscut", "", 0, 1, kind="flag", headers="石门|石门揭煤|是否石门")
+HOLES = Field("holes", "", 1, 1000, side=Side.LOW, headers="钻孔数|钻孔个数|钻孔数量|预测孔数")
+HOLE_DEPTH = Field(
+    "hole_depth_m", "m", 0, 2000, True, Side.LOW, headers="钻孔深度|钻孔长度|孔长|预测孔深|测定深度"
+)
+HOLE_ANGLE = Field("hole_angle_deg", "°", -90, 90, headers="夹角|钻孔偏角|钻孔夹角|水平夹角|偏移角")
+CHAINAGE = Field("chainage_m", "m", -1e6, 1e6, headers="迎头位置|迎头里程|工作面里程|累计进尺")
+ADVANCE = Field("advance_m", "m", 0, 1e4, side=Side.HIGH, headers="循环进尺|掘进进尺|实际进尺")
+FACE_LENGTH = Field("face_length_m", "m", 0, 1000, True, Side.HIGH, headers="面长|工作面斜长")
+INCLINED = Field("inclined", "", 0, 1, kind="flag", headers="是否倾斜煤层|倾斜或急倾斜煤层")
+FIRST_CYCLE = Field("first_cycle", "", 0, 1, kind="flag", headers="是否首次预测|首个循环")
+
+RESIDUAL_CONTENT = Field(
+    "residual_content_m3_t", "m³/t", 0, 60, side=Side.HIGH, symbols="W|Wcy|Wc",
+    headers="残存瓦斯含量|残余含量|抽采后瓦斯含量|residual content",
+)
+RESIDUAL_PRESSURE = Field(
+    "residual_pressure_mpa", "MPa", 0, 15, side=Side.HIGH, symbols="P|Pcy|Pc", least_real=0.01,
+    headers="残存瓦斯压力|残余压力|抽采后瓦斯压力|residual pressure",
+)
+OFFSET = Field("offset_m", "m", -1e4, 1e4, headers="偏移|偏距|横向距离|倾向位置|距巷道距离")
+FROM = Field("from_m", "m", -1e6, 1e6, headers="起点|起始里程|from")
+TO = Field("to_m", "m", -1e6, 1e6, headers="终点|终止里程|to")
+WIDTH = Field("width_m", "m", 0, 2000, side=Side.HIGH, headers="单元宽度|倾向长度|倾斜长度")
+DRAINED = Field(
+    "drained_m3", "m³", 0, 1e10, side=Side.LOW, symbols="Q",
+    headers="抽采量|抽采总量|累计抽采量|瓦斯抽采量|抽采纯量|累计抽采纯量|抽排瓦斯总量",
+)
+RESERVES = Field("reserves_t", "t", 0, 1e9, side=Side.HIGH, symbols="G", headers="储量|地质储量")
+HOLE_RADIUS = Field("effective_radius_m", "m", 0, 50, side=Side.HIGH, headers="有效半径|抽采半径")
+DRAINED_ALONG = Field("roadway_drained_length_m", "m", 0, 200, side=Side.LOW)
+DRAINED_ACROSS = Field("roadway_drained_width_m", "m", 0, 200, side=Side.LOW)
+LONGEST_DAYS = Field("longest_days", "d", 0, 2e4, side=Side.HIGH, headers="最长抽采时间")
+SHORTEST_DAYS = Field("shortest_days", "d", 0, 2e4, side=Side.LOW, headers="最短抽采时间")
+DAILY_OUTPUT = Field("daily_output_t", "t", 0, 1e6, side=Side.HIGH, headers="日产|工作面日产量")
+EARLIER_PRECURSOR = Field("earlier_precursor", "", 0, 1, side=Side.HIGH, kind="flag")
 STRIKE = Field("strike_m", "m", -1e8, 1e8, headers="走向距离")
 # The side of each is that on which the calculated content rises.
 LANGMUIR_A = Field("langmuir_a_m3_t", "m³/t", 0, 200, True, Side.HIGH, headers="瓦斯吸附常数a")
@@ -156,9 +191,20 @@ OUTBURST_FACTORS = (CONTENT, PRESSURE, POROSITY, FIRMNESS, VELOCITY)
 ANY_CUTTINGS = (CUTTINGS_KG, CUTTINGS_L, CUTTINGS)
 FACE_INDICES = (K1, DELTA_H2, *ANY_CUTTINGS, GAS_FLOW, R_INDEX)
 FACE_CONDITIONS = (WET, CROSSCUT)
-OF_DRAINAGE: tuple[Field, ...] = ()
+FACE_LAYOUT = (HOLES, HOLE_DEPTH, HOLE_ANGLE, CHAINAGE, ADVANCE, FACE_LENGTH, INCLINED, FIRST_CYCLE)
+RESIDUALS = (RESIDUAL_CONTENT, RESIDUAL_PRESSURE)
+# These say that the ground is not as it was, and so no other question can pass them over.
+OF_DRAINAGE = (
+    *RESIDUALS, DRAINED, RESERVES, HOLE_RADIUS, DRAINED_ALONG, DRAINED_ACROSS, LONGEST_DAYS,
+    SHORTEST_DAYS, EARLIER_PRECURSOR,
+)  # fmt: skip
 POSITIONS = (DEPTH, ELEVATION, STRIKE, EAST, NORTH)
 ADSORPTION = (LANGMUIR_A, LANGMUIR_B, ASH, MOISTURE, DENSITY)
+UNIT_FIELDS = (
+    *(FROM, TO, WIDTH, THICKNESS, DEPTH, CONTENT, PRESSURE, FIRMNESS, ZONE, PRECURSOR, OUTBURST),
+    *(field for field in OF_DRAINAGE if field not in RESIDUALS),
+    *(DAILY_OUTPUT, *ADSORPTION, POROSITY),
+)
 FIELDS = {
     field.name: field
     for field in (
@@ -167,6 +213,9 @@ FIELDS = {
         *(DESTRUCTION, ZONE, PRECURSOR, OUTBURST),
         *FACE_INDICES,
         *FACE_CONDITIONS,
+        *FACE_LAYOUT,
+        *(OFFSET, FROM, TO, WIDTH, DAILY_OUTPUT),
+        *OF_DRAINAGE,
         STRIKE,
         *ADSORPTION,
     )

@@ -94,7 +94,9 @@ def recognise(header: str, at_face: bool = False) -> Heading | None:
         key = key[prefix.end() :]
     if heading is None and _PRECURSOR_HEADER.fullmatch(name := _without_unit(header)):
         return None if is_descriptive(header) else Heading(PRECURSOR, folded(header)[len(name) :])
-    heading = heading or _face_symbol(header, at_face) or _of_one_hole(header, at_face)
+    heading = heading or _face_symbol(header, at_face)
+    if not (heading and conversion(*heading)):
+        heading = _of_one_hole(header, at_face) or heading
     return heading and heading._replace(field=in_unit(*heading))
 
 

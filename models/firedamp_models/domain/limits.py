@@ -50,6 +50,20 @@ class Limits:
     cuttings_l_m: float = _limit(5.4, Scope.FACE, HIGH, 90, "L/m")
     q_l_min: float = _limit(5.0, Scope.FACE, HIGH, 91, "L/min")
     r_index: float = _limit(6.0, Scope.FACE, HIGH, 92)
+    heading_holes: float = _limit(3, Scope.LAYOUT, LOW, 89)
+    inclined_heading_holes: float = _limit(2, Scope.LAYOUT, LOW, 89)
+    heading_check_holes: float = _limit(3, Scope.LAYOUT, LOW, 114)
+    crosscut_holes: float = _limit(3, Scope.LAYOUT, LOW, 88)
+    crosscut_check_holes: float = _limit(5, Scope.LAYOUT, LOW, 113)
+    longwall_hole_spacing_m: float = _limit(15, Scope.LAYOUT, HIGH, 93, "m")
+    heading_hole_depth_m: float = _limit(8, Scope.LAYOUT, LOW, 89, "m")
+    longwall_hole_depth_m: float = _limit(5, Scope.LAYOUT, LOW, 93, "m")
+    prediction_overlap_m: float = _limit(2, Scope.LAYOUT, LOW, 76, "m")
+    heading_overlap_m: float = _limit(5, Scope.LAYOUT, LOW, 76, "m")
+    longwall_overlap_m: float = _limit(3, Scope.LAYOUT, LOW, 76, "m")
+    heading_disturbed_overlap_m: float = _limit(7, Scope.LAYOUT, LOW, 76, "m", "heading_overlap_m")
+    longwall_disturbed_overlap_m: float = _limit(
+        5, Scope.LAYOUT, LOW, 76, "m", of="longwall_overlap_m")
     # fmt: on
 
     def within(self, *scopes: Scope) -> dict[str, float]:

@@ -32,20 +32,22 @@ _KNOWN = re.compile(
     rf"{_CHINESE}|(?<![a-z])(?:{_ENGLISH}|[a-z]{{1,2}}|[a-z][ivx]+|[a-z]+(?=[-_]?\d))(?![a-z])"
     r"|[\d\s\-+~#&'′_./、,:°·]"
 )
-# 淮南矿业集团潘三矿, 丁家湾采区, 2121试验巷, or the 李 of 李Ⅰ以西.
+# 淮南矿业集团潘三矿, 丁家湾采区 or 2121试验巷.
 _PROPER_NOUNS = [
     re.compile(r"[一-龥]{1,14}(?:矿|公司|集团)"),
     re.compile(r"[-\w~#]{1,24}?(?:[巷井]|顺槽|切眼|[上下]山|石门|工作面|[采盘]区|区段|单元)"),
-    re.compile(r"[一-龥]{1,2}(?=[-\da-z一二三四五六七八九十东南西北])|[a-z]+(?=[-_ ])"),
+    re.compile(r"[a-z]+(?=[-_]| (\d|heading|face|panel|section|district|mine|road|\w*gate))"),
 ]
+_NOUN_BEFORE_A_CODE = re.compile(r"[一-龥]{1,2}(?=[-\da-z一二三四五六七八九十东南西北])(?!\d+\.)")
 _CAPITALISED = re.compile(r"\b([A-Z][a-z]+|[A-Z]{3})\b")
 _BARE_PROPER_NOUN = re.compile(r"[一-龥]{1,4}|[a-z]+")
 _BRACKET = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
 
 
 @lru_cache(maxsize=8192)
-def is_name(cell: str, *, may_be_bare: bool = True, also: str = "") -> bool:
-    """`may_be_bare` admits a proper noun alone, such as 张集. `also` are further known words."""
+def is_name(cell: str, *, may_be_bare: bool = True, strict: bool = False, also: str = "") -> bool:
+    """`may_be_bare` admits a proper noun alone, such as 张集. Unless `strict`, one may stand before
+    a code, as in 李Ⅰ以西. `also` are further known words."""
     text = level_name(cell)
     if len(text) > LONGEST_REMARK or is_known_warning(plain(text)):
         return False
@@ -55,7 +57,8 @@ def is_name(cell: str, *, may_be_bare: bool = True, also: str = "") -> bool:
     if may_be_bare and _BARE_PROPER_NOUN.fullmatch(plain(main)):
         return True
     main = plain(_CAPITALISED.sub(" ", main, count=2))
-    ends = [0, *(noun.end() for pattern in _PROPER_NOUNS if (noun := pattern.match(main)))]
+    nouns = _PROPER_NOUNS if strict else [*_PROPER_NOUNS, _NOUN_BEFORE_A_CODE]
+    ends = [0, *(noun.end() for pattern in nouns if (noun := pattern.match(main)))]
     return any(_is_known(main[end:], also) for end in ends)
 
 

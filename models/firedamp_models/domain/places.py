@@ -92,6 +92,21 @@ class Places:
     def may_be(self, a: Place, b: Place) -> bool:
         return all(map(Names.may_be, self.names, a, b))
 
+    def completions(self, places: Collection[Place]) -> dict[Place, Place]:
+        """A place that gives its own name, but not its mine or the like, is the one place of that
+        name which fits."""
+        by_name = defaultdict[str | None, list[Place]](list)
+        for place in places:
+            by_name[place[-1]].append(place)
+        found = {}
+        for place in places:
+            alike = by_name[place[-1]] if place[-1] and None in place else []
+            fitting = [other for other in alike if has_no_other_name(place, other)]
+            fullest = min(fitting, key=lambda other: other.count(None), default=place)
+            is_one = all(_is_part_of(other, fullest) for other in fitting)
+            found[place] = fullest if is_one else place
+        return found
+
     def lacks_a_name(self, place: Place, column: str) -> bool:
         """Whether it leaves open a name which the first table states for ground that fits."""
         at = list(self.columns).index(column)
@@ -106,6 +121,10 @@ class Places:
 def has_no_other_name(a: Place, b: Place) -> bool:
     """Then only a missing name keeps them apart."""
     return all(x is None or y is None or x == y for x, y in zip(a, b, strict=False))
+
+
+def _is_part_of(part: Place, whole: Place) -> bool:
+    return all(x is None or x == y for x, y in zip(part, whole, strict=True))
 
 
 def in_order(places: Iterable[Place]) -> list[Place]:

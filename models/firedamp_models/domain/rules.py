@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.face_rules import FACE_NAMES, FaceRules
+from firedamp_models.domain.face_rules import FACE_INDEX_NAMES, FaceRules
 from firedamp_models.domain.fields import (
     CONTENT,
     DESTRUCTION,
@@ -15,6 +15,8 @@ from firedamp_models.domain.fields import (
     OUTBURST,
     PRECURSOR,
     PRESSURE,
+    RESIDUAL_CONTENT,
+    RESIDUALS,
     VELOCITY,
     ZONE,
     Field,
@@ -42,7 +44,8 @@ def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
     ]
     if OUTBURST.name in readings.values:
         findings.append(_stated(readings, OUTBURST)._replace(listed=readings.supplied(OUTBURST)))
-    if not FACE_NAMES.isdisjoint(readings.values):
+    findings += (_residual(readings, limits, of) for of in RESIDUALS if of.name in readings.values)
+    if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         findings += FaceRules(readings, limits).findings
     return findings
 
@@ -84,6 +87,17 @@ def _regional_content(readings: Readings, limits: Limits) -> Finding:
     }
     source, fields = regional_source(limits), (CONTENT, ZONE)
     return Finding("regional_content", source, fields, shown, content >= trips_from, clear)
+
+
+def _residual(readings: Readings, limits: Limits, of: Field) -> Finding:
+    """Article 70: what is left after drainage is held to the same limits."""
+    original = CONTENT if of is RESIDUAL_CONTENT else PRESSURE
+    trips_from, clears_under = limits.of(original, readings.worst_case(ZONE))
+    worst, shown = readings.worst_case(of), {original.name: limits.both(original)[0]}
+    clear = _all_real(readings, of) & (worst < clears_under)
+    rule = "residual_content" if original is CONTENT else "residual_pressure"
+    source = Message("source_residual")
+    return Finding(rule, source, (of,), shown, worst >= trips_from, clear, readings.supplied(of))
 
 
 def _four_indices(readings: Readings) -> Finding:

@@ -18,6 +18,10 @@ SCALES: dict[str, dict[str, float]] = {
     "m": {"m": 1, "米": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001, "km": 1000,
           "ft": 0.3048, "feet": 0.3048},
     "%": {"%": 1, "pct": 1, "percent": 1, "fraction": 100, "小数": 100},
+    "°": {"°": 1, "度": 1, "deg": 1, "degrees": 1},
+    "m³": {"m3": 1, "立方米": 1, "万m3": 1e4, "万立方米": 1e4, "104m3": 1e4},
+    "t": {"t": 1, "吨": 1, "万t": 1e4, "万吨": 1e4, "kt": 1000, "td": 1, "吨天": 1},
+    "d": {"d": 1, "天": 1, "days": 1},
     "mmHg": {"mmhg": 1, "毫米汞柱": 1},
     "Pa": {"pa": 1, "帕": 1, "kpa": 1000, "mmh2o": 10, "毫米水柱": 10},  # rounded toward danger
     "mL/(g·min^½)": {f"{ml}gmin{half}": 1 for ml in ("ml", "cm3")
@@ -29,7 +33,7 @@ SCALES: dict[str, dict[str, float]] = {
     "1/MPa": {"1mpa": 1, "mpa1": 1, "mpa": 1, "1kpa": 1000, "kpa1": 1000},
     "t/m³": {"tm3": 1, "gcm3": 1, "gml": 1, "kgm3": 1e-3},
     "": dict.fromkeys(["无量纲", "dimensionless", "1", "是否", "有无", "yesno", "yn", "01", "10",
-                       "15", "iv", "类", "次"], 1),
+                       "15", "iv", "类", "次", "个"], 1),
 }  # fmt: skip
 _ABSOLUTE = re.compile(r"绝对压力|绝对|绝压|absolute|abs|(?<=pa)a$|(?<=psi)a$|(?<=bar)a$")
 _GAUGE = re.compile(r"表压|相对压力|相对|gauge|(?<=pa)g$|(?<=psi)g$|(?<=bar)g$")
@@ -54,9 +58,10 @@ def _unit_key(unit: str) -> str:
 
 def conversion(field: Field, unit: str) -> Conversion | None:
     """None for a unit that is unknown, or not one of this field's."""
-    key = _scale_key(unit) if field is PRESSURE else _unit_key(unit)
+    is_pressure = field.unit == PRESSURE.unit
+    key = _scale_key(unit) if is_pressure else _unit_key(unit)
     scale = SCALES[field.unit].get(key) if key else 1.0
-    absolute = field is PRESSURE and _ABSOLUTE.search(_unit_key(unit))
+    absolute = is_pressure and _ABSOLUTE.search(_unit_key(unit))
     return None if scale is None else Conversion(scale, -ATMOSPHERE_MPA if absolute else 0.0)
 
 

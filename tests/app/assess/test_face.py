@@ -1,5 +1,8 @@
-import json
-from collections import Counter
+"""The loop's rules are in tests/statute. Here are its inputs, its properties and its outputs."""
+
+import math
+import random
+from datetime import date, timedelta
 from pathlib import Path
 
 import openpyxl
@@ -7,221 +10,330 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from firedamp_models.domain.calendar import day_numbers
-from tests.support import QUIET, ROOT, SHARED, english_words, needs_shared, parse_csv
+from benchmarks.running_level import flagged_shares
+from tests.support import CASES, ROOT, SHARED, english_words, needs_shared, parse_csv
 
 DANGER, OPEN, CLEAR = "danger", "undetermined", "no_danger_indicated"
-CALM = {"k1": 0.2, "cuttings_kg_m": 3}
 EXAMPLE = ROOT / "docs/examples/synthetic-face.csv"
+QUICK = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
-def assess(client, *rows, **query):
-    return client.post("/assess/face", json={"rows": rows}, params=query).json()["results"]
+def assess(client, rows, **query):
+    return client.post("/assess/face", json={"rows": rows}, params=query).raise_for_status().json()
 
 
-def verdicts(client, *rows, **query):
-    return [result.get("verdict", "failed") for result in assess(client, *rows, **query)]
+@pytest.fixture
+def typed(firedamp):
+    def typed(*tables, options=()):
+        paths = [Path(f"{at}.csv") for at in range(len(tables))]
+        for path, text in zip(paths, tables, strict=True):
+            path.write_text(text, "utf-8")
+        return parse_csv(firedamp("assess", "face", *paths, *options).out)
 
-
-def on(day, face="A", **readings):
-    return {"face": face, "date": f"2026-3-{day}", **CALM, **readings}
-
-
-@pytest.mark.parametrize(
-    ("index", "limit", "others"),
-    [
-        ("k1", 0.5, {"S": 3}),
-        ("k1", 0.4, {"S": 3, "wet": True}),
-        ("k1", 0.5, {"crosscut": True, "wet": False}),
-        ("k1", 0.4, {"crosscut": True, "wet": True}),
-        ("Δh2", 200, {"S": 3}),
-        ("delta_h2_pa", 160, {"S": 3, "湿煤": True}),
-        ("cuttings_kg_m", 6, {"k1": 0.2}),
-        ("cuttings_l_m", 5.4, {"k1": 0.2}),
-        ("q", 5, {"S": 3}),
-    ],
-)
-def test_equality_is_danger(client, index, limit, others):
-    assert verdicts(client, others | {index: limit}, others | {index: limit - 1e-6}) == [
-        DANGER,
-        CLEAR,
-    ]
+    return typed
 
 
 @pytest.mark.parametrize(
-    ("row", "reason"),
+    ("case", "verdicts"),
     [
-        ({"k1": 0.2, "Smax": 5.4}, "cuttings_unit_unknown"),
-        ({"k1": 0.4, "crosscut": True}, "wet_unknown"),
-        ({"k1": 0.4, "S": 3, "face": "-530m石门揭煤"}, "wet_unknown"),
-        ({"k1": 0.2}, "incomplete_method"),
-        ({"S": 3}, "incomplete_method"),
-        ({"k1": 0.2, "q": 1}, "incomplete_method"),
-        ({"S": 3, "q": 1, "crosscut": True}, "incomplete_method"),
-        ({"k1": 0, "S": 3}, "zero_measurement"),
-        (CALM | {"gas_content_m3_t": 7}, "structural_zone_unknown"),
+        ("date-header.csv", "DDD"), ("name-header.csv", "DUD"), ("location-beside-hole.csv", "DUD"),
+        ("q-header.csv", "UD"), ("S1-S2-S3.csv", "D"), ("r-index.csv", "D"), ("geology.csv", "DUU"),
+        ("wet-blank-below.csv", "DD"), ("ditto.csv", "DDD"), ("holes-become-faces.csv", "DDD"),
+        ("chainage-in-location.csv", "DD"), ("depth-columns.xlsx", "UDD"),
+        ("bare-depths.xlsx", "UDD"), ("long-headers.csv", "UD"), ("one-day-form.xlsx", "D" * 7),
+        ("short-hole.csv", "UUUCCCD"), ("three-holes-undated.csv", "DDD"),
+        ("previous-incomplete.csv", "U" * 11), ("structural-zone.csv", "UUUDDD"),
+        ("after-blow-out.csv", "DDD"), ("cycle-over-midnight.csv", "DDDDD"),
+        ("cycles-restart-daily.csv", "UDD"),
     ],
-)
-def test_what_is_not_known_does_not_clear(client, row, reason):
-    [result] = assess(client, row)
-    assert result["verdict"] == OPEN
-    assert reason in result["reasons"]
+)  # fmt: skip
+def test_ledgers_that_once_cleared_or_were_refused(firedamp, case, verdicts):
+    rows = parse_csv(firedamp("assess", "face", CASES / f"face-{case}").out)
+    letters = {DANGER: "D", OPEN: "U", CLEAR: "C"}
+    assert "".join(letters[row["verdict"]] for row in rows) == verdicts
 
 
-def test_anything_else_abnormal_is_danger(client):
-    rows = {"k1": 0.2, "Smax": 6}, CALM | {"precursor": True}, CALM | {"gas_pressure_mpa": 0.74}
-    assert verdicts(client, *rows) == [DANGER] * 3
-
-
-def test_a_cycle_falls_together_and_the_next_does_not_clear(client):
-    rows = [on(9), on(9, k1=0.5), on(10), on(11), on(10, face="B"), on(8)]
-    results = assess(client, *rows)
-    assert [each["verdict"] for each in results] == [DANGER, DANGER, OPEN, CLEAR, CLEAR, CLEAR]
-    assert [each["reasons"] for each in results[:3]] == [
-        ["cycle_dangerous"],
-        ["face_k1"],
-        ["previous_cycle_unsafe"],
-    ]
-
-
-def test_cycles_go_by_number_and_may_share_their_readings(client):
-    rows = [{"cycle": "第9循环", "k1": 0.6}, {"cycle": 10, **CALM}]
-    rows += [{"cycle": 11, "k1": 0.2}, {"cycle": 11, "S": 3}]
-    assert verdicts(client, *(row | {"face": "A"} for row in rows)) == [DANGER, OPEN, CLEAR, CLEAR]
-
-
-def test_a_bad_row_never_clears_its_cycle(client):
-    found = verdicts(client, on(1), on(1, k1="high"), on(2), on(3))
-    assert found == [OPEN, "failed", OPEN, CLEAR]
-
-
-def test_a_dangerous_reading_that_lacks_a_name_may_be_of_any_cycle_that_fits(client):
-    days = [on(1), on(3), on(4), on(3, face="B")]
-    assert verdicts(client, *days, on(2, face=None, k1=0.6)) == [CLEAR, OPEN, CLEAR, OPEN, DANGER]
-    undated = on(1, k1=0.6, date=None)
-    assert verdicts(client, *days, undated) == [OPEN, OPEN, OPEN, CLEAR, DANGER]
-
-
-def test_early_warnings_say_that_they_are_our_own(client):
-    results = assess(client, *(on(day, k1=k1) for day, k1 in enumerate([0.1, 0.2, 0.449, 0.45], 1)))
-    codes = [[warning["code"] for warning in each["warnings"]] for each in results]
-    assert codes == [[], [], [], ["near_face_limit", "rising_index"]]
-    assert results[3]["verdict"] == CLEAR
-    assert all("not statutory" in warning["message"] for warning in results[3]["warnings"])
+def test_a_row_for_each_index_is_refused_by_name(firedamp):
+    run = firedamp("assess", "face", CASES / "face-index-per-row.csv")
+    assert (run.code, "a column for each index" in run.err) == (2, True)
 
 
 @pytest.mark.parametrize(
-    ("earlier", "later"),
+    ("header", "harmless", "trouble"),
     [
-        ("2026-3-9", "2026-03-10 08:00:00"),
-        ("2025年12月31日", "20260101"),
-        ("28/2/2026", "1/3/2026"),
-        ("46089", "2026.3.9"),
-        ("28-Feb-26", "March 1, 2026"),
-        ("3月9日", "3月10日"),
+        ("结论", "允许掘进", "停止掘进"), ("效检结论", "措施有效", "措施无效"),
+        ("是否允许掘进", "是", "否"), ("备注", "无异常", "应力集中"), ("地质构造", "无", "断层"),
+        ("测定人", "值班员", "值班员(煤壁发热)"), ("干湿", "干", "湿"),
     ],
-)
-def test_dates_are_put_in_order(earlier, later):
-    days = day_numbers([earlier, later])
-    assert days[earlier] < days[later]
+)  # fmt: skip
+def test_trouble_in_any_column_stops_a_face_that_would_clear(typed, header, harmless, trouble):
+    def verdict(cell):
+        head = f"工作面,日期,孔数,孔深,K1,S(kg/m),{header}"
+        rows = f"A,2026-03-01,3,10,0.2,3,{harmless}\nA,2026-03-02,3,10,0.45,3,{cell}"
+        return typed(f"{head}\n{rows}", options=["--faces"])[0]["verdict"]
+
+    assert (verdict(harmless), verdict(trouble) != CLEAR) == (CLEAR, True)
 
 
-def test_dates_whose_order_is_open_do_not_clear(client):
-    assert verdicts(client, on(1, date="1/2/2026"), on(1, date="2/1/2026")) == [OPEN, OPEN]
+def test_an_unread_remark_holds_until_it_is_settled(typed):
+    days = [f"A,2026-03-0{day},3,10,0.2,3,{'孔内冒烟' * (day == 2)}" for day in range(1, 5)]
+    table = "\n".join(["工作面,日期,孔数,孔深,K1,S(kg/m),备注", *days])
+    assert [row["reasons"] for row in typed(table)][2:] == ["history_unread"] * 2
+    settled = typed(table, options=["--ignore", "孔内冒烟"])
+    assert [row["verdict"] for row in settled][1:] == [CLEAR] * 3
 
 
-READING = st.fixed_dictionaries({
-    "face": st.sampled_from(["A", "B", None]),
-    "date": st.sampled_from(["2026-03-01", "2026-03-02", "2026-03-03", "soon", None]),
-    "k1": st.sampled_from([0.2, 0.2, 0.45, 0.5, None, -1]),
-    "S": st.sampled_from([3, 3, 5.5, 6, None]),
+DEEP = "0.2,0.2,0.2,0.2,3,3,3,3"
+FORMS = {
+    "a row for each hole": "工作面,日期,孔号,孔深,K1,S\n"
+    + "".join(f"A巷,2026-03-0{d},{h},8,0.2,3\n" for d in (1, 2) for h in (1, 2, 3)),
+    "names on the first hole": "工作面,日期,孔号,孔深,K1,S\n"
+    + "".join(f"A巷,2026-03-0{d},1,8,0.2,3\n,,2,8,0.2,3\n,,3,8,0.2,3\n" for d in (1, 2)),
+    "the face on its first row": "工作面,日期,孔号,孔深,K1,S\nA巷"
+    + "".join(f",2026-03-0{d},{h},8,0.2,3\n" for d in (1, 2) for h in (1, 2, 3)),
+    "ditto marks": "工作面,日期,孔号,孔深,K1,S\n"
+    + "".join(f"A巷,26.3.{d},1,8,0.2,3\n〃,〃,2,8,0.2,3\n同上,同上,3,8,0.2,3\n" for d in (1, 2)),
+    "a row for each 2 m": "工作面,日期,孔号,孔深,K1,S\n"
+    + "".join(
+        f"A巷,2026-03-0{d},{h if m == 2 else ''},{m},0.2,3\n"
+        for d in (1, 2) for h in (1, 2, 3) for m in (2, 4, 6, 8)
+    ),
+    "a column for each 2 m": "工作面,日期,孔号,K1,,,,S,,,\n,,,2,4,6,8,2,4,6,8\n"
+    + "".join(f"A巷,2026-03-0{d},{h},{DEEP}\n" for d in (1, 2) for h in (1, 2, 3)),
+    "a column for each hole": "工作面,日期,孔深,1#K1,2#K1,3#K1,1#S,2#S,3#S\n"
+    + "".join(f"A巷,2026-03-0{d},8,0.2,0.2,0.2,3,3,3\n" for d in (1, 2)),
+    "a form for each day": "".join(
+        f"某矿掘进工作面突出危险性预测报告单\n工作面：A巷,,日期：2026年3月{d}日,班次：八点班\n"
+        "孔号,孔深(m),K1,S(kg/m)\n1,8,0.2,3\n2,8,0.2,3\n3,8,0.2,3\n预测人：值班员,,审核：\n"
+        for d in (1, 2)
+    ),
+    "a cycle over midnight": "工作面,日期,循环,孔号,孔深,K1,S\n"
+    + "".join(f"A巷,2026-03-0{c + (h > 1)},{c},{h},8,0.2,3\n" for c in (1, 2) for h in (1, 2, 3)),
+    "cycles that start again": "工作面,日期,循环,孔数,孔深,K1,S\n"
+    "A巷,2026-03-01,1,3,8,0.2,3\nA巷,2026-03-01,2,3,8,0.2,3\nA巷,2026-03-02,1,3,8,0.2,3\n",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_forms_that_mines_use(typed, form):
+    [face] = typed(FORMS[form], options=["--faces"])
+    assert (face["face"], face["verdict"], face["metres_left"]) == ("A巷", CLEAR, "6")
+    before, _, after = FORMS[form].rpartition("0.2")
+    assert [f["verdict"] for f in typed(f"{before}0.6{after}", options=["--faces"])] == [DANGER]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("2026-03-05", "6/3/26"), ("26.2.28", "26.3.1"), ("28/2/2026", "1/3/2026"),
+        ("28-Feb", "2-Mar"), ("2026.3.2(早班)", "2026.3.2(中班)"), ("20260228", "46082"),
+        ("2026年2月28日", "March 1, 2026"), ("2月28日", "3月1日"), ("26.02.28", "26.03.01"),
+        ("2026-03-02 08:30", "2026-03-02 16:00"),
+    ],
+)  # fmt: skip
+def test_dates_are_put_in_order(client, first, second):
+    def verdicts(k1):
+        test = {"holes": 3, "hole_depth_m": 10, "cuttings_kg_m": 3}
+        rows = [test | {"date": second, "k1": 0.2}, test | {"date": first, "k1": k1}]
+        return [result["verdict"] for result in assess(client, rows)["results"]]
+
+    assert (verdicts(0.2), verdicts(0.6)) == ([CLEAR, OPEN], [DANGER, DANGER])
+
+
+def test_several_files_are_one_history_and_their_names_must_match(typed):
+    head = "工作面,日期,孔数,孔深,K1,S(kg/m)\n"
+    safe = f"{head}1121风巷,2026-03-02,3,10,0.2,3\n1121风巷,2026-03-03,3,10,0.2,3"
+    other = f"{head}1121回风巷,2026-03-01,3,10,0.6,3"
+
+    def face(*options):
+        found = typed(safe, other, options=["--faces", *options])
+        return {row["face"]: (row["verdict"], row["reasons"]) for row in found}["1121风巷"]
+
+    assert face() == (OPEN, "unmatched_name")
+    assert face("--same", "1121回风巷=1121风巷") == (DANGER, "face_k1")
+    assert face("--distinct", "1121回风巷") == (CLEAR, "")
+    assert [row["source_file"] for row in typed(safe, other)] == ["0.csv", "0.csv", "1.csv"]
+
+
+def test_a_filter_hides_rows_that_still_count(firedamp, client):
+    shown = firedamp("assess", "face", EXAMPLE, "--where=工作面=1122运输巷", "--from=2026-03-10")
+    assert [(row["阶段"], row["verdict"]) for row in parse_csv(shown.out)] == [("措施", DANGER)]
+    assert firedamp("assess", "face", EXAMPLE, "--to=3/4/26").code == 2
+    rows = [{"face": name, "k1": 0.2} for name in "AB"]
+    assert [each["face"]["face"] for each in assess(client, rows, where="face=B")["faces"]] == ["B"]
+
+
+def test_json_is_understood_as_a_file_is(client):
+    test = {"face": "A", "hole_depth_m": 10, "k1": 0.2, "cuttings_kg_m": 3, "first_cycle": True}
+
+    def face(**last):
+        rows = [test | {"孔号": hole} for hole in ("1#", "2#", "3#")]
+        [found] = assess(client, [*rows[:2], rows[2] | last])["faces"]
+        return found["verdict"]
+
+    assert face() == face(face="同上") == face(备注="正常") == CLEAR
+    assert {face(孔号="3#(喷孔)"), face(备注="冒烟"), face(k2=0.9), face(id="3(冒烟)")} == {OPEN}
+    refusal = client.post("/assess/face", json={"rows": [{"face": "A"}]}).json()
+    assert refusal["error"]["code"] == "no_face_index"
+
+
+def simulated_heading(cycles):
+    """Rows, and what the face must need after each test, as a foreman would keep track."""
+    chance, day, at, safe_before = random.Random(1), iter(range(10_000)), 0.0, None
+    for cycle in range(1, cycles + 1):
+
+        def test(stage, *, depth=10, k1=0.2, cycle=cycle, at=at, **more):
+            when = {"date": str(date(2026, 1, 1) + timedelta(next(day))), "cycle": cycle}
+            row = when | {"face": "A", "stage": stage, "chainage_m": at} | more
+            if stage in ("measure", "regional_check"):
+                return [row | {"hole_depth_m": depth}]
+            readings = {"hole_depth_m": depth, "k1": k1, "cuttings_kg_m": 3}
+            return [row | readings | {"hole": hole} for hole in (1, 2, 3)]
+
+        if cycle == 120:
+            yield test("prediction", precursor=True), "regional_measure", 0
+            yield test("measure", depth=15), "regional_measure", 0
+            yield test("regional_check"), "predict", 0
+            safe_before = None
+            continue
+        is_over, in_zone = chance.random() < 0.12, cycle in (60, 61)
+        rows = test("prediction", k1=0.7 if is_over else 0.2, structural_zone=in_zone)
+        if is_over or in_zone or safe_before is False:
+            yield rows, "local_measure", 0
+            while chance.random() < 0.3:
+                yield test("measure", depth=12), "check", 0
+                yield test("check", k1=0.6), "local_measure", 0
+            yield test("measure", depth=12), "check", 0
+            yield test("check"), "advance", (metres := 5 if in_zone else 7)
+        else:
+            metres = 8
+            yield (rows, "advance", metres) if safe_before else (rows, "predict", 0)
+        at, safe_before = at + metres, not is_over
+
+
+def test_a_heading_of_200_cycles_is_followed_step_by_step(client):
+    rows, steps = [], set()
+    for test, step, metres in simulated_heading(200):
+        rows += test
+        reply = assess(client, rows, **{"from": test[0]["date"]})
+        [face] = reply["faces"]
+        assert (face["next_step"], face["metres_left"]) == (step, metres), test[0]
+        assert {result["verdict"] for result in reply["results"]} == {face["verdict"]}
+        assert (face["verdict"] == CLEAR) == (step == "advance")
+        steps.add(step)
+    assert len(steps) == 5
+
+
+TEST = st.fixed_dictionaries({
+    "stage": st.sampled_from(["prediction"] * 4 + ["measure", "check", "advance"]),
+    "moved": st.sampled_from([0, 0, 0, 3, 6, 9]),
+    "days": st.sampled_from([1, 1, 1, 0]),
+    "depths": st.lists(st.sampled_from([10, 10, 10, 9, 14, 6]), min_size=2, max_size=4),
+    "angle": st.sampled_from([0, 0, 30]),
+    "k1": st.sampled_from([0.2, 0.2, 0.2, 0.3, 0.6]),
 })  # fmt: skip
+HISTORY = st.lists(TEST, min_size=2, max_size=7)
 
 
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(READING, min_size=2, max_size=7), st.randoms())
-def test_more_readings_keep_a_danger_and_order_changes_nothing(client, rows, random):
-    results = assess(client, *rows)
-    fewer = verdicts(client, *rows[:-1])
-    assert all(results[at]["verdict"] == DANGER for at, each in enumerate(fewer) if each == DANGER)
-    order = random.sample(range(len(rows)), len(rows))
-    assert assess(client, *(rows[at] for at in order)) == [results[at] for at in order]
+def ledger(tests):
+    rows, at, day = [], 100, 0
+    for test in tests:
+        at, day = at + test["moved"], day + test["days"]
+        row = {"date": f"2026-03-{1 + day:02}", "stage": test["stage"], "chainage_m": at}
+        readings = (
+            {"k1": test["k1"], "cuttings_kg_m": 3} if test["stage"] in "prediction check" else {}
+        )
+        rows += [
+            row | readings | {"hole": hole, "hole_depth_m": depth, "hole_angle_deg": test["angle"]}
+            for hole, depth in enumerate(test["depths"], 1)
+        ]
+    return rows
 
 
-def test_the_indices_trip_a_points_verdict(connect):
-    client = connect()
-    assert client.post("/predict/outburst", json=QUIET | CALM).json()["verdict"] == CLEAR
-    reply = client.post("/predict/outburst", json=QUIET | {"k1": 0.5}).json()
-    assert (reply["verdict"], reply["reasons"]) == (DANGER, ["face_k1"])
-    assert client.post("/predict/outburst", json=QUIET | {"Smax": 5.5}).json()["verdict"] == OPEN
+@QUICK
+@given(HISTORY)
+def test_no_metre_is_allowed_beyond_what_good_holes_cover(client, tests):
+    [face] = assess(client, rows := ledger(tests))["faces"]
+    covered = [
+        row["chainage_m"] + row["hole_depth_m"] * math.cos(math.radians(row["hole_angle_deg"])) - 2
+        for row in rows
+        if row.get("k1", 1) < 0.5 and row["date"] >= (face["last_test"] or {}).get("date", "")
+    ]
+    if face["verdict"] == CLEAR:
+        assert face["chainage_m"] < face["allowed_to_m"] <= max(covered)
+    else:
+        assert face["metres_left"] == 0
 
 
-@pytest.mark.parametrize(
-    ("table", "options", "expected"),
-    [
-        ("S,q\n3,1\n3,5", [], [CLEAR, DANGER]),
-        ("S（L/m）,K1值/(mL·g-1·min-1/2)\n5.4,0.2\n5.3,0.2", [], [DANGER, CLEAR]),
-        ("Smax,△h2(mmH2O)\n5.5,19\n3,20", ["--unit", "Smax=kg/m"], [CLEAR, DANGER]),
-        ("钻屑量,K1,K1\n3,0.2,0.2\n3,0.2,0.7", [], [CLEAR, DANGER]),
-        ("S,K1,备注\n3,0.2,无喷孔\n3,0.2,轻微喷孔", [], [CLEAR, OPEN]),
-        ("地点,日期,S,K1\n甲巷,2026-03-01,>10,0.2\n乙巷,2026-03-01,3,0.2", [], [DANGER, CLEAR]),
-        ("工作面,日期,S,K1\nA,2026-03-01,7,0.2\nA\u200b,2026-03-01,3,0.2", [], [DANGER, DANGER]),
-        ("S,K1,煤的干湿\n3,0.45,湿\n3,0.45,干", [], [DANGER, CLEAR]),
-        ("S,K1,备注\n3,0.45,煤体潮湿\n3,0.3,煤体潮湿", [], [OPEN, CLEAR]),
-        ("序号,1#孔,,2#孔,\n,S,K1,S,K1\n1,3,0.2,3,0.3\n2,3,0.2,3,0.6", [], [CLEAR, DANGER]),
-        ("S,K1-1,K1 2#孔,解吸指标K1\n3,0.2,0.2,0.2\n3,0.2,0.6,0.2", [], [CLEAR, DANGER]),
-        ("孔号,日期,S,K1\n1,2026-03-01,7,0.2\n2,2026-03-01,3,0.2", [], [DANGER, DANGER]),
-    ],
-)
-def test_ledgers_as_they_are_typed(firedamp, table, options, expected):
-    Path("t.csv").write_text(table, "utf-8")
-    rows = parse_csv(firedamp("assess", "face", "t.csv", *options).out)
-    assert [row["verdict"] for row in rows] == expected
+@QUICK
+@given(HISTORY, st.data())
+def test_a_higher_reading_never_allows_more_and_order_changes_nothing(client, tests, data):
+    rows = ledger(tests)
+    reply = assess(client, rows)
+    order = data.draw(st.permutations(range(len(rows))))
+    shuffled = assess(client, [rows[at] for at in order])
+    assert shuffled["results"] == [reply["results"][at] for at in order]
+    assert shuffled["faces"][0] | {"causes": None} == reply["faces"][0] | {"causes": None}
+    at = data.draw(st.integers(0, len(rows) - 1))
+    rows[at] = rows[at] | {"k1": rows[at].get("k1", 0.2) + 0.4}
+    assert assess(client, rows)["faces"][0]["metres_left"] <= reply["faces"][0]["metres_left"]
 
 
-def test_approved_limits_need_no_model(connect, store):
-    (store / "limits.toml").write_text('[heading-7]\nk1 = 0.3\ncuttings_kg_m = 4\nsource = "No. 5"')
-    client = connect()
-    rows = CALM | {"k1": 0.3}, {"k1": 0.2, "cuttings_l_m": 3.6}, CALM
-    assert verdicts(client, *rows, model="heading-7") == [DANGER, DANGER, CLEAR]
-    assert verdicts(client, *rows) == [CLEAR] * 3
-    assert assess(client, CALM, model="heading-7")[0]["rules"][0]["source"] == "No. 5"
-    assert client.post("/assess/face?model=heading-8", json={"rows": [CALM]}).status_code == 404
-    (store / "limits.toml").write_text("[defualt]\nk1 = 0.3")
-    assert client.post("/assess/face", json={"rows": [CALM]}).status_code == 503
+def test_running_high_warns_and_changes_no_verdict(client):
+    def last(*readings):
+        test = {"holes": 3, "hole_depth_m": 10, "cuttings_kg_m": 3}
+        rows = [test | {"cycle": n, "k1": k1} for n, k1 in enumerate(readings, 1)]
+        [face] = assess(client, rows)["faces"]
+        return face["verdict"], [warning["code"] for warning in face["warnings"]]
+
+    assert last(0.44, 0.44, 0.42) == (CLEAR, ["running_high"])
+    assert last(0.1, 0.2, 0.44) == (CLEAR, [])
 
 
-def test_it_is_guarded_audited_and_counted(connect, tmp_path):
-    client = connect(api_key="secret", audit_log=tmp_path / "audit.jsonl")
-    for path in ("face", "face/file", "section", "section/file"):
-        assert client.post(f"/assess/{path}", json={"rows": [CALM]}).status_code == 401
-    client.headers["X-API-Key"] = "secret"
-    [result] = assess(client, CALM)
-    client.post("/assess/section", json={"rows": [QUIET], "events": [{"depth_m": 600}]})
-    face, section = map(json.loads, (tmp_path / "audit.jsonl").read_text("utf-8").splitlines())
-    assert (face["task"], face["inputs"], face["result"]) == ("face", CALM, result)
-    assert section["inputs"] == {"rows": [QUIET], "events": [{"depth_m": 600}]}
-    counted = client.get("/metrics").text
-    assert f'{{model="default",task="face",verdict="{CLEAR}"}} 1.0' in counted
-    assert f'{{model="default",task="section",verdict="{OPEN}"}} 1.0' in counted
+def test_a_ledger_of_bare_maxima_says_what_it_lacks(firedamp):
+    run = firedamp("assess", "face", CASES / "face-q-header.csv")
+    assert [row["indices"] for row in parse_csv(run.out)] == ["under_limits", "over_limit"]
+    counts, lacks = run.err.splitlines()[-2:]
+    assert counts.startswith("2 readings: 1 at or over a limit, 1 under")
+    assert "hole_depth_m, hole" in lacks
 
 
-def test_every_form_of_output_agrees(firedamp, client):
-    rows = parse_csv(firedamp("assess", "face", EXAMPLE).out)
-    assert Counter(row["verdict"] for row in rows) == {CLEAR: 12, DANGER: 2, OPEN: 2}
-    upload = client.post("/assess/face/file", files={"file": EXAMPLE.read_bytes()})
-    assert parse_csv(upload.text) == rows
-    for name in ("f.html", "f.xlsx"):
+def test_the_example_shows_the_whole_loop_and_reads_back(firedamp):
+    faces = parse_csv(firedamp("assess", "face", EXAMPLE, "--faces").out)
+    assert [(face["next_step"], face["metres_left"]) for face in faces] == [
+        ("advance", "4.06"),
+        ("check", "0"),
+        ("regional_measure", "0"),
+    ]
+    for name in ("f.csv", "f.xlsx", "f.html"):
         assert firedamp("assess", "face", EXAMPLE, "-o", name, "--lang", "zh").code == 0
-    form = Path("f.html").read_text("utf-8")
     cells = [c for s in openpyxl.load_workbook("f.xlsx") for r in s.values for c in r if c]
-    assert english_words(form + " ".join(map(str, cells))) <= {"face", "csv"}
-    assert (form.count("<svg"), "第九十条" in form, "signatures" in form) == (2, True, True)
-    again = parse_csv(firedamp("assess", "face", "f.xlsx").out)
-    assert [row["verdict"] for row in again] == [row["verdict"] for row in rows]
+    assert english_words(Path("f.html").read_text("utf-8") + " ".join(map(str, cells))) <= {
+        "face",
+        "csv",
+    }
+    assert parse_csv(firedamp("assess", "face", "f.csv", "--faces").out)[0] == faces[0]
+    again = firedamp("assess", "face", "f.xlsx", "--faces", "--sheet", "结果")
+    assert parse_csv(again.out)[0] == faces[0]
+
+
+def test_a_layout_may_only_be_made_stricter(firedamp):
+    (store := Path("store")).mkdir()
+    (store / "limits.toml").write_text('[default]\nheading_holes = 2\nsource = "approval"')
+    run = firedamp("assess", "face", EXAMPLE, "--models", store)
+    assert (run.code, "heading_holes" in run.err) == (2, True)
 
 
 @needs_shared
 def test_the_real_ledger(firedamp):
     rows = parse_csv(firedamp("assess", "face", SHARED / "ledgers/face_indices.xls").out)
-    assert Counter(row["verdict"] for row in rows) == {DANGER: 236, CLEAR: 437, OPEN: 17}
+    indices = [row["indices"] for row in rows]
+    assert (indices.count("over_limit"), indices.count("under_limits")) == (236, 439)
+    assert CLEAR not in {row["verdict"] for row in rows}
+
+
+@needs_shared
+def test_running_high_on_real_sequences(firedamp):
+    path = SHARED / "ledgers/face_sequences.csv"
+    caught, others = flagged_shares(parse_csv(firedamp("assess", "face", path).out))
+    assert caught >= 0.55 and others <= 0.12

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from firedamp_models.domain.adsorption import calculated_content
+from firedamp_models.domain.adsorption import Coal
 from tests.support import ROOT, english_words, parse_csv
 
 DANGER, OPEN, CLEAR = "danger", "undetermined", "no_danger_indicated"
@@ -142,7 +142,7 @@ def test_a_dangerous_point_with_no_section_may_lie_in_any(client):
 
 
 def test_calculated_content_alarms_and_never_clears(client):
-    found = [calculated_content(p, 25, 1, 15, 1, 5, 1.4) for p in (0, 0.74, 2)]
+    found = [Coal(25, 1, 15, 1, 1.4, 5).content(p) for p in (0, 0.74, 2)]
     assert found == pytest.approx([1.4930, 7.6183, 11.6094], abs=1e-4)
     constants = {"langmuir_a_m3_t": 35, "langmuir_b_per_mpa": 1.5}
     analysed = constants | {"ash_pct": 10, "moisture_pct": 1}

@@ -104,7 +104,7 @@ def test_a_formula_in_a_cell_with_no_address_fails_its_row(firedamp, command):
     assert "row 2, column D" in failed["error"]
     code, twin = answer(edited(content, calculate))
     assert (code, twin["error"]) == (0, "")
-    assert twin["verdict"] == "no_danger_indicated" or "demo_model" in twin["warnings"]
+    assert twin.get("indices") == "under_limits" or "demo_model" in twin["warnings"]
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_other_cells_settle_what_a_comma_or_a_point_means():
 @pytest.mark.parametrize(
     "header",
     [
-        "残余瓦斯含量",
+        "可解吸瓦斯含量",
         "瓦斯浓度(%)",
         "相对瓦斯涌出量",
         "取样深度",

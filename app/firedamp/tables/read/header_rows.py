@@ -184,6 +184,10 @@ def _is_subheader(upper: list[str], lower: list[str]) -> bool:
     if any(plain(below) in GAPS for below in lower if below):
         return False
     if any(
+        looks_numeric(below) and ("." in below or names_number(above)) for above, below in pairs
+    ):
+        return False  # a reading, though another cell of its row spells a field, as East does
+    if any(
         names_number(above + below)
         or (names_number(below) and not REMARKS.fullmatch(folded(above)))
         for above, below in pairs

@@ -31,7 +31,7 @@ _NOTE = re.compile(
     r"|以上|本表|上表|表中|[*※] ?[^\s*])",
     re.IGNORECASE,
 )
-_LABELLED = r"\s*(工作面|巷道|(施工)?地点|face)(名称)?\s*[:：]"  # a second form on one sheet
+_LABELLED = r"\s*[^\d:：]{1,12}[:：]"
 _NOT_DATA = re.compile(
     rf"{_LABELLED}|{TOTAL.pattern}$|{_NOTE.pattern}|{RULED_LINE.pattern}$|\s*$", re.IGNORECASE
 )

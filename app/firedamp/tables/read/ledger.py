@@ -156,7 +156,7 @@ class Ledger:
         if options.shared and not has_sheet(content, name, sheet):
             options, sheet = replace(options, sheet=None), None
         layout, others, noted = choose_table(content, name, sheet, options.encoding, known)
-        if not layout.lines and not may_be_empty:
+        if not layout.lines and not (may_be_empty and _are_headers(layout.headers)):
             raise FiredampError("no_table")
         if options.shared and layout.sheet != name:  # so that each cell can be traced to its file
             layout.sheet = f"{name}, {layout.sheet}"
@@ -358,6 +358,11 @@ def _name_by_role(columns: Sequence[Column], expected: Collection[str]) -> None:
         alike = [column for column in columns if column.role and column.role is role_of(name)]
         if len(alike) == 1 and alike[0].name not in expected:
             alike[0].name = name
+
+
+def _are_headers(texts: Sequence[str]) -> bool:
+    """A file of one row may be an empty log, or an event with no header over it."""
+    return 2 * sum(bool(role_of(text) or recognise(text)) for text in texts) > len(texts)
 
 
 def _own_names(expected: Collection[str]) -> dict[str, str]:

@@ -7,11 +7,11 @@ from itertools import groupby
 from firedamp.tables.read.cells import starts_as_number
 from firedamp.tables.read.sheets import Cell
 from firedamp_models.domain.calendar import is_time
-from firedamp_models.domain.harmless import cell_test, is_understood
+from firedamp_models.domain.harmless import cell_test, is_person, is_understood
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.place_words import is_name
-from firedamp_models.domain.roles import PLACES, Role, role_of
+from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import is_unit
 from firedamp_models.domain.wording import (
     CALCULATED,
@@ -27,12 +27,16 @@ TOTAL = re.compile(
     r"|(grand |sub)?totals?|sum|average|avg|mean|max(imum)?|min(imum)?)\s*([(（].*[)）])?[:：]?\s*",
     re.IGNORECASE,
 )
-_PLACE_HEADING = re.compile(r".*(矿|煤层?|采区|区段|工作面|section|district|seam|mine)")
+_ENDINGS = {
+    Role.MINE: "矿|mine",
+    Role.SEAM: "煤层?|seam",
+    Role.SECTION: "采区|区段|section|district",
+}
 _PAGE = re.compile(r"([第共] ?\d+ ?页[ ,/]*)+|page \d+( of \d+)?|(附?表|table) ?[-\d.]+|续表?")
 _LABEL = re.compile(
     r"(?:^|(?<=\s))(?:# )?((?:[^\s:\d#] (?=[^\s:]:))?[^\s:\d#][^\s:]{0,15}(?: (?:by|on|at))?) ?:"
 )
-_LABEL_WITHOUT_COLON = re.compile(r"(?:^|(?<=\s))(\w+ (?:by|on|at)|[^\s:]+)(?= +[^\s:]|$)")
+_SIGNED = re.compile(r"(?:^|(?<=\s))(\w+ (?:by|on|at)|[^\s:]+)(?= +[^\s:]|$)")
 _DOCUMENT = re.compile(
     r"[^,;!?]*(表|单|台[账帐]|记录|报告|汇总|统计|一览|数据|结果|成果|参数|资料|[簿册]|日志|明细"
     r"|\b(table|ledger|records?|report|log|sheet|data|measurements|results|export|summary|list"
@@ -61,11 +65,14 @@ def is_note(cell: Cell, header: str) -> bool:
         return False
     if field and field.field.kind == "flag":
         return False
-    if _PLACE_HEADING.fullmatch(text) and role_of(header) not in PLACES:
+    if any(
+        re.fullmatch(f".*({end})", text) and role_of(header) is not role
+        for role, end in _ENDINGS.items()
+    ):
         return True
     if role_of(header) is Role.ROOF:
         return not is_understood(cell, cell_test(header))
-    return not is_name(cell, may_be_bare=cell.isascii())
+    return not is_name(cell, may_be_bare=False, strict=True)
 
 
 def is_harmless_total(cells: Sequence[Cell]) -> bool:
@@ -83,23 +90,40 @@ def row_text(cells: Sequence[Cell]) -> str:
 
 def labelled_values(cells: Sequence[Cell]) -> list[tuple[str, str]]:
     """工作面：1121风巷, or the two in neighbouring cells. What has no label comes under ""."""
-    texts = [f"{text}:" if _is_label(text) else text for text in _distinct(cells)]
-    text = _LABEL_WITHOUT_COLON.sub(lambda m: m[0] + ":" * _is_label(m[0]), " ".join(texts)[:1000])
-    lead, *rest = (part.strip() for part in _LABEL.split(text))
-    return [("", lead)] * bool(lead) + list(zip(rest[::2], rest[1::2], strict=True))
+    pairs: list[tuple[str, str]] = []
+    for cell in _distinct(cells):
+        text = f"{cell}:" if _is_label(cell) else _SIGNED.sub(_with_colon, cell[:1000])
+        lead, *rest = (part.strip() for part in _LABEL.split(text))
+        if lead and pairs and pairs[-1][0] and not pairs[-1][1]:
+            pairs[-1] = pairs[-1][0], lead
+        elif lead:
+            pairs.append(("", lead))
+        pairs += zip(rest[::2], rest[1::2], strict=True)
+    return pairs
+
+
+def _with_colon(label: re.Match[str]) -> str:
+    """A signature often has none: 审核 and a name, or Prepared by and a name."""
+    return label[0] + ":" * (cell_test(label[0]) in (is_person, is_time))
 
 
 def is_harmless_row(
-    cells: Sequence[Cell], *, may_be_title: bool, has: Collection[str] = ()
+    cells: Sequence[Cell],
+    *,
+    may_be_title: bool,
+    has: Collection[str] = (),
+    read: Collection[str] = (),
 ) -> bool:
-    """`has` names the table's fields and roles, and the labels that were read as columns."""
+    """`has` names the table's fields and roles, and `read` the labels that became columns."""
     if len(text := row_text(cells)) > 1000:
         return False
 
     def is_harmless(label: str, value: str) -> bool:
-        if label:
-            return label in has or (_is_label(label) and is_understood(value, cell_test(label)))
-        return _is_caption(value) or (may_be_title and is_title(value, has))
+        if not label:
+            return _is_caption(value) or (may_be_title and is_title(value, has))
+        return label in read or (
+            (test := cell_test(label)) is not None and is_understood(value, test)
+        )
 
     return (
         all(is_harmless(*pair) for pair in labelled_values(cells))

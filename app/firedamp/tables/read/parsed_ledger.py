@@ -22,11 +22,12 @@ MOST_QUOTED = 8  # cells for one row; the next show once these are settled
 class ColumnSpec:
     """A bad cell fails its row if it is a factor or one of `fields`."""
 
-    fields: Collection[Field] = ()
+    fields: Sequence[Field] = ()
     names: Collection[str] = ()  # roles and other columns that say where a row is from
     has_factors: bool = False  # of the question's model
     is_log: bool = False  # of outbursts: it may be missing or empty, and may describe each event
     # The runner fills these in.
+    comes_back: bool = True  # with its results, and then it must keep its notes
     model: Model | None = None
     limits: Limits | None = None  # None if no rule is applied, and so nothing is cleared
 

@@ -12,6 +12,7 @@ from firedamp.tables.read.cells import starts_as_number
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.custom_factors import danger_in_factor, level_test
 from firedamp.tables.read.earlier_results import EARLIER_FILL
+from firedamp.tables.read.face_columns import read_layout
 from firedamp.tables.read.header_rows import header_text, is_heading, is_types
 from firedamp.tables.read.inspection import how_read, overview
 from firedamp.tables.read.layout import EXTRA_CELLS, NonDataRow, Reason
@@ -41,13 +42,16 @@ MOST_TOTALS = 200  # that are checked against their rows; past that, all are ans
 def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     ledger, labels = with_values_stated_above(ledger, spec)
     unread_notes = _unread_notes(ledger, labels)
-    answered = {row.line: row for row in (*_tripping_rows(ledger, spec), *unread_notes)}
+    kept = unread_notes if spec.comes_back else []
+    answered = {row.line: row for row in (*_tripping_rows(ledger, spec), *kept)}
     extra = [row for row in answered.values() if row.reason is not Reason.HEADER]
     ledger = ledger.including(extra) if extra else ledger
     if spec.model:
         _name_target(ledger, spec.model)
     parsed = ParsedLedger(ledger, Readings(ledger.rows), overview(ledger))
     _read_fields(parsed, spec)
+    if Role.HOLE in spec.names:
+        read_layout(parsed)
     for name in spec.names:
         _read_names(parsed, name)
     if spec.names:
@@ -124,7 +128,7 @@ def _read_names(parsed: ParsedLedger, name: str) -> None:
     if len(columns) > 1:
         parts = zip(*(column.levels() for column in columns), strict=True)
         names = [" ".join(dict.fromkeys(filter(None, each))) or None for each in parts]
-    parsed.readings.values.setdefault(name, names)
+    parsed.readings.values.setdefault(str(name), names)
     _log_as_read(parsed, columns, columns[0].name, Message("as_text"))
 
 
@@ -199,7 +203,7 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
 
 def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
     """`labels` are those above the table whose values were read as columns."""
-    has = {*labels, *(str(column.role or column.name) for column in ledger.in_use)}
+    has = {str(column.role or column.name) for column in ledger.in_use}
     titles = {notes.row_text(r.cells) for r in ledger.non_data_rows if r.reason is Reason.TITLE}
     headers = list(map(folded, ledger.layout.headers))
 
@@ -212,7 +216,7 @@ def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
             return notes.is_harmless_total(row.cells)
         may_be_title = notes.row_text(row.cells) in titles
         return is_types(row.cells) or notes.is_harmless_row(
-            row.cells, may_be_title=may_be_title, has=has
+            row.cells, may_be_title=may_be_title, has=has, read=labels
         )
 
     return [row for row in ledger.non_data_rows if not is_harmless(row)]

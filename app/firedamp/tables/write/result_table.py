@@ -36,7 +36,11 @@ class ResultColumn:
         if self.is_input and not self.is_added:
             return self
         header = column_label(self.header, language)
-        if self.header in FIELDS and (unit := FIELDS[self.header].unit):
+        if (
+            self.header in FIELDS
+            and not header.endswith(")")
+            and (unit := FIELDS[self.header].unit)
+        ):
             header += f"({unit})"
         words = {
             cell: cell_label(self.header, cell, language)

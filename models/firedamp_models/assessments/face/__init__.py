@@ -1,0 +1,1 @@
+"""May this face advance, and how far? By the rules alone."""

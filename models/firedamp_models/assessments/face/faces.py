@@ -1,0 +1,204 @@
+"""Each face of a ledger, followed through its tests, and its state at the end."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from firedamp_models.arrays import Mask
+from firedamp_models.assessments.base import ROWS, Inputs
+from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
+from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry, History, first_layout
+from firedamp_models.assessments.face.indices import Indices
+from firedamp_models.assessments.face.loop import Step
+from firedamp_models.assessments.face.order import Visit, visits_of
+from firedamp_models.assessments.face.rows import (
+    FACE_NAMES,
+    Row,
+    filled_down,
+    is_named_as_no_heading,
+    may_uncover_coal,
+    rows_of,
+)
+from firedamp_models.assessments.grouping import Groups
+from firedamp_models.assessments.outputs import Each, Output
+from firedamp_models.domain import fields as f
+from firedamp_models.domain.calendar import NO_YEAR, day_numbers
+from firedamp_models.domain.choices import FaceType, Stage
+from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.roles import Role
+from firedamp_models.messages import Message
+from firedamp_models.work import SUPERVISOR
+
+_TESTS = (Stage.PREDICTION, Stage.CHECK)
+
+
+class LastTest(TypedDict):
+    date: str | None
+    cycle: int | None
+    stage: Literal["prediction", "check"]
+
+
+@dataclass
+class FaceResult:
+    face: dict[str, str | None]
+    next_step: Step
+    chainage_m: float | None
+    allowed_to_m: float | None
+    metres_left: float | None
+    last_test: LastTest | None
+
+
+@dataclass
+class FollowedFace:
+    place: Place
+    rows: list[Row]
+    visits: list[Visit]
+    entries: list[Entry] = field(default_factory=list)
+    history: History | None = None
+
+
+class Faces(ByPlace):
+    """Unless the verdict clears, `metres_left` is 0. A cross-cut that clears gets no metres."""
+
+    name = "faces"
+    outputs = (
+        *outputs_of(FaceResult, ["last_test"]),
+        Output("last_tested", str | None, column="last_tested"),
+    )
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.filled = filled = filled_down(inputs.readings)
+        self.places = Places(FACE_NAMES, [filled], inputs.options.get("distinct", ()))
+        self.followed = self._faces(filled, rows := rows_of(filled))
+        tests = [[row.at for row in visit.rows] for face in self.followed for visit in face.visits]
+        self.loose = sorted(set(range(filled.rows)).difference(*tests))  # in no face
+        groups = Groups([*tests, *([row] for row in self.loose)])
+        self.indices = Indices(filled, groups, _may_uncover(filled, rows), inputs.limits)
+        # Rows that may say anything, a blow-out too, which no later test can make up for.
+        self.unread = np.any([filled.no_row, *filled.unread.values()], axis=0)
+        self.unread[list(filled.unintelligible)] = True
+        super().__init__(inputs)
+
+    def _faces(self, readings: Readings, rows: list[Row]) -> list[FollowedFace]:
+        days_of = day_numbers(row.date for row in rows)
+        days = {row.at: days_of[row.date] for row in rows if row.date in days_of}
+        stated = np.any([readings.no_row, *map(readings.stated, readings.values)], axis=0)
+        of_row, by_place = self.places.of_rows[0], defaultdict[Place, list[Row]](list)
+        completed = self.places.completions(set(of_row))
+        for row in rows:
+            if (stated[row.at] or row.at in readings.faults) and row.at not in readings.non_data:
+                by_place[completed[of_row[row.at]]].append(row)
+        return [
+            FollowedFace(p, by_place[p], visits_of(by_place[p], days)) for p in in_order(by_place)
+        ]
+
+    def judge(self) -> list[Judgement]:
+        judgements, places = list(map(self._follow, self.followed)), self.places
+        unclear = [
+            any(
+                places.lacks_a_name(face.place, role) for role in FACE_NAMES if role != Role.SECTION
+            )
+            for face in self.followed
+        ]
+        unsafe = PlaceIndex(
+            places,
+            (
+                f.place
+                for f, lacks in zip(self.followed, unclear, strict=True)
+                if lacks or self._was_unsafe(f)
+            ),
+        )
+        # What bears on every test of the face.
+        self.of_names: list[list[Message]] = []
+        for face, judgement, lacks in zip(self.followed, judgements, unclear, strict=True):
+            before = len(judgement.obstacles)
+            if lacks:
+                judgement.obstacles.append(Message("face_unclear"))
+            else:
+                judgement.note_other_name(places, face.place, unsafe)
+            self.of_names.append(judgement.obstacles[before:])
+        return judgements
+
+    def _was_unsafe(self, face: FollowedFace) -> bool:
+        rows = [row.at for row in face.rows]
+        is_doubtful = self.unread[rows].any() or self.indices.is_doubtful[rows].any()
+        return bool(is_doubtful) or any(entry.state.dangers for entry in face.entries)
+
+    def _follow(self, face: FollowedFace) -> Judgement:
+        SUPERVISOR.get().checkpoint()
+        names = self.places.shown(face.place)
+        if not self.places.columns[Role.SECTION].shown:
+            del names[Role.SECTION]
+        may_be_heading = not is_named_as_no_heading(names[Role.FACE] or "")
+        face.history = history = History(first_layout(face.rows, may_be_heading=may_be_heading))
+        face.entries = list(history.follow(face.visits, self.indices, self.limits))
+        state, tests = history.state, [e.visit for e in face.entries if e.test.stage in _TESTS]
+        result = FaceResult(
+            names,
+            Step.PREDICT if state.step is Step.ADVANCE else state.step,
+            state.chainage,
+            state.chainage if state.allowed_until is None else state.allowed_until,
+            0,
+            _last_test(tests[-1]) if tests else None,
+        )
+        rows, latest = (
+            [row.at for row in face.rows],
+            {row.at for row in face.entries[-1].visit.rows},
+        )
+        judgement = Judgement(result, {ROWS: rows}, [*state.dangers], [*state.obstacles])
+        judgement.superseded = [row for row in rows if row not in latest]
+        judgement.evidence = state.step is Step.ADVANCE
+        has_both = state.chainage is not None and state.covered is not None
+        judgement.if_cleared = {
+            "next_step": Step.ADVANCE,
+            "metres_left": state.covered,
+            "allowed_to_m": round(state.chainage + state.covered, 6) if has_both else None,  # type: ignore[operator]
+        }
+        if (history.level or 0) >= RUNNING_HIGH and not state.dangers:
+            judgement.warnings.append(Message("running_high"))
+        if state.dangers:
+            judgement.causes.append(self._since(face.entries))
+        return judgement
+
+    def _since(self, entries: list[Entry]) -> Message:
+        """Where the present danger began."""
+        quiet = [at for at, entry in enumerate(entries) if not entry.state.dangers]
+        visit = entries[min(max(quiet, default=-1) + 1, len(entries) - 1)].visit
+        indices = self.indices
+        rows = [r for r in visit.rows if indices.over_limit[r.at] or indices.regional[r.at]]
+        label = min(self.readings.label(row.at) for row in rows or visit.rows)
+        return Message("danger_since", facts=[*filter(None, [_date(visit)]), label])
+
+    @property
+    def last_tested(self) -> Each:
+        tests = (each.result.last_test for each in self.judgements)
+        return Each([test and test["date"] for test in tests])
+
+
+def _last_test(visit: Visit) -> LastTest:
+    stage: Literal["prediction", "check"] = "check" if visit.stage is Stage.CHECK else "prediction"
+    return LastTest(date=_date(visit), cycle=visit.cycle, stage=stage)
+
+
+def _date(visit: Visit) -> str | None:
+    """As typed, unless its day and year are certain."""
+    earliest, latest = visit.day
+    if earliest == latest and (day := date.fromordinal(int(earliest))).year > NO_YEAR:
+        return day.isoformat()
+    return min((row.date for row in visit.rows if row.date), default=None)
+
+
+def _may_uncover(readings: Readings, rows: list[Row]) -> Mask:
+    """A place's name may say that it is a cross-cut, where no column does."""
+    names = [readings.names(role) for role in (Role.FACE, Role.LOCATION)]
+    named = {name for column in names for name in set(column) if may_uncover_coal(name)}
+    crosscuts = {names[0][row.at] for row in rows if row.face_type is FaceType.CROSSCUT}
+    found = (
+        face in named or face in crosscuts or at in named for face, at in zip(*names, strict=True)
+    )
+    return np.fromiter(found, bool, readings.rows) | (readings.worst_case(f.CROSSCUT) == 1)

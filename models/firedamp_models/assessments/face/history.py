@@ -1,0 +1,172 @@
+"""One face's tests, one after another through the loop."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias
+
+from firedamp_models.assessments.face.holes import Holes, Layout, judge_holes
+from firedamp_models.assessments.face.indices import Indices
+from firedamp_models.assessments.face.loop import FaceState, Previous, Step, Test, after
+from firedamp_models.assessments.face.order import ANY_TIME, Visit, in_order
+from firedamp_models.assessments.face.rows import Row
+from firedamp_models.domain.choices import FaceType, Stage
+from firedamp_models.domain.limits import Limits
+from firedamp_models.messages import Message
+
+Tests: TypeAlias = list[tuple[Visit, Test]]
+_LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+_STEPS, _PREVIOUS = list(Step), list(Previous)
+# Our own early warning, chosen on real readings (docs/accuracy.md). The rules have none.
+NEWEST_WEIGHT, HIGHEST_SHARE, RUNNING_HIGH = 0.2, 2.0, 0.87
+
+
+class Entry(NamedTuple):
+    visit: Visit
+    test: Test
+    state: FaceState  # the face after it
+    level: float | None  # the face's running level after it
+
+
+@dataclass
+class History:
+    """All that the next test needs of those before it."""
+
+    layout: Layout
+    state: FaceState = field(default_factory=FaceState)
+    last: Visit | None = None  # of those with a cycle number
+    level: float | None = None  # a running mean of each test's highest share of a limit
+
+    def follow(self, visits: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
+        for group in in_order(visits):
+            yield from self._take(group, indices, limits)
+
+    def _take(self, group: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
+        """Where their order cannot be told, each test gets the worst of the orders."""
+        tests: Tests = []
+        for visit in sorted(group, key=lambda each: _LOOP_ORDER.index(each.stage)):
+            self.layout = layout_of(visit.rows, self.layout)
+            tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
+            self.last = self.last if visit.cycle is None else visit
+        runs = [_run(self.state, order, limits) for order in _orders(tests, self.state)]
+        obstacle = _unplaced(tests, self.state)
+        self.state = _held(_worst([[*run.values()][-1] for run in runs]), obstacle)
+        for visit, test in tests:
+            if shares := [s for row in visit.rows if (s := indices.share[row.at]) is not None]:
+                self.level = running_level(self.level, max(shares))
+            state = _held(_worst([run[id(visit)] for run in runs]), obstacle)
+            yield Entry(visit, test, state, self.level)
+
+
+def running_level(level: float | None, share: float) -> float:
+    share = min(share, HIGHEST_SHARE)
+    return share if level is None else level + NEWEST_WEIGHT * (share - level)
+
+
+def layout_of(rows: Sequence[Row], before: Layout) -> Layout:
+    """What a row says of the face holds until another says otherwise."""
+    types = {row.face_type for row in rows if row.face_type}
+    lengths = [row.face_length for row in rows if row.face_length]
+    inclined = {row.inclined for row in rows if row.inclined is not None}
+    if not (types or lengths or inclined):
+        return before
+    return Layout(
+        min(types, default=before.type),
+        max(lengths, default=before.length),
+        inclined == {1} if inclined else before.inclined,
+        len(types) == 1 if types else before.is_known,
+    )
+
+
+def first_layout(rows: Sequence[Row], *, may_be_heading: bool) -> Layout:
+    """Before any row says, a face is what all its rows agree on, or else a heading."""
+    is_heading = may_be_heading and not any(row.face_length for row in rows)
+    found = layout_of(rows, Layout(FaceType.HEADING, None, False, is_heading))
+    return found._replace(inclined=False)
+
+
+def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limits: Limits) -> Test:
+    rows, has_holes = visit.rows, visit.stage not in (Stage.ADVANCE, Stage.REGIONAL_CHECK)
+    advances = [row.advance for row in rows if row.advance is not None]
+    advance = (
+        (sum(advances) if visit.stage is Stage.ADVANCE else max(advances)) if advances else None
+    )
+    in_one_cycle = last is not None and visit.cycle is not None and visit.cycle == last.cycle
+    if in_one_cycle and visit.stage in (Stage.MEASURE, Stage.CHECK):
+        assert last
+        repeated = advance in [row.advance for row in last.rows] and last.stage is not Stage.ADVANCE
+        advance = None if repeated else advance  # a cycle's advance may stand on all its rows
+    holes = judge_holes(rows, indices.measured, face, limits) if has_holes else Holes(None, None)
+    if in_doubt := any(indices.in_doubt[row.at] for row in rows):
+        holes.lacks.append(Message("cycle_not_cleared"))
+    return Test(
+        visit.stage,
+        face,
+        holes,
+        tuple(sorted({rule for row in rows for rule in indices.over_limit[row.at]})),
+        tuple(sorted({rule for row in rows for rule in indices.regional[row.at]})),
+        in_doubt,
+        any(indices.structural_zone[row.at] for row in rows),
+        None if visit.when.chainage == ANY_TIME else visit.when.chainage[0],
+        advance,
+        visit.cycle,
+        _skips_a_cycle(visit, last),
+        {row.first_cycle for row in rows} - {None} == {1},
+    )
+
+
+def _skips_a_cycle(visit: Visit, last: Visit | None) -> bool:
+    if not last or visit.cycle is None or last.cycle is None:
+        return False
+    return visit.cycle > last.cycle + 1 or 1 < visit.cycle < last.cycle  # or they start again
+
+
+def _orders(tests: Tests, state: FaceState) -> list[Tests]:
+    """The loop's own order; and, unless one numbered cycle holds them all, the reverse, with
+    whatever is unsafe last."""
+    if len(tests) == 1:
+        return [tests]
+    stages, cycles = {test.stage for _, test in tests}, {test.cycle for _, test in tests}
+    if len(stages) == len(tests) and len(cycles) == 1 and None not in cycles:
+        return [tests]
+
+    def place(pair: tuple[Visit, Test]) -> tuple[bool, int]:
+        test = pair[1]
+        is_unsafe = test.over_limit or test.regional or test.holes.lacks
+        stage = test.stage
+        if stage is Stage.MEASURE and state.step is not Step.CHECK:
+            return bool(is_unsafe), -len(_LOOP_ORDER)  # no check comes before its measure
+        return bool(is_unsafe or test.structural_zone), -_LOOP_ORDER.index(stage)
+
+    backward = tests[::-1]  # so that equals change places too
+    return [tests, sorted(backward, key=place)]
+
+
+def _run(state: FaceState, tests: Tests, limits: Limits) -> dict[int, FaceState]:
+    return {id(visit): (state := after(state, test, limits)) for visit, test in tests}
+
+
+def _worst(states: list[FaceState]) -> FaceState:
+    if len(states) == 1:
+        return states[0]
+    worst = max(states, key=lambda s: (bool(s.dangers), _STEPS.index(s.step), -(s.covered or 0)))
+    return replace(worst, previous=max((each.previous for each in states), key=_PREVIOUS.index))
+
+
+def _unplaced(tests: Tests, state: FaceState) -> Message | None:
+    """Tests whose days cannot be compared, or a chainage that runs backward."""
+    unread = [visit for visit, _ in tests if visit.day == ANY_TIME and visit.rows[0].date]
+    if len({visit.day for visit, _ in tests}) > 1 or (unread and len(tests) > 1):
+        return Message("cycle_unclear")
+    chainages = [test.chainage for _, test in tests if test.chainage is not None]
+    if state.chainage is not None and min(chainages, default=state.chainage) < state.chainage:
+        return Message("chainage_unclear")
+    return None
+
+
+def _held(state: FaceState, obstacle: Message | None) -> FaceState:
+    if not obstacle:
+        return state
+    step = max(state.step, Step.PREDICT, key=_STEPS.index)
+    covered = 0 if state.dangers else None
+    state = replace(state, previous=Previous.UNSAFE, unfinished=None, measure=None)
+    return state.needs(step, obstacle, *state.obstacles, covered=covered)
