@@ -2,19 +2,21 @@
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from firedamp.documents.rendering import render
 from firedamp.documents.trends import trends
-from firedamp.questions.answered import Answered
 from firedamp.results.wording import value_label
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.messages import Language, in_plain_words
 
+if TYPE_CHECKING:
+    from firedamp.questions.answered import Answered
 
-def form(answered: Answered, language: Language) -> str:
+
+def form(answered: "Answered", language: Language) -> str:
     """A template lists `results(NAME)`, and gets the rows of one with `cells(NAME, rows)`."""
     language = in_plain_words(language)
 

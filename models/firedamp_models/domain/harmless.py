@@ -4,9 +4,9 @@ A cell under any other header is not understood, unless it says in itself that a
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache, lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from firedamp_models.domain.calendar import is_time
 from firedamp_models.domain.choices import CHOICES, choice_of
@@ -166,6 +166,7 @@ _BY_ROLE: dict[Role, Test] = {
     Role.SHIFT: _is_shift,
     Role.CYCLE: _is_cycle,
 }
+_CODE = re.compile(r"[A-Za-z]{0,3}[-_\d]+")
 _UNIT = re.compile(r"\([^()]{0,8}\)$|/[a-z°%]{1,3}$")
 
 
@@ -197,6 +198,15 @@ def is_understood(cell: object, test: Test | None) -> bool:
     if is_gap(plain(text)) or (test and cell not in DITTO_MARKS and test(text)):
         return True
     return says_all_is_well(plain(text))
+
+
+def without_codes(cells: Iterable[Any], test: Test | None) -> Iterable[Any]:
+    """Most ids and boreholes are codes such as ZK-17, which need no closer look."""
+    if test not in (_is_serial, _is_site):
+        return cells
+    return (
+        c for c in cells if type(c) is not float and not (type(c) is str and _CODE.fullmatch(c))
+    )
 
 
 def remark_key(text: object) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.harmless import Test, is_understood, remark_key
+from firedamp_models.domain.harmless import Test, is_understood, remark_key, without_codes
 
 MOST_NAMES = 100  # that are listed one by one; more are listed as their column
 
@@ -17,7 +17,7 @@ def unread_cells(
     """The distinct ones. `settled` holds the texts that the user has said to be harmless."""
     return {
         cell
-        for cell in set(cells)
+        for cell in without_codes(set(cells), test)
         if cell is not None and not is_understood(cell, test) and remark_key(cell) not in settled
     }
 

@@ -62,7 +62,7 @@ def test_a_download_is_of_what_is_shown_and_is_named_for_its_model(user):
 
 def test_a_download_is_withheld_when_the_limits_have_changed(user, service, web_store):
     user.open("face", "strict")
-    user.choose(user.write("face.csv", "K1,S(kg/m)", "0.25,2"))
+    user.choose(user.write("face.csv", "K1,S(kg/m),孔数,孔深,首次预测", "0.25,2,3,10,是"))
     user.sees("○ No danger indicated 1")
     limits, downloads = web_store / "limits.toml", []
     user.page.on("download", lambda download: downloads.append(download))
@@ -107,7 +107,7 @@ def test_sheets_columns_and_units_are_chosen_from_lists(user):
     user.choose(user.write("next.csv", "X1,瓦斯含量", "300,4"))  # no choice is carried over
     user.sees("Columns not read: X1.")
     user.choose(user.write("noted.csv", "瓦斯压力,瓦斯含量,f", "0.3,4,0.9", "注：打钻时喷孔,,"))
-    user.sees("Something unread may state danger")
+    user.sees("Something was not understood")
     user.page.get_by_label("This note does not matter").check()
     user.sees("○ No danger indicated 1")
 

@@ -26,7 +26,13 @@ def test_a_section_is_judged_from_several_ledgers_and_a_log(user):
 
 def test_a_face_is_held_to_the_mines_limits_and_has_a_form_to_sign(user):
     user.open("face")
-    user.choose(user.write("face.csv", "工作面,日期,K1,S(kg/m)", "1121,2026-03-02,0.35,2"))
+    user.choose(
+        user.write(
+            "face.csv",
+            "工作面,日期,K1,S(kg/m),孔数,孔深,首次预测",
+            "1121,2026-03-02,0.35,2,3,10,是",
+        )
+    )
     user.sees("○ No danger indicated 1", "0.35 < 0.5", "1121 · 2026-03-02")
     user.page.select_option("#model", "strict")
     user.sees("K1 at or over its limit 0.35 ≥ 0.3", "limits named “strict”")

@@ -91,9 +91,9 @@ def test_a_refused_file_still_has_its_columns(client):
     assert [column["ignored"] for column in file["columns"]] == [False, False, True, False]
 
 
-def test_no_letter_is_offered_that_would_name_a_column_of_another_file(client):
+def test_among_several_files_a_letter_names_its_file(client):
     first, _ = inspect(client, "f,f\n1,2\n", "瓦斯压力,瓦斯含量\n1,2\n", route="assess/section")
-    assert [column["key"] for column in first["columns"]] == [None, None]
+    assert [column["key"] for column in first["columns"]] == ["0.csv:column_A", "0.csv:column_B"]
 
 
 def test_a_note_that_blocks_every_row_can_be_ignored(client):
@@ -131,7 +131,9 @@ def test_the_replies_fit_their_descriptions(client):
         "/setup": client.get("/setup"),
         "/inspect/file": client.post("/inspect/file", files=file),
         "/predict/outburst/file": client.post("/predict/outburst/file?format=json", files=file),
-        "/predict/{task}/typed": client.post("/predict/gas-content/typed", json={"depth_m": "9"}),
+        "/predict/gas-content/typed": client.post(
+            "/predict/gas-content/typed", json={"depth_m": "9"}
+        ),
     }.items():
         [operation] = document["paths"][path].values()
         schema = operation["responses"]["200"]["content"]["application/json"]["schema"]

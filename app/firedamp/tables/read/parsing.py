@@ -3,6 +3,7 @@
 Every column is either read as a field or checked cell by cell. There is no third way.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -36,6 +37,7 @@ from firedamp_models.messages import Fault, FiredampError, Message
 
 # Whether the coal is wet, or the place a cross-cut, is read only beside a face index.
 _ALWAYS_READ = tuple(of for of in RULE_FIELDS if of not in FACE_CONDITIONS)
+_DATE_PARTS = {"年": "year", "月": "month", "日": "day"}
 MOST_TOTALS = 200  # that are checked against their rows; past that, all are answered
 
 
@@ -121,6 +123,8 @@ def _read_for_rules(parsed: ParsedLedger, of: Field, *, is_required: bool) -> No
 def _read_names(parsed: ParsedLedger, name: str) -> None:
     """Where a place takes two columns, as a district and its section do, they are joined."""
     columns = parsed.ledger.naming(name)
+    if name is Role.DATE and not columns:
+        _read_date_in_parts(parsed)
     columns = columns if name in (*PLACES, Role.DATE) else columns[:1]
     if not columns or columns[0] in parsed.factor_columns.values():
         return
@@ -130,6 +134,16 @@ def _read_names(parsed: ParsedLedger, name: str) -> None:
         names = [" ".join(dict.fromkeys(filter(None, each))) or None for each in parts]
     parsed.readings.values.setdefault(str(name), names)
     _log_as_read(parsed, columns, columns[0].name, Message("as_text"))
+
+
+def _read_date_in_parts(parsed: ParsedLedger) -> None:
+    find = parsed.ledger.naming
+    parts = [find(chinese) or find(english) for chinese, english in _DATE_PARTS.items()]
+    if all(parts):
+        rows = zip(*(columns[0].levels() for columns in parts), strict=True)
+        dates = ["-".join(map(str, each)) if any(each) else None for each in rows]
+        parsed.readings.values[str(Role.DATE)] = [d and re.sub("[年月日]", "", d) for d in dates]
+        _log_as_read(parsed, [columns[0] for columns in parts], Role.DATE, Message("as_text"))
 
 
 def _read_numbers(

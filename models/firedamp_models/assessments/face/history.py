@@ -16,7 +16,7 @@ from firedamp_models.messages import Message
 Tests: TypeAlias = list[tuple[Visit, Test]]
 _LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
 _STEPS, _PREVIOUS = list(Step), list(Previous)
-# Our own early warning, chosen on real readings (docs/accuracy.md). The rules have none.
+# Our own early warning, chosen on real readings (docs/assess.md). The rules have none.
 NEWEST_WEIGHT, HIGHEST_SHARE, RUNNING_HIGH = 0.2, 2.0, 0.87
 
 
