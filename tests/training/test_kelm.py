@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import approx_fprime
+from scipy.optimize import approx_fprime, minimize
 from scipy.sparse import csr_array
 from scipy.stats import multivariate_normal
 from sklearn.kernel_ridge import KernelRidge
@@ -201,3 +201,36 @@ def test_the_paper_method_screens_out_a_factor_graded_under_a_half():
     X = frame[["depth_m"]].assign(opposite=-y)
     model = GasaKelmRegressor("paper", 10, 5).fit(X, y)
     assert model.predict(X) == pytest.approx(model.predict(X.assign(opposite=0.0)))
+
+
+@pytest.mark.parametrize("smoothness", SMOOTHNESSES)
+def test_the_average_information_equals_its_definition(smoothness, rng):
+    design, y = design_for(REGRESSION)
+    evidence = Evidence(design, np.arange(30), smoothness)
+    logs = np.log(design.prior.parameters(rng.normal(0, 0.5, len(design.prior.names))))
+
+    def covariance(logs):
+        evidence.value(np.exp(logs), y)
+        return evidence.gram + np.diag(evidence.noise)
+
+    alpha = np.linalg.solve(covariance(logs), y)
+    moves = approx_fprime(logs, lambda logs: covariance(logs) @ alpha, 1e-7)
+    expected = moves.T @ np.linalg.solve(covariance(logs), moves) / 2
+    assert evidence.information() == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("beliefs", [REGRESSION, CLASSIFICATION], ids=["normal", "logistic"])
+def test_newtons_method_finds_the_evidence_that_l_bfgs_does(beliefs):
+    design, y = design_for(beliefs)
+    evidence, prior = Evidence(design, np.arange(30), SMOOTHNESSES[0]), design.prior
+
+    def value(deviates):
+        return evidence.value(prior.parameters(deviates), y) + deviates @ deviates / 2
+
+    def gradient(deviates):
+        value(deviates)
+        return prior.loadings.T @ evidence.gradient() + deviates
+
+    start = np.ones(len(prior.names))
+    best = minimize(value, start, jac=gradient, method="L-BFGS-B").fun
+    assert value(tuning._newton([evidence], y, start)) < best + 0.5 < value(start) - 5

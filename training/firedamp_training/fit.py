@@ -19,12 +19,12 @@ from firedamp_training.config import Method, SearchBudget, TrainingConfig
 from firedamp_training.dataset import FEWEST_ROWS, Dataset, at_most, require_rows
 from firedamp_training.imputation.draws import fill_with_draws
 from firedamp_training.imputation.fit import fit_imputer, fit_paper_imputer
-from firedamp_training.kelm.default import fit_default
+from firedamp_training.kelm.default import fit_default, untuned_held_out
 from firedamp_training.kelm.design import Design
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.paper import fit_paper, screened
 from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION, Beliefs
-from firedamp_training.kelm.tuning import tune, untuned
+from firedamp_training.kelm.tuning import tune
 from firedamp_training.outliers import slipped_points
 from firedamp_training.search import SEARCHES
 from firedamp_training.search.random_search import random_search
@@ -131,17 +131,17 @@ def _fit_without_slips(
     """The rows that were kept, and their fit. One gross error would spoil the tuning, so an
     untuned fit looks for those first. The tuned fit may then show subtler ones."""
     design = Design(filled.take(kept), REGRESSION)
-    kept = kept[~_slipped(filled.y[kept], fit_default(design, untuned(design), "none", rng))]
+    kept = kept[~_slipped(filled.y[kept], untuned_held_out(design, rng))]
     for last_round in (False, False, True):
         fitted = _fit_default(filled.take(kept), REGRESSION, config.search or "gasa", config, rng)
-        if last_round or not (slipped := _slipped(filled.y[kept], fitted)).any():
+        if last_round or not (slipped := _slipped(filled.y[kept], fitted.held_out)).any():
             break
         kept = kept[~slipped]
     return kept, fitted
 
 
-def _slipped(y: Array, fitted: FittedKelm) -> Mask:
-    return slipped_points(y, fitted.held_out) & (len(y) >= FEWEST_TO_SUSPECT)
+def _slipped(y: Array, held_out: Array) -> Mask:
+    return slipped_points(y, held_out) & (len(y) >= FEWEST_TO_SUSPECT)
 
 
 def _fit_paper_regressor(filled: Dataset, config: TrainingConfig, rng: Generator) -> FittedKelm:

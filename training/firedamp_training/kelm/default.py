@@ -16,7 +16,7 @@ from firedamp_training.kelm.priors import LEAST_NOISE
 from firedamp_training.kelm.pruning import pruned
 from firedamp_training.kelm.solvers import Covariance, Solution, solver_for
 from firedamp_training.kelm.target import PowerTransform
-from firedamp_training.kelm.tuning import Tuned
+from firedamp_training.kelm.tuning import Tuned, untuned
 from firedamp_training.outliers import agreeing_highs
 
 TAIL = 2.0  # degrees of freedom of the errors' Student t
@@ -52,6 +52,15 @@ def fit_default(design: Design, tuned: Tuned, search: str, rng: Generator) -> Fi
         trust=round(tuned.trust, 3),
     )
     return FittedKelm(kelm, held_out, solution.centres, tuning, tuned.history, tuned.freedom)
+
+
+def untuned_held_out(design: Design, rng: Generator) -> Array:
+    """A regression's held-out estimates under the prior's parameters. No model is built."""
+    y, tuned = design.dataset.y, untuned(design)
+    transform, noise = PowerTransform(y, tuned.power), tuned.parameters[design.noise] + LEAST_NOISE
+    covariance = design.covariance(tuned.parameters, tuned.smoothness)
+    scores = _solve_robustly(covariance, transform.targets, y, noise, rng).held_out
+    return transform.expected(scores, transform.targets - scores)
 
 
 def _pruned(design: Design, solution: Solution, error: float) -> Solution:

@@ -40,8 +40,9 @@ class Solution(NamedTuple):
     held_out: Array  # each row's score from the other groups alone
 
 
-def cholesky(matrix: Array) -> Array:
-    lower, failed = lapack.dpotrf(matrix.T, lower=True)
+def cholesky(gram: Array, noise: Array) -> Array:
+    """The lower factor of K + N."""
+    lower, failed = lapack.dpotrf(with_noise(gram, noise).T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
     return lower
@@ -60,13 +61,15 @@ def with_noise(gram: Array, noise: Array | float) -> Array:
     return noisy
 
 
-def held_out_residuals(precision: Array, alpha: Array, groups: Indices) -> Array:
-    residuals, sizes = alpha / precision.diagonal(), np.bincount(groups)
+def held_out_residuals(lower: Array, alpha: Array, groups: Indices) -> Array:
+    """A = L⁻ᵀ L⁻¹, and only its blocks within each group are needed."""
+    root = lapack.dtrtri(lower, lower=True)[0].T
+    residuals, sizes = alpha / np.vecdot(root, root), np.bincount(groups)
     by_group = np.argsort(groups, kind="stable")
     for size in set(sizes.tolist()) - {0, 1}:  # groups of one size are solved together
         rows = by_group[sizes[groups[by_group]] == size].reshape(-1, size)
-        blocks = precision[rows[:, :, None], rows[:, None]]
-        residuals[rows] = np.linalg.solve(blocks, alpha[rows, None])[..., 0]
+        own = root[rows]
+        residuals[rows] = np.linalg.solve(own @ own.mT, alpha[rows, None])[..., 0]
     return residuals
 
 
@@ -79,13 +82,14 @@ class ExactSolver:
         self.covariance = c = covariance
         self.features, self.kept = c.hats @ c.basis, np.ones(c.basis.shape[1], dtype=bool)
         self.gram = self.features @ self.features.T
-        self.gram += c.group_variance * (c.groups[:, None] == c.groups)
+        self.gram[c.groups[:, None] == c.groups] += c.group_variance
         for kernel, strength in c.kernels:
-            self.gram += strength * _gram(kernel, kernel.centres)
+            for rows in chunks(len(self.gram), kernel.cells_per_row):
+                self.gram[rows] += strength * kernel(kernel.centres[rows])
 
     def fit(self, targets: Array, noise: Array) -> Array:
         """The fitted scores. `posterior` and `solution` then describe this fit."""
-        self.targets, self.lower = targets, cholesky(with_noise(self.gram, noise))
+        self.targets, self.lower = targets, cholesky(self.gram, noise)
         self.alpha = cho_solve((self.lower, True), targets, check_finite=False)
         return targets - noise * self.alpha
 
@@ -101,7 +105,7 @@ class ExactSolver:
 
     def solution(self, non_negative: Mask | bool = False) -> Solution:
         c, weights = self.covariance, self.features.T @ self.alpha
-        residuals = held_out_residuals(inverse(self.lower), self.alpha, c.groups)
+        residuals = held_out_residuals(self.lower, self.alpha, c.groups)
         effects = c.basis @ np.where(non_negative, weights.clip(0), weights)
         kernels = [(kernel, strength * self.alpha) for kernel, strength in c.kernels]
         return Solution(effects, np.arange(len(residuals)), kernels, self.targets - residuals)

@@ -24,7 +24,11 @@ from firedamp_training.search import Search
 POPULATION, ITERATIONS = 8, 8
 SEARCH_ROWS = 450
 MOST_ROWS = 1500
+MOST_BLOCK_ROWS = 1000
 MOST_DISTANCES = 20_000_000  # numbers that one block may hold
+MOST_DEVIATION = 4.0  # of each deviate from the prior's mean
+MOST_NEWTON_STEPS = 20
+LEAST_GAIN = 0.25  # in log evidence; a Newton step that promises less is the last
 POWER_SPREAD = 0.35  # a power of 1 - POWER_SPREAD × a standard normal deviate
 LEAST_CURVED = 0.9  # a power above this is taken as 1
 # The kernel; the share of the proposal, for the parameters and for the power; and the logarithm of
@@ -59,10 +63,11 @@ def untuned(design: Design) -> Tuned:
 
 def tune(design: Design, search: Search | None, budget: SearchBudget, rng: Generator) -> Tuned:
     """With no search, the smooth kernel's proposal is followed in full."""
-    order, start = design.dataset.shuffled(rng), np.zeros(len(design.prior.names) + 1)
+    order = design.dataset.shuffled(rng)
+    polishing = len(order) > SEARCH_ROWS  # with this many rows, the evidence can be trusted
     smoothnesses = SMOOTHNESSES if design.kernels and search else SMOOTHNESSES[:1]
     blocks = [Evidence(design, order[:SEARCH_ROWS], each) for each in smoothnesses]
-    proposals = [_polish([block], start) for block in blocks]
+    proposals = list(map(_propose, blocks))
     tried: list[tuple[float, Array]] = []
 
     def setting_at(genes: Array) -> Setting:
@@ -79,11 +84,13 @@ def tune(design: Design, search: Search | None, budget: SearchBudget, rng: Gener
     if search:
         # The prior and each whole proposal are what the search has to beat.
         fitness(np.array([[k, trust, trust, 0.0] for k in range(len(blocks)) for trust in (0, 1)]))
-        found = search(fitness, BOUNDS, rng=rng, **budget.limits(POPULATION, ITERATIONS))
+        # The polish will set the trust and the noise anew, which leaves half as much to search.
+        iterations = ITERATIONS // 2 if polishing else ITERATIONS
+        found = search(fitness, BOUNDS, rng=rng, **budget.limits(POPULATION, iterations))
         history = np.minimum.accumulate([misfit for misfit, _ in tried])[-found.evaluations :]
         genes = _average_of_best(tried)
     setting, rows, trust = setting_at(genes), order[:SEARCH_ROWS], float(genes[1].clip(0, 1))
-    if len(order) > SEARCH_ROWS:  # with this many rows, the evidence can be trusted
+    if polishing:
         rows, trust = order[:MOST_ROWS], 1.0
         setting = _polish_on_all(design, setting, rows)
     power = 1.0 if setting.power > LEAST_CURVED else setting.power
@@ -96,10 +103,40 @@ def tune(design: Design, search: Search | None, budget: SearchBudget, rng: Gener
 def _polish_on_all(design: Design, setting: Setting, rows: Indices) -> Setting:
     """In blocks taken as independent, where one would be too large or, for labels, too slow."""
     places = max(1, sum(part.places.shape[1] for part in design.kernels))
-    size = SEARCH_ROWS if design.beliefs.logistic else MOST_DISTANCES // (places * len(rows))
+    size = min(MOST_BLOCK_ROWS, MOST_DISTANCES // (places * len(rows)))
+    size = SEARCH_ROWS if design.beliefs.logistic else size
     parts = np.array_split(rows, -(-len(rows) // max(size, SEARCH_ROWS // 2)))
     blocks = [Evidence(design, part, setting.smoothness) for part in parts]
-    return Setting(setting.smoothness, _polish(blocks, setting.deviates, keep_power=True))
+    y, deviates = design.dataset.y, setting.deviates.copy()
+    targets = y if design.beliefs.logistic else PowerTransform(y, setting.power).targets
+    deviates[:-1] = _newton(blocks, targets, deviates[:-1])
+    return Setting(setting.smoothness, deviates)
+
+
+def _newton(blocks: list[Evidence], targets: Array, deviates: Array) -> Array:
+    """The most probable deviates, from a start near them. Each evaluation inverts a large matrix,
+    and Newton's method needs a few where L-BFGS needs dozens."""
+    prior, least, step = blocks[0].design.prior, np.inf, np.zeros(len(deviates))
+    for _ in range(MOST_NEWTON_STEPS):
+        trial = (deviates + step).clip(-MOST_DEVIATION, MOST_DEVIATION)
+        parameters = prior.parameters(trial)
+        value = sum(block.value(parameters, targets) for block in blocks) + trial @ trial / 2
+        if value > least:
+            step /= 2
+            continue
+        deviates, least = trial, value
+        slopes = sum(block.gradient() for block in blocks)
+        # Along a logarithm the slope adds to the curvature. Without it, the steps overshoot.
+        curvature = sum(block.information() for block in blocks) + np.diag(np.abs(slopes) / 2)
+        gradient = prior.loadings.T @ slopes + deviates
+        hessian = prior.loadings.T @ curvature @ prior.loadings + np.eye(len(deviates))
+        free = (np.abs(deviates) < MOST_DEVIATION) | (gradient * deviates > 0)
+        step = np.zeros(len(deviates))
+        step[free] = -np.linalg.solve(hessian[free][:, free], gradient[free])
+        if -gradient @ step / 2 < LEAST_GAIN:
+            return (deviates + step).clip(-MOST_DEVIATION, MOST_DEVIATION)
+        step /= max(1.0, np.abs(step).max())
+    return deviates
 
 
 def _parameters(design: Design, setting: Setting) -> Array:
@@ -111,33 +148,29 @@ def _parameters(design: Design, setting: Setting) -> Array:
     return parameters
 
 
-def _polish(blocks: list[Evidence], start: Array, *, keep_power: bool = False) -> Array:
-    """The most probable deviates, by L-BFGS."""
-    design, rows = blocks[0].design, np.concatenate([block.rows for block in blocks])
+def _propose(block: Evidence) -> Array:
+    """The most probable deviates, the power's among them, by L-BFGS from the prior."""
+    design, rows = block.design, block.rows
     prior, y = design.prior, design.dataset.y
 
     def value_and_gradient(deviates: Array) -> tuple[float, Array]:
         parameters, power = prior.parameters(deviates[:-1]), 1 - POWER_SPREAD * deviates[-1]
         transform = None if design.beliefs.logistic else PowerTransform(y, power)
-        value = sum(
-            block.value(parameters, transform.targets if transform else y) for block in blocks
-        )
-        gradient = np.append(prior.loadings.T @ sum(block.gradient() for block in blocks), 0.0)
+        value = block.value(parameters, transform.targets if transform else y)
+        gradient = np.append(prior.loadings.T @ block.gradient(), 0.0)
         if transform:
             value += transform.log_stretch[rows].sum()
             nudged = PowerTransform(y, power - POWER_SPREAD * 1e-6)
-            alpha = np.concatenate([block.alpha for block in blocks])
-            moved = alpha @ (nudged.targets - transform.targets)[rows]
+            moved = block.alpha @ (nudged.targets - transform.targets)[rows]
             gradient[-1] = (moved + (nudged.log_stretch - transform.log_stretch)[rows].sum()) / 1e-6
         return float(value + deviates @ deviates / 2), gradient + deviates
 
-    power = (start[-1], start[-1]) if keep_power else (0, 1 / POWER_SPREAD)
     found = minimize(
         value_and_gradient,
-        start,
+        np.zeros(len(prior.names) + 1),
         jac=True,
         method="L-BFGS-B",
-        bounds=[*[(-4, 4)] * (len(start) - 1), power],
+        bounds=[*[(-MOST_DEVIATION, MOST_DEVIATION)] * len(prior.names), (0, 1 / POWER_SPREAD)],
         options={"maxfun": 40, "ftol": 1e-5},
     )
     return found.x
