@@ -124,3 +124,10 @@ def test_a_released_card_opens_whole(file):
         return all(map(within, old, new)) if isinstance(old, list) else old == new
 
     assert within(stored, opened)
+
+
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.joblib")), ids=lambda file: file.name)
+def test_a_released_model_has_no_auxiliary_rows(file):
+    model = artifact.load(file)
+    assert model.card.sampling is None
+    assert model.predictor.cases.is_reference.all()

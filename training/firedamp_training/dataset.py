@@ -1,5 +1,6 @@
 """A table as the learners take it: factors, a matrix, a target and the groups of rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,7 +15,7 @@ from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import EAST, LARGEST, NORTH, field_named
 from firedamp_models.domain.levels import level_name, spellings
 from firedamp_models.domain.readings import Values
-from firedamp_models.domain.roles import role_of
+from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.inference.factors import Factor, Factors
 from firedamp_models.messages import FiredampError
 from firedamp_training.sites import sites_of
@@ -34,14 +35,23 @@ class Dataset:
     names: tuple[str, ...]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Columns that hold no value are left out."""
+    def of(
+        cls,
+        frame: pd.DataFrame,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        auxiliary: pd.DataFrame | None = None,
+    ) -> Self:
+        """Columns that hold no value are left out. `auxiliary` rows add their mines and seams."""
         columns = {str(name): _column(frame[name]) for name in frame if frame[name].notna().any()}
         if not columns:
             raise FiredampError("no_usable_factor")
         if len(columns) > MOST_FACTORS:
             raise FiredampError("too_many_factors", count=len(columns), most=MOST_FACTORS)
         each = [_describe(name, column) for name, column in columns.items()]
+        if auxiliary is not None:
+            for j in mine_and_seam(each):
+                each[j] = _with_levels_of(each[j], auxiliary[each[j].name])
         located = [f for f in each if f.name in (EAST.name, NORTH.name) and not f.levels]
         if len(located) == 2:
             each = [replace(f, is_coordinate=f in located) for f in each]
@@ -97,6 +107,19 @@ def encode(factors: Factors, frame: pd.DataFrame) -> Array:
         for factor in factors.each
     }
     return factors.encode(columns, len(frame))
+
+
+def mine_and_seam(factors: Sequence[Factor]) -> list[int]:
+    """Their places among the factors, for those of the two that are there."""
+    roles = [factor.role if factor.levels else None for factor in factors]
+    return [roles.index(role) for role in (Role.MINE, Role.SEAM) if role in roles]
+
+
+def _with_levels_of(factor: Factor, series: pd.Series) -> Factor:
+    others = _describe(factor.name, _levels(series)).levels
+    new = [level for level in others if factor.code_of(level) == factor.high]
+    levels = (*factor.levels, *new)[:MOST_LEVELS]
+    return replace(factor, levels=levels, high=float(len(levels)))
 
 
 def _column(series: pd.Series) -> Values:

@@ -24,7 +24,14 @@ from sklearn.utils.validation import (
 from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import FIELDS
+from firedamp_models.domain.fields import FIELDS, Task
+from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.sampling import (
+    Sampling,
+    parse_sampling,
+    sampling_of_row,
+    states_sampling,
+)
 from firedamp_models.domain.wording import outburst_label, plain
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.intervals import LEVEL
@@ -34,6 +41,8 @@ from firedamp_training.config import Method, SearchBudget, TrainingConfig
 from firedamp_training.dataset import FEWEST_ROWS, Dataset, encode, require_rows
 from firedamp_training.fit import fit_classifier, fit_regressor
 from firedamp_training.imputation.fit import fit_imputer
+from firedamp_training.sampling import reference_table, sampling_card
+from firedamp_training.table import Table
 
 _FIRST_IS_OUTBURST = {(True, False), (True, None), (None, False)}
 Seed = int | np.random.RandomState | None
@@ -72,6 +81,24 @@ def _cell_type(array: NDArray[Any]) -> type:
     return float if array.dtype.kind in "biuf" else object
 
 
+def _without_sampling(
+    frame: pd.DataFrame, given: ArrayLike | None
+) -> tuple[pd.DataFrame, list[Sampling | None]]:
+    """The factors, and how each row was measured."""
+    columns = {
+        name: [None if pd.isna(cell) else str(cell) for cell in frame[name]]
+        for name in frame
+        if role_of(name) is Role.SAMPLING
+    }
+    telling = {name: cells for name, cells in columns.items() if states_sampling(cells)}
+    defaults = [
+        None if pd.isna(text) else parse_sampling(str(text))
+        for text in np.broadcast_to(np.asarray(given, dtype=object), len(frame))
+    ]
+    rows = zip(defaults, *telling.values(), strict=True)
+    return frame.drop(columns=list(telling)), [sampling_of_row(c, default) for default, *c in rows]
+
+
 class _KelmEstimator(_TableEstimator):
     def __init__(
         self,
@@ -108,12 +135,32 @@ class GasaKelmRegressor(RegressorMixin, _KelmEstimator):
     A target named as a field, such as a Series `gas_content_m3_t`, keeps that field's minimum.
     """
 
-    def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        frame = self._frame(X, fitting=True)
-        field = FIELDS.get(getattr(y, "name", ""))
-        dataset = Dataset.of(frame, self._target(frame, y, float), groups)
-        floor = field.low if field and dataset.y.min() >= field.low else -np.inf
-        self.predictor_ = fit_regressor(dataset, self._config(), floor).predictor
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sampling: ArrayLike | None = None,
+        ledgers: ArrayLike | None = None,
+    ) -> Self:
+        """`sampling` says how each row, or all of them, was measured, as a sampling column of `X`
+        does. `ledgers` names each row's ledger. `sampling_` then tells what it answers for."""
+        frame, config = self._frame(X, fitting=True), self._config()
+        field, target = FIELDS.get(getattr(y, "name", "")), self._target(frame, y, float)
+        check_consistent_length(frame, groups, ledgers)
+        frame, stated = _without_sampling(frame, sampling)
+        table = Table(
+            Task.GAS_CONTENT,
+            frame,
+            target,
+            None if groups is None else np.asarray(groups, dtype=object).ravel(),
+            sampling=stated,
+            ledgers=None if ledgers is None else list(map(str, np.ravel(ledgers))),
+        )
+        table = reference_table(table, config)
+        floor = field.low if field and target.min() >= field.low else -np.inf
+        fitted = fit_regressor(table.dataset, config, floor, table.auxiliary)
+        self.predictor_, self.sampling_ = fitted.predictor, sampling_card(table, fitted)
         return self
 
     def predict(self, X: Any) -> Array:

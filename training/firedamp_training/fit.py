@@ -10,10 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from firedamp_models.arrays import Array, Indices, Mask, sigmoid
 from firedamp_models.artifact.card import Suspect, Tuning
+from firedamp_models.inference.auxiliary import AuxiliaryTrend
 from firedamp_models.inference.kelm import Kelm
 from firedamp_models.inference.predictor import Cases, Classifier, Predictor, Regressor
 from firedamp_models.inference.rows import Rows
 from firedamp_models.messages import FiredampError
+from firedamp_training.auxiliary import Auxiliary, proven_weight
 from firedamp_training.calibration import alarm_threshold, calibrate_odds, fit_intervals
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
 from firedamp_training.dataset import FEWEST_ROWS, Dataset, at_most, require_rows
@@ -44,6 +46,7 @@ class FittedPredictor(Generic[P]):
     history: Array | None  # the best fitness after each evaluation of the search
     landmarks: int
     suspects: dict[int, Suspect] = field(default_factory=dict)  # by row
+    auxiliary_weight: float = 0.0
 
 
 def fit_table(
@@ -51,11 +54,14 @@ def fit_table(
 ) -> FittedPredictor[Regressor] | FittedPredictor[Classifier]:
     if table.task.is_classification:
         return fit_classifier(table.dataset, config)
-    return fit_regressor(table.dataset, config, table.floor)
+    return fit_regressor(table.dataset, config, table.floor, table.auxiliary)
 
 
 def fit_regressor(
-    dataset: Dataset, config: TrainingConfig, floor: float = -np.inf
+    dataset: Dataset,
+    config: TrainingConfig,
+    floor: float = -np.inf,
+    auxiliary: Auxiliary | None = None,
 ) -> FittedPredictor[Regressor]:
     require_rows(len(dataset), FEWEST_ROWS)
     rng, by_paper = np.random.default_rng(config.seed), config.method is Method.PAPER
@@ -68,12 +74,17 @@ def fit_regressor(
             kept, fitted = usable, _fit_paper_regressor(filled, config, rng)
         else:
             kept, fitted = _fit_without_slips(filled, usable, config, rng)
+        trend, weight = auxiliary.trend(dataset.factors) if auxiliary else None, 0.0
+        if trend:
+            fitted, trend, weight = _with_trend(filled.take(kept), fitted, trend, config)
         rows = Rows(dataset.x, imputer)
-        slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng)
+        slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng, trend)
         fitted = replace(fitted, held_out=np.maximum(fitted.held_out, floor))
         calibrating = filled.take(kept), fitted, Rows(dataset.x[kept], imputer), sensitivity
         intervals, clearance = fit_intervals(*calibrating)
-        regressor = Regressor(imputer, fitted.kelm, slope, cases, intervals, floor, clearance)
+        regressor = Regressor(
+            imputer, fitted.kelm, slope, cases, intervals, floor, clearance, trend
+        )
         held_out = regressor.predict(rows) if len(kept) < len(dataset) else np.empty(len(kept))
     held_out[kept] = fitted.held_out
     suspects = {
@@ -81,7 +92,13 @@ def fit_regressor(
         for row in np.setdiff1d(usable, kept).tolist()
     }
     landmarks = len(fitted.centres) + len(dataset) - len(kept)
-    return FittedPredictor(regressor, held_out, fitted.tuning, fitted.history, landmarks, suspects)
+    if auxiliary:
+        cases = auxiliary.added_to(cases, dataset.factors, MOST_SHOWN_CASES)
+        unsampled = auxiliary.unsampled_seams(dataset, sensitivity)
+        regressor = replace(regressor, cases=cases, unsampled=unsampled)
+    return FittedPredictor(
+        regressor, held_out, fitted.tuning, fitted.history, landmarks, suspects, weight
+    )
 
 
 def fit_classifier(dataset: Dataset, config: TrainingConfig) -> FittedPredictor[Classifier]:
@@ -112,6 +129,29 @@ def _fit_default(
 ) -> FittedKelm:
     design, searches = Design(filled, beliefs), SEARCHES | {"random": random_search}
     return fit_default(design, tune(design, searches.get(search), config.budget, rng), search, rng)
+
+
+def _with_trend(
+    filled: Dataset, alone: FittedKelm, trend: AuxiliaryTrend, config: TrainingConfig
+) -> tuple[FittedKelm, AuxiliaryTrend | None, float]:
+    """The fit to what the weighted trend leaves, that trend, and its weight. Unless the trend
+    proves to help, the fit is `alone`, as if there were no auxiliary rows."""
+    scores = trend.score(filled.x)
+
+    def fit_at(weight: float) -> FittedKelm:
+        added, rng = weight * (scores - scores.mean()), np.random.default_rng(config.seed)
+        rest = replace(filled, y=filled.y - added)
+        if config.method is Method.PAPER:
+            fitted = _fit_paper_regressor(rest, config, rng)
+        else:
+            fitted = _fit_default(rest, REGRESSION, config.search or "gasa", config, rng)
+        return replace(fitted, held_out=fitted.held_out + added, freedom=fitted.freedom + 1)
+
+    whole = fit_at(1.0)
+    if not (weight := proven_weight(filled.y, alone.held_out, whole.held_out, filled.groups)):
+        return alone, None, 0.0
+    weighted = trend.kelm.rescaled(weight, -weight * scores.mean())
+    return whole if weight == 1 else fit_at(weight), replace(trend, kelm=weighted), weight
 
 
 def _placeable(dataset: Dataset) -> Indices:
@@ -159,17 +199,20 @@ def fit_paper_classifier(
 
 
 def _probe(
-    dataset: Dataset, filled: Array, kelm: Kelm, rng: Generator
+    dataset: Dataset, filled: Array, kelm: Kelm, rng: Generator, trend: AuxiliaryTrend | None = None
 ) -> tuple[Array, Cases, Array]:
     """Probe a fitted KELM for its slope toward danger and its sensitivity to each factor."""
     factors, shown = dataset.factors, at_most(MOST_SHOWN_CASES, len(dataset), rng)
+
+    def score(x: Array) -> Array:
+        return kelm.score(factors.along_axis(x)) + (trend.score(x) if trend else 0.0)
+
     x = filled[shown][at_most(300, len(shown), rng)]
-    scores = kelm.score(factors.along_axis(x))
-    moves = np.empty(len(factors))
+    scores, moves = score(x), np.empty(len(factors))
     for j in range(len(factors)):
         swapped = x.copy()
         swapped[:, j] = rng.permutation(x[:, j])
-        moves[j] = np.sqrt(np.mean((kelm.score(factors.along_axis(swapped)) - scores) ** 2) / 2)
+        moves[j] = np.sqrt(np.mean((score(swapped) - scores) ** 2) / 2)
 
     deviation = np.where(factors.is_category | (np.ptp(x, axis=0) == 0), 1.0, x.std(axis=0))
     standardised = (x - x.mean(axis=0)) / deviation * ~factors.is_category
@@ -179,5 +222,5 @@ def _probe(
     relevance = 0.05 + moves / (moves.max() or 1.0)
     names = tuple(dataset.names[row] for row in shown)
     order = np.append(shown, np.setdiff1d(np.arange(len(dataset)), shown))
-    cases = Cases(names, filled[shown], dataset.x[order], dataset.y[order], relevance)
+    cases = Cases(names, filled[shown], dataset.x[order], dataset.y[order], relevance, len(dataset))
     return extrapolation_slope, cases, moves / deviation

@@ -17,8 +17,9 @@ from firedamp_training.evaluation.baselines import simple_baselines
 from firedamp_training.evaluation.validation import Evaluation
 from firedamp_training.grey import SCREEN, grey_grades, min_max
 from firedamp_training.kelm.paper import BOUNDS, LeaveOneOut
+from firedamp_training.sampling import sampling_warnings
 from firedamp_training.search import SEARCHES
-from firedamp_training.train import data_warnings, suspect_warnings
+from firedamp_training.train import data_warnings, sampling_notes, suspect_warnings
 
 MOST_POINTS = 400
 RACE_ROWS, RACE_BUDGET, RACE_POPULATION = 150, 300, 10
@@ -38,10 +39,12 @@ def report_content(
         "headline": _headline(evaluation, flattered=bool(doubts)),
         "doubts": [
             *doubts,
+            *sampling_warnings(table),
             *data_warnings(dataset),
             *evaluation.table.set_aside,
             *suspect_warnings(card),
         ],
+        "sampling": sampling_notes(card),
         "notes": [note for note in notes if note not in doubts],
         "factors": _factors(dataset),
         "screen": SCREEN,

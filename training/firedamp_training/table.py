@@ -1,5 +1,6 @@
 """A clean table: what training and validation take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from firedamp_models.arrays import Array, Indices
+from firedamp_models.artifact.card import SamplingCard
 from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.sampling import Sampling
 from firedamp_models.messages import FiredampError, Message
+from firedamp_training.auxiliary import Auxiliary
 from firedamp_training.dataset import Dataset, require_rows
 
 FEWEST_TO_TRAIN = 10  # a 90% interval needs nine held-out errors
@@ -26,6 +30,11 @@ class Table:
     groups: Indices | None = None
     limits: Limits = STATUTE
     set_aside: tuple[Message, ...] = ()  # what was made a gap in `frame`, and why
+    sampling: Sequence[Sampling | None] | None = None  # how each row was measured, where known
+    ledgers: Sequence[str] | None = None  # the name of each row's ledger
+    # Set by `reference_table`, which leaves in `frame` only the rows that a model answers for.
+    auxiliary: Auxiliary | None = None
+    sampling_card: SamplingCard | None = None
 
     @property
     def limit(self) -> float:
@@ -38,11 +47,13 @@ class Table:
 
     def take(self, rows: Indices) -> "Table":
         groups = None if self.groups is None else self.groups[rows]
-        return Table(self.task, self.frame.iloc[rows], self.y[rows], groups, self.limits)
+        frame, y = self.frame.iloc[rows], self.y[rows]
+        return Table(self.task, frame, y, groups, self.limits, auxiliary=self.auxiliary)
 
     @cached_property
     def dataset(self) -> Dataset:
-        return Dataset.of(self.frame, self.y, self.groups)
+        others = self.auxiliary.frame if self.auxiliary else None
+        return Dataset.of(self.frame, self.y, self.groups, others)
 
     def check(self) -> None:
         require_rows(len(self.y), FEWEST_TO_TRAIN)

@@ -24,6 +24,7 @@ from firedamp_training.evaluation.held_out import HeldOut, Predictions
 from firedamp_training.evaluation.validation import Evaluation, validate
 from firedamp_training.fit import FittedPredictor, fit_table
 from firedamp_training.imputation.draws import gaps_track_target
+from firedamp_training.sampling import reference_table, sampling_card
 from firedamp_training.sides import contradicted_sides
 from firedamp_training.strays import stray_warnings, without_strays
 from firedamp_training.table import Table
@@ -41,12 +42,12 @@ def train(
     progress: Progress = lambda done, total: None,
 ) -> tuple[Model, Evaluation]:
     table.check()
-    table = without_strays(table)
+    table = reference_table(without_strays(table), config)
     validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
     fitted = fit_table(table, config)
     whole = validated or _in_closed_form(table, config, fitted)
     evaluation = replace(whole.without(fitted.suspects), history=fitted.history)
-    rmse = whole.scores[whole.subject].error if fitted.suspects else None
+    rmse = whole.scores[whole.subject].error if _suspects(table, fitted) else None
     return Model(_card(evaluation, fitted, provenance, rmse), fitted.predictor), evaluation
 
 
@@ -59,6 +60,19 @@ def data_warnings(dataset: Dataset) -> list[Message]:
 def suspect_warnings(of: card.Provenance) -> list[Message]:
     suspects = of.suspects if isinstance(of, card.Card) else ()
     return [Message("suspect_row", **vars(suspect)) for suspect in suspects]
+
+
+def sampling_notes(of: card.Provenance) -> list[Message]:
+    """What a trained model answers for, and what it took from its auxiliary rows."""
+    if not isinstance(of, card.Card) or not (sampling := of.sampling):
+        return []
+    notes = []
+    if sampling.answers_for == "underground":
+        notes.append(Message("answers_underground", rows=of.rows))
+    if rows := sampling.auxiliary_rows:
+        code = "auxiliary_helps" if sampling.auxiliary_weight else "auxiliary_unproven"
+        notes.append(Message(code, rows=rows, weight=sampling.auxiliary_weight))
+    return notes
 
 
 def notices(messages: Iterable[Message]) -> tuple[card.Notice, ...]:
@@ -109,16 +123,23 @@ def _card(
         if isinstance(predictor, Classifier)
         else None,
         clearing=evaluation.clearing,
-        suspects=tuple(fitted.suspects.values()),
+        sampling=sampling_card(table, fitted),
+        suspects=_suspects(table, fitted),
         no_skill=evaluation.no_skill,
         contradicted_sides=tuple(contradicted_sides(dataset)),
         warnings=notices([*data_warnings(dataset), *table.set_aside, *evaluation.doubts]),
     )
 
 
+def _suspects(table: Table, fitted: FittedPredictor[Any]) -> tuple[card.Suspect, ...]:
+    return (*fitted.suspects.values(), *(table.auxiliary.suspects if table.auxiliary else ()))
+
+
 def _digest(table: Table) -> str:
     columns = [table.frame.reset_index(drop=True), pd.Series(table.y), pd.Series(table.groups)]
     text = pd.concat(columns, axis=1).to_csv(lineterminator="\n")
+    if others := table.auxiliary:
+        text += others.frame.set_axis(others.y).to_csv(lineterminator="\n")
     return hashlib.sha256(text.encode()).hexdigest()
 
 

@@ -37,6 +37,13 @@ def train_or_compare(
         str | None,
         Option(metavar="COL", help="Rows to keep in one fold, or none. Default: the borehole."),
     ] = None,
+    sampling: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[TABLE=]underground|core",
+            help="How the rows of one ledger, or of all, were measured. Repeatable.",
+        ),
+    ] = None,
     method: Annotated[Literal["default", "paper"], Option(help="paper: as published.")] = "default",
     folds: Annotated[
         int | None, Option(min=0, help="Default: 10 under 100 rows, else 5. 0 skips validation.")
@@ -65,7 +72,9 @@ def train_or_compare(
     from firedamp.workflows.train import compare_methods, limits_for, train_and_store
     from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
 
-    choices = Choices(target, listed(factors), group, options["where"])
+    names = {path: ledger.source.name for path, ledger in zip(tables, ledgers, strict=True)}
+    told = [_by_ledger_name(option, names) for option in sampling or ()]
+    choices = Choices(target, listed(factors), group, options["where"], told)
     data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))
     console.say(*data.account)
     config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)
@@ -84,6 +93,13 @@ def train_or_compare(
         console.emit(reports[console.language].encode(), output)
     console.warn(*evaluation.doubts)
     console.say(evaluation.summary)
+
+
+def _by_ledger_name(option: str, names: dict[Path, str]) -> str:
+    """`--sampling a/gas.csv=core`, with the path replaced by what its ledger is called."""
+    table, _, kind = option.replace("＝", "=").rpartition("=")
+    meant = [name for path, name in names.items() if path.resolve() == Path(table).resolve()]
+    return f"{meant[0]}={kind}" if meant else option
 
 
 def _show_training(trained: "Trained", history: History, as_json: bool) -> None:

@@ -14,7 +14,7 @@ from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.messages import FiredampError, Language, Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
 from firedamp_training.evaluation.validation import Evaluation
-from firedamp_training.train import data_warnings, suspect_warnings, train
+from firedamp_training.train import data_warnings, sampling_notes, suspect_warnings, train
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,12 @@ def train_and_store(
     model, evaluation = train(data.table, config, validation, provenance, on_progress)
     reports = render_reports(evaluation, model, data.notes)
     objection = history.add(model, reports, force=force)
-    warnings = data_warnings(data.table.dataset) + suspect_warnings(model.card)
+    warnings = [
+        *data_warnings(evaluation.table.dataset),
+        *evaluation.table.set_aside,
+        *suspect_warnings(model.card),
+        *sampling_notes(model.card),
+    ]
     return Trained(model.card, evaluation, reports, warnings, objection)
 
 

@@ -134,6 +134,25 @@ class Alarm:
     false_alarm_rate: float | None = _if_any()
 
 
+@dataclass(frozen=True)
+class SamplingCard:
+    """What kind of measurement a model answers for, and what it took from rows of other kinds."""
+
+    answers_for: Literal["underground", "core", "unstated"]
+    ledgers: tuple[str, ...]  # of the reference rows, which the card's `rows` counts
+    auxiliary_rows: int = 0
+    auxiliary_ledgers: tuple[str, ...] = ()
+    auxiliary_weight: float = 0.0  # the share of their trend that proved to help
+    higher_ledgers: tuple[str, ...] | None = _if_any()  # where ledgers were found to disagree
+    level_difference: float | None = _if_any()
+    too_few_higher: bool = False  # so the model could not answer for the higher ledgers
+
+    @property
+    def caveats(self) -> list[str]:
+        holding = {"cores_only": self.answers_for == "core", "may_read_low": self.too_few_higher}
+        return [code for code, holds in holding.items() if holds]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
     """What a model is called, and what it was trained on."""
@@ -164,6 +183,7 @@ class Card(Provenance):
     validation: Validation | None
     alarm: Alarm | None = _if_any()
     clearing: Clearing | None = _if_any()
+    sampling: SamplingCard | None = _if_any()
     suspects: tuple[Suspect, ...] = ()
     no_skill: bool
     contradicted_sides: tuple[str, ...] = ()

@@ -4,6 +4,7 @@ An attribute can be renamed here alone. A change of the keys is a new format, an
 """
 
 from firedamp_models.artifact.plain_data import Layout
+from firedamp_models.inference.auxiliary import AuxiliaryTrend, UnsampledSeams
 from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factor, Factors
 from firedamp_models.inference.forest import Forest
@@ -13,7 +14,7 @@ from firedamp_models.inference.kelm import Kelm, KernelTerm, LevelSlopes, Spatia
 from firedamp_models.inference.kernel import Kernel
 from firedamp_models.inference.predictor import Cases, Classifier, Regressor
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def _keys(same: str, **attributes: str) -> dict[str, str]:
@@ -22,7 +23,7 @@ def _keys(same: str, **attributes: str) -> dict[str, str]:
 
 _PREDICTOR = _keys("imputer kelm extrapolation_slope cases")
 LAYOUT: Layout = {
-    Regressor: _PREDICTOR | _keys("intervals floor clearance"),
+    Regressor: _PREDICTOR | _keys("intervals floor clearance trend unsampled"),
     Classifier: _PREDICTOR | _keys("threshold"),
     Factors: _keys("each"),
     Factor: _keys("name low high typical side decimals levels is_coordinate"),
@@ -39,7 +40,9 @@ LAYOUT: Layout = {
     SpatialTerm: _keys("factors kernel weights origin projection trend nugget"),
     LevelSlopes: _keys("category factor centre slopes"),
     Kernel: _keys("shape centres mismatch"),
-    Cases: _keys("names x measured target relevance"),
+    Cases: _keys("names x measured target relevance reference_rows"),
     Intervals: _keys("estimates variances novelty sensitivity skew scores"),
     Clearance: _keys("measured estimates scales"),
+    AuxiliaryTrend: _keys("factors kelm columns codes"),
+    UnsampledSeams: _keys("columns doubts"),
 }

@@ -30,4 +30,10 @@ def _from_format_1(content: Content) -> None:
         predictor["clearance"] = None
 
 
-_STEPS: dict[int, Callable[[Content], None]] = {1: _from_format_1}
+def _from_format_2(content: Content) -> None:
+    """No row was auxiliary."""
+    cases = content["predictor"]["cases"]
+    cases["reference_rows"] = cases["target"]["shape"][0]
+
+
+_STEPS: dict[int, Callable[[Content], None]] = {1: _from_format_1, 2: _from_format_2}

@@ -29,7 +29,8 @@ class Model:
             "no_skill": self.card.no_skill,
             "wrong_quantity": isinstance(self.predictor, Regressor) and self._of_another_quantity(),
         }
-        return [code for code, holds in holding.items() if holds]
+        of_sampling = self.card.sampling.caveats if self.card.sampling else []
+        return [code for code, holds in holding.items() if holds] + of_sampling
 
     def _of_another_quantity(self) -> bool:
         field = self.card.task.target

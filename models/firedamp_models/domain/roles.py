@@ -21,6 +21,7 @@ class Role(StrEnum):
     FACE_TYPE = "face_type"
     UNIT = "unit"
     MEASURE = "measure"
+    SAMPLING = "sampling"
     # The two kinds of site, which a face's ledger must tell apart.
     HOLE = "hole"
     LOCATION = "location"
@@ -51,6 +52,9 @@ _SPELLINGS = {
     Role.FACE_TYPE: r"facetype|工作面类[型别]|巷道类型|采掘类[型别]",
     Role.UNIT: rf"(drainage)?unit(name|id)?|((抽采)?(评[价判])?|抽采)单元{_NAME}",
     Role.MEASURE: r"measure|(区域)?(防突)?措施(类型)?|(预抽|抽采)(方式|方法|类型)",
+    Role.SAMPLING: r"sampling|(sampl(e|ing)|measur(ement|ing)|test)(method|type|source)"
+    r"|(瓦斯)?(含量|压力)?(测定|测试|测量|取样|采样)(方法|方式|类型|类别|阶段)"
+    r"|(样品|煤样|数据|资料)来源|(样品|煤样)(类型|类别)",
     Role.HOLE: _HOLE,
     Role.LOCATION: _LOCATION,
 }

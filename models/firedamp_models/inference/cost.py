@@ -11,7 +11,7 @@ KERNEL_CELL, CURVE, TREE_LEVEL, RESULT_CELL = 2e-9, 2e-8, 1e-8, 3e-7
 def seconds_for(predictor: Predictor, rows: int, holed: int, gaps: int, explained: bool) -> float:
     """`holed` rows have `gaps` among them."""
     factors, imputer = len(predictor.factors), predictor.imputer
-    score = KERNEL_CELL * predictor.kelm.cost + CURVE * factors
+    score = KERNEL_CELL * predictor.cost + CURVE * factors
     walk = sum(len(forest.roots) * forest.depth for forest in imputer.forests) / factors
     fill = TREE_LEVEL * walk * imputer.sweeps + CURVE * factors * 3 + RESULT_CELL
     scores, donors = rows, holed * len(imputer.donors.numbers) * 4
@@ -20,6 +20,6 @@ def seconds_for(predictor: Predictor, rows: int, holed: int, gaps: int, explaine
         search = STARTS + 2 * STEPS * factors if predictor.kelm.terms else 1
         scores += 7 * holed + STEPS * gaps + searched * search
     if explained:
-        scores += rows * len(coalitions(factors, predictor.kelm.cost).members) + STEPS * gaps
+        scores += rows * len(coalitions(factors, predictor.cost).members) + STEPS * gaps
     cells = rows * (3 + 4 * factors * explained)
     return scores * score + gaps * fill + donors * KERNEL_CELL + cells * RESULT_CELL

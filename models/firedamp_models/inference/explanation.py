@@ -37,11 +37,10 @@ def explain(predictor: Predictor, rows: Rows) -> Explanation:
 def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
     """Shapley values, with a factor that is left out taking its typical value."""
     factors = predictor.factors
-    members, weights = coalitions(len(factors), predictor.kelm.cost)
+    members, weights = coalitions(len(factors), predictor.cost)
     parts = np.empty(rows.filled.shape)
-    positions, typical = factors.along_axis(rows.filled), factors.along_axis(factors.typical[None])
     for chunk in chunks(len(parts), members.size):
-        scores = predictor.kelm.score_mixtures(positions[chunk], typical, members)
+        scores = predictor.score_mixtures(rows.filled[chunk], factors.typical[None], members)
         if rows.has_strangers and (excess := rows.excess[chunk]).any():
             scores += members @ predictor.rise(excess[:, None] * np.eye(len(factors))).T
         parts[chunk] = predictor.link(scores).T @ weights

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices, Mask, sigmoid
+from firedamp_models.inference.auxiliary import AuxiliaryTrend, UnsampledSeams
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.imputer import Imputer
 from firedamp_models.inference.intervals import LEVEL, Clearance, Intervals
@@ -20,13 +21,19 @@ WIDENING = 1.0  # one training range beyond the edge, an interval is at least tw
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """The training rows. The first ones, which have `names`, may be shown beside an answer."""
+    """The training rows: first the reference rows, then any auxiliary ones."""
 
-    names: tuple[str, ...]
-    x: Array  # those first ones, filled
+    names: tuple[str, ...]  # of the first rows
+    x: Array  # the first reference rows, filled, which may be shown beside an answer
     measured: Array  # with its gaps
     target: Array
     relevance: Array  # weight of each factor in finding the most similar
+    reference_rows: int
+
+    @property
+    def is_reference(self) -> Mask:
+        """The rows of the kind of measurement that the model answers for."""
+        return np.arange(len(self.target)) < self.reference_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +47,11 @@ class Predictor:
     def factors(self) -> Factors:
         return self.imputer.factors
 
+    @property
+    def cost(self) -> int:
+        """The kernels' cells for one row."""
+        return self.kelm.cost
+
     def transform(self, x: Array) -> Rows:
         return Rows(x, self.imputer)
 
@@ -49,6 +61,11 @@ class Predictor:
 
     def score(self, filled: Array, nearest: Array | None = None) -> Array:
         return self.kelm.score(self.factors.along_axis(filled), nearest)
+
+    def score_mixtures(self, filled: Array, other: Array, members: Mask) -> Array:
+        """See `Kelm.score_mixtures`."""
+        along_axis = self.factors.along_axis
+        return self.kelm.score_mixtures(along_axis(filled), along_axis(other), members)
 
     def link(self, score: Array) -> Array:
         raise NotImplementedError
@@ -80,7 +97,27 @@ class Regressor(Predictor):
     intervals: Intervals
     floor: float  # the target field's physical minimum, or -inf
     clearance: Clearance | None  # None in a model that was stored without held-out estimates
+    trend: AuxiliaryTrend | None = None
+    unsampled: UnsampledSeams | None = None
     _margins: dict[float, float] = field(default_factory=dict, init=False)
+
+    @property
+    def cost(self) -> int:
+        return self.kelm.cost + (self.trend.kelm.cost if self.trend else 0)
+
+    def transform(self, x: Array) -> Rows:
+        return Rows(x, self.imputer, self.unsampled)
+
+    def score(self, filled: Array, nearest: Array | None = None) -> Array:
+        score = super().score(filled, nearest)
+        return score + self.trend.score(filled) if self.trend else score
+
+    def score_mixtures(self, filled: Array, other: Array, members: Mask) -> Array:
+        scores = super().score_mixtures(filled, other, members)
+        if self.trend:
+            mixed = np.where(members[:, None], filled, other).reshape(-1, len(self.factors))
+            scores += self.trend.score(mixed).reshape(scores.shape)
+        return scores
 
     def link(self, score: Array) -> Array:
         return np.maximum(score, self.floor)
@@ -91,6 +128,8 @@ class Regressor(Predictor):
         score = self.score(rows.filled, similarity)
         scale = intervals.scale(score, similarity, rows.imputation_std)
         if rows.has_strangers:
+            if self.unsampled:
+                scale = np.hypot(scale, self.unsampled.doubt(rows.x))
             # Clipping a value leaves out whatever trend it had at the edge.
             beyond = np.abs(rows.excess)
             scale *= 1 + WIDENING * beyond.sum(axis=1)

@@ -5,14 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask
+from firedamp_models.inference.auxiliary import UnsampledSeams
 from firedamp_models.inference.imputer import Imputer
 
 
 class Rows:
     """Most rows are complete and in range, so all else is worked out only when it is asked for."""
 
-    def __init__(self, x: Array, imputer: Imputer) -> None:
-        self.x, self.imputer = x, imputer
+    def __init__(self, x: Array, imputer: Imputer, seams: UnsampledSeams | None = None) -> None:
+        self.x, self.imputer, self._seams = x, imputer, seams
         self.factors = factors = imputer.factors
         self.filled = self._clipped = factors.clip(x)
         self.gaps: Mask = np.isnan(x)
@@ -33,7 +34,12 @@ class Rows:
 
     @cached_property
     def unseen(self) -> Mask:
-        return self.x == self.factors.unseen
+        """Levels that no reference row had. A mine and a seam may also be new only together."""
+        unseen = self.x == self.factors.unseen
+        if self._seams:
+            columns, unsampled = self._seams.columns, self._seams.doubt(self.x) > 0
+            unseen[:, columns] |= unsampled[:, None] & ~self.gaps[:, columns]
+        return unseen
 
     @cached_property
     def excess(self) -> Array:
@@ -56,4 +62,5 @@ class Rows:
     def imputation_std(self) -> Array | None:
         if not (self.has_gaps or self.has_strangers):
             return None
-        return self.spread + (self.unseen | (self.gaps & self.factors.is_category))
+        unknown = (self.x == self.factors.unseen) | (self.gaps & self.factors.is_category)
+        return self.spread + unknown

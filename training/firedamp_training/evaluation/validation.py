@@ -19,6 +19,7 @@ from firedamp_training.evaluation.held_out import Candidate, HeldOut, Prediction
 from firedamp_training.evaluation.metrics import clearing, has_skill, score
 from firedamp_training.evaluation.splits import make_splits
 from firedamp_training.fit import fit_table
+from firedamp_training.sampling import sampling_warnings
 from firedamp_training.table import Table
 
 
@@ -63,7 +64,8 @@ class Evaluation:
     @property
     def doubts(self) -> list[Message]:
         holding = {"no_skill": self.no_skill, "validation_skipped": not self.cross_validation.folds}
-        return [Message(code) for code, holds in holding.items() if holds]
+        own = [Message(code) for code, holds in holding.items() if holds]
+        return sampling_warnings(self.table) + own
 
     @property
     def summary(self) -> Message:

@@ -11,6 +11,8 @@ from firedamp.tables.read.conditions import pick_rows
 from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import Ledger, no_such_column
+from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
+from firedamp.tables.read.training_sampling import LedgerSampling
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.artifact.card import Provenance
 from firedamp_models.domain.fields import FIELDS, ID, LARGEST, OUTBURST, PRESSURE, Task
@@ -34,6 +36,7 @@ class Choices:
     factors: Sequence[str] = ()
     group: str | None = None
     where: Sequence[str] = ()
+    sampling: Sequence[str] = ()  # each is [TABLE=]underground or [TABLE=]core
 
 
 class TrainingData:
@@ -45,18 +48,31 @@ class TrainingData:
         self.ledgers, self.task, self.choices = ledgers, task, choices
         self.notes: list[Message] = []  # what a reader of the report should know
         self._readers = list(map(ColumnReader, ledgers, pick_rows(ledgers, choices.where)))
-        self.target = self._named(choices.target) if choices.target else task.target.name
+        self.target = self._named_target()
         targets = list(map(self._target, self._readers))
         self._usable = np.concatenate(list(map(self._usable_rows, self._readers, targets)))
         y = np.concatenate(targets)[self._usable]
 
         named_group = choices.group not in (None, NO_GROUP) and self._named(choices.group or "")
+        self._sampling = LedgerSampling(ledgers, task, choices.sampling)
         names = self._factor_names(taken={self.target, named_group or ""})
         self.group = named_group or (None if choices.group else self._default_group(y, names))
         frame = self._frame(names)
         self._note_what_is_left(names)
+        self.notes += self._sampling.notes
+        if not task.is_classification:
+            self.notes += depth_notes(ledgers, list(frame))
         groups = self._groups(self.group) if self.group else None
-        self.table = Table(task, frame, y, groups, limits)
+        sources = [ledger.source.name for ledger in ledgers for _ in range(ledger.rows)]
+        self.table = Table(
+            task,
+            frame,
+            y,
+            groups,
+            limits,
+            sampling=list(compress(self._sampling.rows, self._usable)),
+            ledgers=list(map(quoted, compress(sources, self._usable))),
+        )
 
     @property
     def account(self) -> list[Message]:
@@ -96,6 +112,14 @@ class TrainingData:
             raise no_such_column(text, self.ledgers)
         return found[0]
 
+    def _named_target(self) -> str:
+        try:
+            return (
+                self._named(self.choices.target) if self.choices.target else self.task.target.name
+            )
+        except FiredampError as error:
+            raise with_likely_targets(error, self.ledgers, self.task) from None
+
     def _with_role(self, role: Role) -> str | None:
         columns = (ledger.with_role(role) for ledger in self.ledgers)
         return next((column.name for column in columns if column), None)
@@ -105,6 +129,7 @@ class TrainingData:
         name = self.target if ledger.holding(self.target) else field.name
         if not ledger.holding(name) or (name != self.target and len(self.ledgers) == 1):
             error = FiredampError("no_target", field=self.target, headers=ledger.layout.headers)
+            error = with_likely_targets(error, [ledger], self.task)
             raise error.within(ledger.source.name) if ledger.options.shared else error
         if self.task.is_classification:
             return reader.numbers(name, OUTBURST)
@@ -142,13 +167,14 @@ class TrainingData:
         free, asked = [name for name in present if name not in (*taken, ID)], self.choices.factors
         for ledger in self.ledgers if not asked else ():
             ask_which_axis([column for column in ledger.in_use if column.name in free])
-        if list(asked) == [ALL]:
-            return free
-        if asked:
+        if asked and list(asked) != [ALL]:
             names = list(dict.fromkeys(map(self._named, asked)))
             if barred := [name for name in names if name not in free]:
                 raise FiredampError("not_a_factor", columns=barred)
             return names
+        free = [name for name in free if name not in self._sampling.columns]
+        if asked:
+            return free
         if known := [field.name for field in self.task.known_factors if field.name in free]:
             return known + [name for role in GEOLOGY if (name := self._with_role(role)) in free]
         columns = {c.name: c for ledger in reversed(self.ledgers) for c in ledger.in_use}
@@ -212,7 +238,7 @@ class TrainingData:
         return pd.Categorical(levels)  # or seams 8 and 13 would later pass for numbers
 
     def _note_what_is_left(self, factors: Sequence[str]) -> None:
-        used = (*factors, self.target, self.group)
+        used = (*factors, self.target, self.group, *self._sampling.columns)
         left_out = [
             column.header or column.name
             for reader in self._readers
