@@ -24,9 +24,8 @@ def objections(model: Model, active: Model | None) -> list[Message]:
     before, mines = active.predictor.factors.names, _mines(model)
     if mines and (lost := [name for key, name in _mines(active).items() if key not in mines]):
         found.append(Message("held_other_mine", mines=sorted(lost)))
-    # A caller who does not name the seam is still answered, with that doubt in the interval.
-    after = [f.name for f in model.predictor.factors.each if f.name in before or not f.role]
-    if set(before) != set(after):
+    # A caller who leaves out an added factor is still answered, with that doubt in the interval.
+    if not set(before) <= set(model.predictor.factors.names):
         found.append(Message("held_other_factors", factors=before))
     elif not (_mines(model) and _mines(active)) and _is_other_ground(model, active):
         found.append(Message("held_other_ground"))
@@ -59,5 +58,6 @@ def _is_other_ground(model: Model, active: Model) -> bool:
     strange = ((rows.excess != 0) | rows.unseen).mean(axis=0).max()
     if isinstance(old, Regressor):
         _, lower, upper, _ = old.estimate(rows)
-        strange = max(strange, np.mean((cases.target < lower) | (cases.target > upper)))
+        outside = (cases.target < lower) | (cases.target > upper)
+        strange = max(strange, outside[cases.is_reference].mean())
     return bool(strange > MOST_STRANGE)
