@@ -23,8 +23,8 @@ def hide(x, share=0.2):
 
 def test_filling_beats_the_column_mean_on_held_out_rows():
     train, truth = hide(related(200)), related(200, seed=1)
-    holed = hide(truth)
-    filled, gaps = MiceForestImputer().fit(train).transform(holed), np.isnan(holed)
+    incomplete = hide(truth)
+    filled, gaps = MiceForestImputer().fit(train).transform(incomplete), np.isnan(incomplete)
     ours, mean = (((guess - truth) / truth.std(0))[gaps] for guess in (filled, truth.mean(0)))
     assert ours.std() < 0.6 * mean.std()
     assert (filled[~gaps] == truth[~gaps]).all()
@@ -35,12 +35,12 @@ def test_the_far_end_of_a_long_sorted_table_is_learned(early_gap):
     x = np.linspace(0, 100, 2000)
     frame = pd.DataFrame({"x": x, "y": 2 * x})
     frame.loc[3, "y"] = np.nan if early_gap else frame.y[3]
-    holed = pd.DataFrame({"x": [10, 50, 90], "y": np.nan})
-    filled = MiceForestImputer().fit(frame).transform(holed)
+    incomplete = pd.DataFrame({"x": [10, 50, 90], "y": np.nan})
+    filled = MiceForestImputer().fit(frame).transform(incomplete)
     assert filled.y.tolist() == pytest.approx([20, 100, 180], abs=2)
     # The paper's imputer is forests alone, so nothing else could hide their fault.
     paper, _ = fit_paper_imputer(Dataset.of(frame, x), np.random.default_rng(0))
-    assert paper.fill(holed.to_numpy())[0][:, 1] == pytest.approx([20, 100, 180], abs=4)
+    assert paper.fill(incomplete.to_numpy())[0][:, 1] == pytest.approx([20, 100, 180], abs=4)
 
 
 @pytest.mark.parametrize("parameters", [SMALL_TREES, {}], ids=["boosted", "bagged"])
@@ -53,9 +53,9 @@ def test_exported_trees_equal_lightgbm(parameters):
 
 
 def test_a_row_is_filled_alike_alone_and_in_a_batch():
-    imputer, holed = MiceForestImputer().fit(related(100)), hide(related(40, seed=3), 0.4)
+    imputer, incomplete = MiceForestImputer().fit(related(100)), hide(related(40, seed=3), 0.4)
     assert (
-        np.vstack([imputer.transform([row]) for row in holed]) == imputer.transform(holed)
+        np.vstack([imputer.transform([row]) for row in incomplete]) == imputer.transform(incomplete)
     ).all()
 
 
@@ -72,20 +72,20 @@ def test_awkward_frames_are_filled():
         },
         index=count[::-1],
     )
-    holed = frame.iloc[[5, 55]].assign(time=np.nan, constant=np.nan, 岩性=None)
-    filled = MiceForestImputer().fit(frame).transform(holed)
+    incomplete = frame.iloc[[5, 55]].assign(time=np.nan, constant=np.nan, 岩性=None)
+    filled = MiceForestImputer().fit(frame).transform(incomplete)
     assert (filled.time - 1.7e9).tolist() == pytest.approx([5, 55], abs=3)
     assert filled["岩性"].tolist() == ["砂岩", "泥岩"]
     assert filled.constant.tolist() == [4, 4]
     assert filled.rare.between(1, 3).all()
-    assert filled.index.equals(holed.index)
+    assert filled.index.equals(incomplete.index)
 
 
 def test_ranges_hold_most_hidden_values_and_stay_possible():
     train, truth = related(300), related(600, seed=1)
-    imputer, holed = MiceForestImputer().fit(train).imputer_, hide(truth)
-    low, high = imputer.ranges(*imputer.fill(imputer.factors.clip(holed)))
-    assert ((low <= truth) & (truth <= high))[np.isnan(holed)].mean() > 0.88
+    imputer, incomplete = MiceForestImputer().fit(train).imputer_, hide(truth)
+    low, high = imputer.ranges(*imputer.fill(imputer.factors.clip(incomplete)))
+    assert ((low <= truth) & (truth <= high))[np.isnan(incomplete)].mean() > 0.88
     assert (low >= train.min(axis=0)).all()
     assert (high <= train.max(axis=0)).all()
 

@@ -88,14 +88,14 @@ def test_held_out_scores_equal_refitting_without_the_group(rng, group_size, land
     assert solver.solution().held_out == pytest.approx(refitted, abs=1e-4)
 
 
-def design_for(beliefs):
+def design_for(hyper):
     """With every part: curves, level slopes, interactions, coordinates and groups."""
-    task, frame = (OUTBURST, outburst_frame(30)) if beliefs.logistic else (GAS, gas_frame(30))
+    task, frame = (OUTBURST, outburst_frame(30)) if hyper.logistic else (GAS, gas_frame(30))
     east, north, own = np.random.default_rng(1).uniform(0, 900, (3, 30))
     frame = frame.assign(east_m=east, north_m=north, own=own, seam=["a", "b", "c"] * 10)
-    design = Design(table_of(task, frame, np.arange(30) // 2).dataset, beliefs)
+    design = Design(table_of(task, frame, np.arange(30) // 2).dataset, hyper)
     y = design.dataset.y
-    return design, y if beliefs.logistic else (y - y.mean()) / y.std()
+    return design, y if hyper.logistic else (y - y.mean()) / y.std()
 
 
 def test_the_evidence_is_the_normal_density():
@@ -107,9 +107,9 @@ def test_the_evidence_is_the_normal_density():
 
 
 @pytest.mark.parametrize("smoothness", SMOOTHNESSES)
-@pytest.mark.parametrize("beliefs", [REGRESSION, CLASSIFICATION], ids=["normal", "logistic"])
-def test_the_evidences_gradient_equals_finite_differences(beliefs, smoothness, rng):
-    design, y = design_for(beliefs)
+@pytest.mark.parametrize("hyper", [REGRESSION, CLASSIFICATION], ids=["normal", "logistic"])
+def test_the_evidences_gradient_equals_finite_differences(hyper, smoothness, rng):
+    design, y = design_for(hyper)
     evidence, prior = Evidence(design, np.arange(30), smoothness), design.prior
     point = rng.normal(0, 0.5, len(prior.names))
 
@@ -169,7 +169,7 @@ def test_the_model_is_the_one_that_its_search_found(task, search, monkeypatch):
     for favoured in SMOOTHNESSES:
         monkeypatch.setattr(
             tuning,
-            "_misfit",
+            "_loss",
             lambda block, setting, favoured=favoured: (
                 -100.0 * (setting.smoothness is favoured and 0 < abs(setting.log_noise) < 1)
             ),
@@ -219,9 +219,9 @@ def test_the_average_information_equals_its_definition(smoothness, rng):
     assert evidence.information() == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("beliefs", [REGRESSION, CLASSIFICATION], ids=["normal", "logistic"])
-def test_newtons_method_finds_the_evidence_that_l_bfgs_does(beliefs):
-    design, y = design_for(beliefs)
+@pytest.mark.parametrize("hyper", [REGRESSION, CLASSIFICATION], ids=["normal", "logistic"])
+def test_newtons_method_finds_the_evidence_that_l_bfgs_does(hyper):
+    design, y = design_for(hyper)
     evidence, prior = Evidence(design, np.arange(30), SMOOTHNESSES[0]), design.prior
 
     def value(deviates):

@@ -142,8 +142,8 @@ def test_the_ranges_that_a_clearance_leans_on_hold(rows):
         rng = np.random.default_rng(seed)
         x = rng.lognormal(0, 0.4, (rows + 200, 3)) + rng.normal(size=(rows + 200, 1))
         imputer, new = MiceForestImputer().fit(x[:rows]).imputer_, x[rows:]
-        holed = imputer.factors.clip(np.where([True, False, False], np.nan, new))
-        low, high = imputer.possible_ranges(*imputer.fill(holed))
+        incomplete = imputer.factors.clip(np.where([True, False, False], np.nan, new))
+        low, high = imputer.possible_ranges(*imputer.fill(incomplete))
         held.append(np.mean((low[:, 0] <= new[:, 0]) & (new[:, 0] <= high[:, 0])))
     assert np.mean(held) > 0.96
 

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.fields import ORIGIN, GasField, model_of
 from firedamp_training.dataset import Dataset, encode
-from firedamp_training.strays import strays
+from firedamp_training.far_points import far_points
 from tests.support import GAS, trained
 
 PLACE = ["east_m", "north_m"]
@@ -88,9 +88,9 @@ def test_many_rows_without_coordinates_do_not_narrow_a_located_interval(ledgers)
 
 def test_a_point_without_its_zone_number_is_named_and_does_no_harm(ledgers):
     known, new = (frame.drop(columns="depth_m") for frame in ledgers)
-    slipped = known.rename(index={7: "ZK08"})
-    slipped.loc["ZK08", "east_m"] -= 39e6
-    model, _ = trained(GAS, slipped, folds=3)
+    suspected = known.rename(index={7: "ZK08"})
+    suspected.loc["ZK08", "east_m"] -= 39e6
+    model, _ = trained(GAS, suspected, folds=3)
     [warning] = [each for each in model.card.warnings if each.code == "far_point"]
     assert warning.message.startswith("ZK08 lies 39,00")
     assert not model.card.no_skill
@@ -103,4 +103,4 @@ def test_a_point_without_its_zone_number_is_named_and_does_no_harm(ledgers):
 def test_another_district_or_an_outlying_hole_is_no_stray(ledgers, moved, by, named):
     frame = ledgers[0][PLACE].copy()
     frame.loc[: moved - 1, "east_m"] += by
-    assert list(strays(Dataset.of(frame, ledgers[0].gas_content_m3_t))) == list(range(named))
+    assert list(far_points(Dataset.of(frame, ledgers[0].gas_content_m3_t))) == list(range(named))

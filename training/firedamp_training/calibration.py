@@ -14,11 +14,11 @@ from firedamp_training.dataset import Dataset
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.logistic import log_loss
 
-CATCH = 0.95
+RECALL = 0.95
 HIGHEST_THRESHOLD = 0.5
 MOST_SCORES = 5000
-# The parameters were tuned on every row, so held-out errors run low: by this many rows' worth,
-# and by one more for every two squared deviates that tuning moved them.
+# The parameters were tuned on every row, so held-out errors are too small. They are scaled up by
+# 1 + (TUNED_ROWS + tuning_size / 2) / rows.
 TUNED_ROWS = 3.0
 FEWEST_LOCATED = 5
 SKEW_ROWS = 30.0
@@ -28,7 +28,7 @@ SHAPE_SPREADS = np.array([3.0, 0.5, 0.2, 1.0])  # priors of level, slope, curve 
 def fit_intervals(
     dataset: Dataset, fitted: FittedKelm, rows: Rows, sensitivity: Array
 ) -> tuple[Intervals, Clearance]:
-    """Learn how errors grow with the estimate, by level and with distance, then rank the rest."""
+    """Model each row's scale of error, then rank the held-out errors in units of that scale."""
     estimates, errors = fitted.held_out, dataset.y - fitted.held_out
     unit = np.abs(errors).mean() + 1e-12 * (1 + np.abs(dataset.y).max())
     grid = np.quantile(estimates, np.linspace(0.01, 0.99, 17))
@@ -41,29 +41,28 @@ def fit_intervals(
             grid, variances, novelty * (similarity is not None), sensitivity, (1, 1), errors
         )
 
-    def misfit(shape: Array) -> float:
+    def loss(shape: Array) -> float:
         scale = shaped(shape).scale(estimates, similarity, imputation_std)
         laplace = (np.abs(errors) / scale + np.log(scale / unit)).sum()
         return laplace + ((shape / SHAPE_SPREADS) ** 2).sum() / 2
 
-    intervals = shaped(minimize(misfit, np.zeros(4), bounds=[(-4, 4)] * 4).x)
+    intervals = shaped(minimize(loss, np.zeros(4), bounds=[(-4, 4)] * 4).x)
     scale = intervals.scale(estimates, similarity, imputation_std)
     located: Mask = ~np.logical_or.reduce(rows.gaps[:, dataset.factors.coordinates], axis=1)
     if FEWEST_LOCATED <= located.sum() < len(located):
-        intervals = _fair_to_located(intervals, np.abs(errors) / scale, located)
+        intervals = _widened_for_located(intervals, np.abs(errors) / scale, located)
         scale = intervals.scale(estimates, similarity, imputation_std)
     down, up = _skew(errors / scale)
     scores = np.sort(np.where(errors < 0, -errors / down, errors / up) / scale)
     independent = math.sqrt(len(dataset) * (dataset.groups.max() + 1))  # between rows and groups
-    scores *= 1 + (TUNED_ROWS + fitted.freedom / 2) / independent
+    scores *= 1 + (TUNED_ROWS + fitted.tuning_size / 2) / independent
     thinned = scores[:: -math.ceil(len(scores) / MOST_SCORES)][::-1].copy()
     intervals = replace(intervals, skew=(down, up), scores=thinned)
     return intervals, Clearance(dataset.y, estimates, scale)
 
 
-def _fair_to_located(intervals: Intervals, scores: Array, located: Mask) -> Intervals:
-    """Rows with no coordinates owe their scale to that gap. Where they are many, they would talk
-    down the rest of the variance, which is all that a located row or a map has."""
+def _widened_for_located(intervals: Intervals, scores: Array, located: Mask) -> Intervals:
+    """Many rows without coordinates make intervals too narrow for located rows."""
     shortfall = scores[located].mean() / (scores[~located].mean() + 1e-12)
     return replace(intervals, variances=intervals.variances * np.clip(shortfall, 1, 3) ** 2)
 
@@ -72,10 +71,10 @@ def _skew(errors: Array) -> tuple[float, float]:
     """How far the two tails reach. A miss above is the worse one, so a few rows may lengthen the
     upper tail, while it takes many to shorten it."""
     low, high = np.quantile(errors, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
-    lean = (high + low) / (high - low) if high > low else 0.0
-    doubt = SKEW_ROWS if lean < 0 else SKEW_ROWS / 3
-    lean = float(np.clip(lean * len(errors) / (len(errors) + doubt), -0.6, 0.6))
-    return 1 - lean, 1 + lean
+    skew = (high + low) / (high - low) if high > low else 0.0
+    prior_rows = SKEW_ROWS if skew < 0 else SKEW_ROWS / 3
+    skew = float(np.clip(skew * len(errors) / (len(errors) + prior_rows), -0.6, 0.6))
+    return 1 - skew, 1 + skew
 
 
 def _held_out_similarity(dataset: Dataset, fitted: FittedKelm) -> Array | None:
@@ -94,23 +93,23 @@ def calibrate_odds(fitted: FittedKelm, labels: Array) -> FittedKelm:
     """Platt's scaling on held-out scores. Its slope stays positive, so no ranking is reversed."""
     base = math.log(labels.mean() / (1 - labels.mean()))
 
-    def misfit(line: Array) -> float:
+    def loss(line: Array) -> float:
         log_odds = line[0] * (fitted.held_out - base) + base + line[1]
         return log_loss(log_odds, labels) + 2 * ((line - [1, 0]) ** 2).sum()
 
-    slope, shift = minimize(misfit, [1, 0], bounds=[(0.01, None), (None, None)]).x
+    slope, shift = minimize(loss, [1, 0], bounds=[(0.01, None), (None, None)]).x
     return fitted.rescaled(slope, (1 - slope) * base + shift)
 
 
 def alarm_threshold(outburst_probabilities: Array) -> float:
     """The highest threshold that a new outburst should reach 95 times in 100."""
     ranked = np.sort(outburst_probabilities)
-    missable = math.floor(round((1 - CATCH) * (len(ranked) + 1), 9)) - 1
+    missable = math.floor(round((1 - RECALL) * (len(ranked) + 1), 9)) - 1
     threshold = ranked[max(0, missable)]
     if missable < 1:
-        # The lowest of a few outbursts may lie well inside the tail: this share of new ones could
-        # fall under it, at 95% confidence. Down there, outbursts thin out as the odds do.
-        cut = (1 - CATCH) / (1 - 0.05 ** (1 / len(ranked)))
+        # With few outbursts, over 5% of new ones may score under the lowest. Bound that share at
+        # 95% confidence, and lower the threshold as if it were proportional to the odds.
+        cut = (1 - RECALL) / (1 - 0.05 ** (1 / len(ranked)))
         threshold = cut * threshold / (1 - threshold + cut * threshold)
     steps = 10**PROBABILITY_DECIMALS
     return min(HIGHEST_THRESHOLD, math.floor(threshold * steps) / steps)

@@ -57,7 +57,7 @@ class Dataset:
             each = [replace(f, is_coordinate=f in located) for f in each]
         factors = Factors(tuple(each))
         x, target = factors.encode(columns, len(frame)), np.asarray(y, dtype=float)
-        joined = _join(x, target, groups, sites_of(x[:, factors.coordinates]))
+        joined = _merged_groups(x, target, groups, sites_of(x[:, factors.coordinates]))
         return cls(factors, x, target, joined, tuple(map(str, frame.index)))
 
     def __len__(self) -> int:
@@ -68,7 +68,7 @@ class Dataset:
         return np.isnan(self.x)
 
     def take(self, rows: Indices) -> Self:
-        """In the same coding."""
+        """These rows, with the factors and their codes unchanged."""
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
         names = tuple(self.names[row] for row in rows)
         return replace(self, x=self.x[rows], y=self.y[rows], groups=groups, names=names)
@@ -87,12 +87,12 @@ def require_rows(rows: int, fewest: int) -> None:
         raise FiredampError("too_few_rows", rows=rows, fewest=fewest)
 
 
-def at_most(count: int, rows: int, rng: Generator) -> Indices:
+def sample_rows(count: int, rows: int, rng: Generator) -> Indices:
     return np.sort(rng.permutation(rows)[:count])
 
 
-def deal(groups: Indices, folds: int, rng: Generator) -> Indices:
-    """A fold for each row, dealt by group; by row where all rows are one group."""
+def assign_folds(groups: Indices, folds: int, rng: Generator) -> Indices:
+    """A fold for each row, assigned by group; by row where all rows are one group."""
     names, members = np.unique(groups, return_inverse=True)
     if len(names) == 1:
         return rng.permutation(len(groups)) % folds
@@ -154,10 +154,10 @@ def _describe(name: str, column: Values) -> Factor:
     return Factor(name, low, high, typical, int(field.side), min(decimals, 200), ())
 
 
-def _join(x: Array, y: Array, groups: ArrayLike | None, sites: Indices) -> Indices:
-    """Join rows of one group, site or record, so that none leaks across folds."""
+def _merged_groups(x: Array, y: Array, groups: ArrayLike | None, sites: Indices) -> Indices:
+    """Join rows of one group or site, and duplicates, so that none leaks across folds."""
     rows = np.arange(len(y))
-    labellings = [_records(x, y), sites]
+    labellings = [_duplicate_ids(x, y), sites]
     if groups is not None:
         labels = pd.factorize(np.asarray(groups, dtype=object).ravel())[0]
         if len(labels) != len(y):
@@ -170,7 +170,7 @@ def _join(x: Array, y: Array, groups: ArrayLike | None, sites: Indices) -> Indic
     return joined.astype(np.intp) if count > 1 else rows
 
 
-def _records(x: Array, y: Array) -> Indices:
+def _duplicate_ids(x: Array, y: Array) -> Indices:
     """Equal numbers for rows that are one record entered more than once."""
     table = pd.DataFrame(x).assign(target=y)
     by_factors = table.groupby(list(range(x.shape[1])), dropna=False)

@@ -1,4 +1,4 @@
-"""The whole fit: fill gaps, tune and solve the KELM, calibrate it and wrap it in the guards."""
+"""The whole fit: fill gaps, tune and solve the KELM, calibrate it and build the predictor."""
 
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
@@ -18,16 +18,16 @@ from firedamp_models.messages import FiredampError
 from firedamp_training.auxiliary import Auxiliary, proven_weight
 from firedamp_training.calibration import alarm_threshold, calibrate_odds, fit_intervals
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
-from firedamp_training.dataset import FEWEST_ROWS, Dataset, at_most, require_rows
+from firedamp_training.dataset import FEWEST_ROWS, Dataset, require_rows, sample_rows
 from firedamp_training.imputation.draws import fill_with_draws
 from firedamp_training.imputation.fit import fit_imputer, fit_paper_imputer
 from firedamp_training.kelm.default import fit_default, untuned_held_out
 from firedamp_training.kelm.design import Design
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.paper import fit_paper, screened
-from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION, Beliefs
+from firedamp_training.kelm.priors import CLASSIFICATION, REGRESSION, Hyperprior
 from firedamp_training.kelm.tuning import tune
-from firedamp_training.outliers import slipped_points
+from firedamp_training.outliers import decimal_errors
 from firedamp_training.search import SEARCHES
 from firedamp_training.search.random_search import random_search
 from firedamp_training.table import FEWEST_TO_TRAIN, Table
@@ -69,16 +69,16 @@ def fit_regressor(
     with threadpool_limits(1):  # the same sums on any number of cores, and faster at this size
         imputer = fit_imputer(dataset, rng, forests=config.forests)
         filled = replace(dataset, x=fill_with_draws(dataset, imputer, rng))
-        usable = _placeable(dataset)
+        usable = _locatable_rows(dataset)
         if by_paper:
             kept, fitted = usable, _fit_paper_regressor(filled, config, rng)
         else:
-            kept, fitted = _fit_without_slips(filled, usable, config, rng)
+            kept, fitted = _fit_without_suspects(filled, usable, config, rng)
         trend, weight = auxiliary.trend(dataset.factors) if auxiliary else None, 0.0
         if trend:
             fitted, trend, weight = _with_trend(filled.take(kept), fitted, trend, config)
         rows = Rows(dataset.x, imputer)
-        slope, cases, sensitivity = _probe(dataset, rows.filled, fitted.kelm, rng, trend)
+        slope, cases, sensitivity = _slopes_and_cases(dataset, rows.filled, fitted.kelm, rng, trend)
         fitted = replace(fitted, held_out=np.maximum(fitted.held_out, floor))
         calibrating = filled.take(kept), fitted, Rows(dataset.x[kept], imputer), sensitivity
         intervals, clearance = fit_intervals(*calibrating)
@@ -115,7 +115,7 @@ def fit_classifier(dataset: Dataset, config: TrainingConfig) -> FittedPredictor[
             filled = replace(dataset, x=fill_with_draws(dataset, imputer, rng))
             fitted = _fit_default(filled, CLASSIFICATION, config.search or "phho", config, rng)
         fitted = calibrate_odds(fitted, dataset.y)
-        slope, cases, _ = _probe(dataset, imputer.fill(dataset.x)[0], fitted.kelm, rng)
+        slope, cases, _ = _slopes_and_cases(dataset, imputer.fill(dataset.x)[0], fitted.kelm, rng)
     probabilities = sigmoid(fitted.held_out)
     threshold = alarm_threshold(probabilities[dataset.y == 1])
     classifier = Classifier(imputer, fitted.kelm, slope, cases, threshold)
@@ -125,9 +125,9 @@ def fit_classifier(dataset: Dataset, config: TrainingConfig) -> FittedPredictor[
 
 
 def _fit_default(
-    filled: Dataset, beliefs: Beliefs, search: str, config: TrainingConfig, rng: Generator
+    filled: Dataset, hyper: Hyperprior, search: str, config: TrainingConfig, rng: Generator
 ) -> FittedKelm:
-    design, searches = Design(filled, beliefs), SEARCHES | {"random": random_search}
+    design, searches = Design(filled, hyper), SEARCHES | {"random": random_search}
     return fit_default(design, tune(design, searches.get(search), config.budget, rng), search, rng)
 
 
@@ -145,7 +145,7 @@ def _with_trend(
             fitted = _fit_paper_regressor(rest, config, rng)
         else:
             fitted = _fit_default(rest, REGRESSION, config.search or "gasa", config, rng)
-        return replace(fitted, held_out=fitted.held_out + added, freedom=fitted.freedom + 1)
+        return replace(fitted, held_out=fitted.held_out + added, tuning_size=fitted.tuning_size + 1)
 
     whole = fit_at(1.0)
     if not (weight := proven_weight(filled.y, alone.held_out, whole.held_out, filled.groups)):
@@ -154,34 +154,34 @@ def _with_trend(
     return whole if weight == 1 else fit_at(weight), replace(trend, kelm=weighted), weight
 
 
-def _placeable(dataset: Dataset) -> Indices:
+def _locatable_rows(dataset: Dataset) -> Indices:
     """A row with no coordinates, and nothing to guess them from, would be learned as a borehole in
     the middle of the map."""
-    telling = [
+    informative = [
         len(factor.levels) != 1 and factor.high > factor.low for factor in dataset.factors.each
     ]
-    placeable = np.flatnonzero(~dataset.gaps[:, telling].all(axis=1))
-    enough = len(dataset.factors.coordinates) and len(placeable) >= FEWEST_TO_TRAIN
-    return placeable if enough else np.arange(len(dataset))
+    locatable = np.flatnonzero(~dataset.gaps[:, informative].all(axis=1))
+    enough = len(dataset.factors.coordinates) and len(locatable) >= FEWEST_TO_TRAIN
+    return locatable if enough else np.arange(len(dataset))
 
 
-def _fit_without_slips(
+def _fit_without_suspects(
     filled: Dataset, kept: Indices, config: TrainingConfig, rng: Generator
 ) -> tuple[Indices, FittedKelm]:
-    """The rows that were kept, and their fit. One gross error would spoil the tuning, so an
+    """The rows that were kept, and their fit. One decimal error would spoil the tuning, so an
     untuned fit looks for those first. The tuned fit may then show subtler ones."""
     design = Design(filled.take(kept), REGRESSION)
-    kept = kept[~_slipped(filled.y[kept], untuned_held_out(design, rng))]
+    kept = kept[~_suspected(filled.y[kept], untuned_held_out(design, rng))]
     for last_round in (False, False, True):
         fitted = _fit_default(filled.take(kept), REGRESSION, config.search or "gasa", config, rng)
-        if last_round or not (slipped := _slipped(filled.y[kept], fitted.held_out)).any():
+        if last_round or not (suspected := _suspected(filled.y[kept], fitted.held_out)).any():
             break
-        kept = kept[~slipped]
+        kept = kept[~suspected]
     return kept, fitted
 
 
-def _slipped(y: Array, held_out: Array) -> Mask:
-    return slipped_points(y, held_out) & (len(y) >= FEWEST_TO_SUSPECT)
+def _suspected(y: Array, held_out: Array) -> Mask:
+    return decimal_errors(y, held_out) & (len(y) >= FEWEST_TO_SUSPECT)
 
 
 def _fit_paper_regressor(filled: Dataset, config: TrainingConfig, rng: Generator) -> FittedKelm:
@@ -198,16 +198,16 @@ def fit_paper_classifier(
     return fit_paper(signed, everything, search, budget, rng).rescaled(PAPER_LOG_ODDS, 0.0)
 
 
-def _probe(
+def _slopes_and_cases(
     dataset: Dataset, filled: Array, kelm: Kelm, rng: Generator, trend: AuxiliaryTrend | None = None
 ) -> tuple[Array, Cases, Array]:
-    """Probe a fitted KELM for its slope toward danger and its sensitivity to each factor."""
-    factors, shown = dataset.factors, at_most(MOST_SHOWN_CASES, len(dataset), rng)
+    """The slopes for extrapolation, the stored training rows, and each factor's sensitivity."""
+    factors, shown = dataset.factors, sample_rows(MOST_SHOWN_CASES, len(dataset), rng)
 
     def score(x: Array) -> Array:
         return kelm.score(factors.along_axis(x)) + (trend.score(x) if trend else 0.0)
 
-    x = filled[shown][at_most(300, len(shown), rng)]
+    x = filled[shown][sample_rows(300, len(shown), rng)]
     scores, moves = score(x), np.empty(len(factors))
     for j in range(len(factors)):
         swapped = x.copy()

@@ -25,7 +25,7 @@ from firedamp_training.kelm.evidence import Evidence
 from firedamp_training.kelm.priors import REGRESSION
 from firedamp_training.kelm.target import PowerTransform
 from firedamp_training.kelm.tuning import MOST_ROWS, tune
-from firedamp_training.outliers import slipped_points
+from firedamp_training.outliers import decimal_errors
 
 SIGNIFICANCE = 0.05  # over all pairs of ledgers
 LEAST_DIFFERENCE = 0.1  # of the target's deviation; on many rows a harmless one is significant
@@ -71,4 +71,4 @@ def _sample(filled: Dataset, ledgers: Indices, rng: Generator) -> Indices:
     turn = pd.Series(order).groupby(ledgers[order]).cumcount().to_numpy()
     rows = np.sort(order[np.argsort(turn, kind="stable")][:MOST_ROWS])
     held_out = untuned_held_out(Design(filled.take(rows), REGRESSION), rng)
-    return rows[~slipped_points(filled.y[rows], held_out)]
+    return rows[~decimal_errors(filled.y[rows], held_out)]

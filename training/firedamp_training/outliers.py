@@ -10,7 +10,7 @@ AGREEING = 1.5  # two readings agree if neither is more than this many times the
 SHIFTS = np.array([0.01, 0.1, 10.0, 100.0])
 
 
-def agreeing_highs(y: Array, misses: Array) -> Mask:
+def gas_pockets(y: Array, misses: Array) -> Mask:
     """Readings far above their estimate that another such reading agrees with."""
     high = np.flatnonzero((misses > HIGH * _robust_std(misses)) & (y > 0))
     high = high[np.argsort(y[high])]
@@ -20,15 +20,15 @@ def agreeing_highs(y: Array, misses: Array) -> Mask:
     return agreeing
 
 
-def slipped_points(y: Array, held_out: Array) -> Mask:
-    """Gross misses that moving the decimal point would all but remove. A pocket is never one."""
+def decimal_errors(y: Array, held_out: Array) -> Mask:
+    """Large errors that moving the decimal point would nearly remove, outside gas pockets."""
     misses = y - held_out
     misses -= np.median(misses)  # a gross error pulls every other row's estimate toward it
     mended = np.abs(misses[:, None] + y[:, None] * (SHIFTS - 1)).min(axis=1)
     gross = np.abs(misses) > GROSS * _robust_std(misses)
     # Any reading near zero is "mended" by a shift down, so the mended value must also be typical.
     typical = mended < np.minimum(np.abs(misses) / 3, GROSS * _robust_std(misses))
-    return gross & typical & ~agreeing_highs(y, misses)
+    return gross & typical & ~gas_pockets(y, misses)
 
 
 def _robust_std(misses: Array) -> float:

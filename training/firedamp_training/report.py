@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from firedamp_models.arrays import Array
 from firedamp_models.artifact.card import Card, Provenance
 from firedamp_models.messages import Message
-from firedamp_training.dataset import Dataset, at_most
+from firedamp_training.dataset import Dataset, sample_rows
 from firedamp_training.evaluation.baselines import simple_baselines
 from firedamp_training.evaluation.validation import Evaluation
 from firedamp_training.grey import SCREEN, grey_grades, min_max
@@ -22,7 +22,7 @@ from firedamp_training.search import SEARCHES
 from firedamp_training.train import data_warnings, sampling_notes, suspect_warnings
 
 MOST_POINTS = 400
-RACE_ROWS, RACE_BUDGET, RACE_POPULATION = 150, 300, 10
+COMPARED_ROWS, BUDGET, POPULATION = 150, 300, 10
 
 
 def report_content(
@@ -31,24 +31,25 @@ def report_content(
     table, dataset = evaluation.table, evaluation.table.dataset
     rng = np.random.default_rng(evaluation.config.seed)
     doubts = [note for note in notes if note.code == "maybe_group"]
+    race = _own_search(evaluation, card) if isinstance(card, Card) else _searches(dataset, rng)
     results = _alarms if table.task.is_classification else _estimates
     return {
         "evaluation": evaluation,
         "card": card,
         "outburst": table.task.is_classification,
-        "headline": _headline(evaluation, flattered=bool(doubts)),
+        "headline": _headline(evaluation, optimistic=bool(doubts)),
         "doubts": [
             *doubts,
             *sampling_warnings(table),
             *data_warnings(dataset),
-            *evaluation.table.set_aside,
+            *evaluation.table.exclusions,
             *suspect_warnings(card),
         ],
         "sampling": sampling_notes(card),
         "notes": [note for note in notes if note not in doubts],
         "factors": _factors(dataset),
         "screen": SCREEN,
-        "race": _own_search(evaluation, card) if isinstance(card, Card) else _race(dataset, rng),
+        "race": race,
         "error": "brier" if table.task.is_classification else "rmse",
         "gains": _gains(evaluation),
         **results(evaluation, rng),
@@ -62,10 +63,10 @@ def _gains(evaluation: Evaluation) -> dict[str, float]:
     return {name: 1 - ours / (evaluation.scores[name].error or 1e-12) for name in names}
 
 
-def _headline(evaluation: Evaluation, *, flattered: bool) -> str:
+def _headline(evaluation: Evaluation, *, optimistic: bool) -> str:
     if evaluation.no_skill:
         return "no_skill"
-    if flattered or not evaluation.cross_validation.folds:
+    if optimistic or not evaluation.cross_validation.folds:
         return "unproven"
     return "beats_all" if min(_gains(evaluation).values()) > 0 else "beats_some"
 
@@ -101,28 +102,28 @@ def _own_search(evaluation: Evaluation, card: Card) -> dict[str, Any] | None:
     }
 
 
-def _race(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
+def _searches(dataset: Dataset, rng: np.random.Generator) -> dict[str, Any]:
     """All six optimisers on one problem: the papers' two-parameter KELM on this table."""
-    rows = at_most(RACE_ROWS, len(dataset), rng)
+    rows = sample_rows(COMPARED_ROWS, len(dataset), rng)
     part = replace(dataset, x=_at_typical(dataset)[rows], y=min_max(dataset.y)[rows])
     fitness = LeaveOneOut(part, np.ones(len(dataset.factors), dtype=bool), rng)
     with threadpool_limits(1):
         histories = {
-            name: search(fitness, BOUNDS, budget=RACE_BUDGET, rng=rng, population=RACE_POPULATION)
-            .history[RACE_POPULATION - 1 :].tolist()
+            name: search(fitness, BOUNDS, budget=BUDGET, rng=rng, population=POPULATION)
+            .history[POPULATION - 1 :].tolist()
             for name, search in SEARCHES.items()
         }  # fmt: skip
     return {
-        "evaluations": RACE_BUDGET,
+        "evaluations": BUDGET,
         "histories": histories,
-        "first": RACE_POPULATION,
+        "first": POPULATION,
         "rows": len(rows),
     }
 
 
 def _estimates(evaluation: Evaluation, rng: np.random.Generator) -> dict[str, Any]:
     held_out = evaluation.held_out[evaluation.subject]
-    shown = at_most(MOST_POINTS, len(held_out.rows), rng)
+    shown = sample_rows(MOST_POINTS, len(held_out.rows), rng)
     points = np.column_stack([evaluation.table.y[held_out.rows], *held_out.predictions[:3]])[shown]
     return {"points": points.tolist()}
 

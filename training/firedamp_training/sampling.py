@@ -105,7 +105,7 @@ def _split(table: Table, reference: Mask, config: TrainingConfig) -> Table:
     table = replace(table, frame=frame[names[has_value]])
     if left_out := names[~has_value].tolist():
         note = Message("auxiliary_factors", columns=left_out)
-        table = replace(table, set_aside=(*table.set_aside, note))
+        table = replace(table, exclusions=(*table.exclusions, note))
     own = table.take(np.flatnonzero(reference))
     own.check()
 
@@ -117,7 +117,7 @@ def _split(table: Table, reference: Mask, config: TrainingConfig) -> Table:
         suspects = tuple(fitted.suspects.values())
         auxiliary = replace(auxiliary, model=fitted.predictor, suspects=suspects)
     return replace(
-        own, auxiliary=auxiliary, set_aside=table.set_aside, sampling_card=table.sampling_card
+        own, auxiliary=auxiliary, exclusions=table.exclusions, sampling_card=table.sampling_card
     )
 
 

@@ -12,7 +12,7 @@ from firedamp_models.inference.drilled import Drilled
 
 SITE_SHARE = 0.25  # of the spacing that the holes would have if they were spread evenly
 WIDEST_SITE_M = 150.0
-SCATTERED = 0.8  # sites to a hole; holes placed at random give 0.9, and need no grouping
+SCATTERED = 0.8  # sites per hole, above which none are grouped; random holes give 0.9
 
 
 def sites_of(points: Array) -> Indices:
@@ -23,14 +23,14 @@ def sites_of(points: Array) -> Indices:
     holes = np.unique(points[located], axis=0)
     area = 12 * np.sqrt(abs(np.linalg.det(np.cov(holes.T, bias=True))))  # exact for a rectangle
     tree = KDTree(points[located])
-    firsts = _gather(tree, min(SITE_SHARE * np.sqrt(area / len(holes)), WIDEST_SITE_M))
+    firsts = _cluster(tree, min(SITE_SHARE * np.sqrt(area / len(holes)), WIDEST_SITE_M))
     if len(np.unique(firsts)) > SCATTERED * len(holes):
-        firsts = _gather(tree, 0.0)
+        firsts = _cluster(tree, 0.0)
     site[located] = located[firsts]
     return site
 
 
-def _gather(tree: KDTree, reach: float) -> Indices:
+def _cluster(tree: KDTree, reach: float) -> Indices:
     """Each point that no site has taken yet starts one, and takes the free points within reach."""
     firsts = np.full(tree.n, -1)
     for first in range(tree.n):

@@ -29,7 +29,7 @@ class Table:
     y: Array
     groups: Indices | None = None
     limits: Limits = STATUTE
-    set_aside: tuple[Message, ...] = ()  # what was made a gap in `frame`, and why
+    exclusions: tuple[Message, ...] = ()  # what was removed from `frame`, and why
     sampling: Sequence[Sampling | None] | None = None  # how each row was measured, where known
     ledgers: Sequence[str] | None = None  # the name of each row's ledger
     # Set by `reference_table`, which leaves in `frame` only the rows that a model answers for.

@@ -1,4 +1,4 @@
-"""Training: a table in; out come a model, its card and the evaluation behind the card."""
+"""Training: from a table to a model, its card and its evaluation."""
 
 import hashlib
 from collections.abc import Iterable
@@ -18,15 +18,15 @@ from firedamp_models.inference.factors import Factor
 from firedamp_models.inference.predictor import Classifier
 from firedamp_models.messages import Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
+from firedamp_training.dangerous_sides import contradicted_sides
 from firedamp_training.dataset import Dataset
 from firedamp_training.evaluation.baselines import trivial_name
 from firedamp_training.evaluation.held_out import HeldOut, Predictions
 from firedamp_training.evaluation.validation import Evaluation, validate
+from firedamp_training.far_points import far_point_warnings, without_far_points
 from firedamp_training.fit import FittedPredictor, fit_table
 from firedamp_training.imputation.draws import gaps_track_target
 from firedamp_training.sampling import reference_table, sampling_card
-from firedamp_training.sides import contradicted_sides
-from firedamp_training.strays import stray_warnings, without_strays
 from firedamp_training.table import Table
 
 _SIDES: dict[int, Literal["low", "unknown", "high"]] = {
@@ -42,7 +42,7 @@ def train(
     progress: Progress = lambda done, total: None,
 ) -> tuple[Model, Evaluation]:
     table.check()
-    table = reference_table(without_strays(table), config)
+    table = reference_table(without_far_points(table), config)
     validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
     fitted = fit_table(table, config)
     whole = validated or _in_closed_form(table, config, fitted)
@@ -54,7 +54,7 @@ def train(
 def data_warnings(dataset: Dataset) -> list[Message]:
     tracking = np.array(dataset.factors.names)[gaps_track_target(dataset)].tolist()
     found = [Message("gaps_track_target", fields=tracking)] if tracking else []
-    return found + stray_warnings(dataset)
+    return found + far_point_warnings(dataset)
 
 
 def suspect_warnings(of: card.Provenance) -> list[Message]:
@@ -127,7 +127,7 @@ def _card(
         suspects=_suspects(table, fitted),
         no_skill=evaluation.no_skill,
         contradicted_sides=tuple(contradicted_sides(dataset)),
-        warnings=notices([*data_warnings(dataset), *table.set_aside, *evaluation.doubts]),
+        warnings=notices([*data_warnings(dataset), *table.exclusions, *evaluation.doubts]),
     )
 
 

@@ -41,7 +41,7 @@ def train_and_store(
     objection = history.add(model, reports, force=force)
     warnings = [
         *data_warnings(evaluation.table.dataset),
-        *evaluation.table.set_aside,
+        *evaluation.table.exclusions,
         *suspect_warnings(model.card),
         *sampling_notes(model.card),
     ]

@@ -95,7 +95,7 @@ Scores = EstimateScores | AlarmScores
 
 @dataclass(frozen=True)
 class Validation:
-    """If `skipped`, the scores come from rows that the model was tuned on, and flatter it."""
+    """If `skipped`, the scores are optimistic, as the model was tuned on the scored rows."""
 
     skipped: bool
     folds: int

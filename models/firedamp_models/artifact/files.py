@@ -61,11 +61,11 @@ def _unpack(packed: dict[str, Any]) -> Model:
     card: Card = from_plain(content["card"], Card)
     kind = Classifier if card.task.is_classification else Regressor
     model = Model(card, from_plain(content["predictor"], kind, LAYOUT))
-    _try_out(model)
+    _validate(model)
     return model
 
 
-def _try_out(model: Model) -> None:
+def _validate(model: Model) -> None:
     """Arrays that do not fit together must fail now, not during a request."""
     predictor, factors = model.predictor, model.predictor.factors
     for forest in predictor.imputer.forests:

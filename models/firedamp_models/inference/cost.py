@@ -8,17 +8,17 @@ from firedamp_models.inference.shapley import coalitions
 KERNEL_CELL, CURVE, TREE_LEVEL, RESULT_CELL = 2e-9, 2e-8, 1e-8, 3e-7
 
 
-def seconds_for(predictor: Predictor, rows: int, holed: int, gaps: int, explained: bool) -> float:
-    """`holed` rows have `gaps` among them."""
+def seconds_for(predictor: Predictor, rows: int, gappy: int, gaps: int, explained: bool) -> float:
+    """`gappy` counts the rows that have gaps, and `gaps` their empty cells."""
     factors, imputer = len(predictor.factors), predictor.imputer
     score = KERNEL_CELL * predictor.cost + CURVE * factors
     walk = sum(len(forest.roots) * forest.depth for forest in imputer.forests) / factors
     fill = TREE_LEVEL * walk * imputer.sweeps + CURVE * factors * 3 + RESULT_CELL
-    scores, donors = rows, holed * len(imputer.donors.numbers) * 4
-    if isinstance(predictor, Classifier):  # the worst case over each gap, and over safer twins
-        searched = holed if predictor.is_monotone else rows
+    scores, donors = rows, gappy * len(imputer.donors.numbers) * 4
+    if isinstance(predictor, Classifier):  # the worst case over gaps and over safer values
+        searched = gappy if predictor.is_monotone else rows
         search = STARTS + 2 * STEPS * factors if predictor.kelm.terms else 1
-        scores += 7 * holed + STEPS * gaps + searched * search
+        scores += 7 * gappy + STEPS * gaps + searched * search
     if explained:
         scores += rows * len(coalitions(factors, predictor.cost).members) + STEPS * gaps
     cells = rows * (3 + 4 * factors * explained)

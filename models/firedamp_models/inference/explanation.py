@@ -25,12 +25,12 @@ class Explanation(NamedTuple):
 def explain(predictor: Predictor, rows: Rows) -> Explanation:
     typical = predictor.factors.typical[None]
     baseline = float(predictor.answer(typical, None)[0])
-    everyone = np.arange(len(rows.filled))
+    every_row = np.arange(len(rows.filled))
     return Explanation(
         baseline,
         _contributions(predictor, rows, baseline),
         _similar_cases(predictor, rows),
-        *answer_ranges(predictor, rows, everyone, rows.ranges),
+        *answer_ranges(predictor, rows, every_row, rows.ranges),
     )
 
 
@@ -42,7 +42,7 @@ def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
     for chunk in chunks(len(parts), members.size):
         scores = predictor.score_mixtures(rows.filled[chunk], factors.typical[None], members)
         if rows.has_strangers and (excess := rows.excess[chunk]).any():
-            scores += members @ predictor.rise(excess[:, None] * np.eye(len(factors))).T
+            scores += members @ predictor.added_trend(excess[:, None] * np.eye(len(factors))).T
         parts[chunk] = predictor.link(scores).T @ weights
     if rows.has_gaps:  # averaging over the gaps' spread moved the answer, so they share that move
         moved = predictor.predict(rows) - baseline - parts.sum(axis=1)

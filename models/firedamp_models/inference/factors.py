@@ -141,7 +141,7 @@ class Factors:
         """Clip each value to its training range."""
         return np.minimum(np.maximum(x, self._edges[0]), self._edges[1])
 
-    def tidy(self, x: Array) -> Array:
+    def rounded(self, x: Array) -> Array:
         """Round invented values to digits worth showing, inside the training range."""
         return self.clip(np.rint(x * self._steps) / self._steps)
 

@@ -29,9 +29,9 @@ def gradient_intervals(seams: Sequence[tuple[Array, Array]]) -> Array:
     weights = 1 / (variance + between)
     total = weights.sum(axis=1, keepdims=True)
     common = (weights * slope[known]).sum(axis=1, keepdims=True) / total
-    misfit = (weights * (slope[known] - common) ** 2 - np.log(weights)).sum(axis=1, keepdims=True)
-    misfit += np.log(total)
-    chance = np.exp((misfit.min() - misfit) / 2)
+    loss = (weights * (slope[known] - common) ** 2 - np.log(weights)).sum(axis=1, keepdims=True)
+    loss += np.log(total)
+    chance = np.exp((loss.min() - loss) / 2)
     chance /= chance.sum()
 
     own = np.zeros((len(between), len(seams)))  # the share of its own gradient that a seam keeps
@@ -53,8 +53,8 @@ def _line(level: Array, value: Array) -> tuple[float, float, float, float, float
     information = level @ level
     slope = level @ value / information
     residuals = value - slope * level
-    pulls = np.bincount(((level - level.min()) // ONE_HOLE_M).astype(np.intp), level * residuals)
-    return slope, information, residuals @ residuals, len(level) - 2, pulls @ pulls / information**2
+    sums = np.bincount(((level - level.min()) // ONE_HOLE_M).astype(np.intp), level * residuals)
+    return (slope, information, residuals @ residuals, len(level) - 2, sums @ sums / information**2)
 
 
 def _student(degrees: Array) -> Array:

@@ -45,23 +45,23 @@ class Gaussian:
     def expect(self, deviations: Array, gaps: Mask) -> tuple[Array, Array]:
         """Deviations (..., rows, numbers) with gaps at their expected values, and the spread."""
         expected = np.where(gaps, 0.0, deviations)
-        pull, spread = expected @ self.precision, np.zeros(gaps.shape)
+        information, spread = expected @ self.precision, np.zeros(gaps.shape)
         for rows, columns, covariance in self.patterns(gaps):
-            expected[..., rows, columns] = -np.matvec(covariance, pull[..., rows, columns])
+            expected[..., rows, columns] = -np.matvec(covariance, information[..., rows, columns])
             spread[rows, columns] = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
         return expected, spread
 
 
 @dataclass(frozen=True, eq=False)
 class Donors:
-    """Training rows that lend their values to rows like them."""
+    """Training rows whose values fill the gaps of similar rows, as in hot-deck imputation."""
 
     numbers: Array
     codes: Indices
     gaps: Array | None = None  # 1 where a number was not measured; kept only with coordinates
 
     @cached_property
-    def lent(self) -> Array:
+    def donated(self) -> Array:
         gaps = np.empty((len(self.numbers), 0)) if self.gaps is None else self.gaps
         return np.column_stack([self.numbers, gaps, np.ones(len(self.numbers))])
 
@@ -80,14 +80,14 @@ class Donors:
             distance += (codes[:, j, None] != self.codes[:, j]) * (known_codes[:, j, None] * share)
         return distance
 
-    def lend(self, distance: Array) -> Array:
+    def weighted_sums(self, distance: Array) -> Array:
         """Sums over the donors of their numbers, their gaps and 1, weighted by the inverse fifth
-        power of how far off they are: a near twin outweighs all the rest."""
+        power of how far off they are: a near duplicate outweighs the rest."""
         softened = distance + 0.003
         weights = np.sqrt(softened)
         weights *= softened
         weights *= softened
-        return np.divide(1.0, weights, out=weights) @ self.lent
+        return np.divide(1.0, weights, out=weights) @ self.donated
 
     def vote(self, distance: Array, category: int) -> Indices:
         codes = self.codes[:, category]
@@ -102,13 +102,13 @@ class Guesses(NamedTuple):
     numbers: Array  # (4, rows, numbers)
     spread: Array  # of the regression
     codes: Indices
-    remoteness: Array  # (rows, 1): about the distance to the nearest donor
-    unmeasured: Array  # the share of each lent number that its donors had only filled in
+    donor_distance: Array  # (rows, 1): about the distance to the nearest donor
+    unmeasured: Array  # the share of each donated number that was itself imputed
 
     def narrowed(self, narrowing: Array) -> Array:
-        """Holes nearby know a number better than any regression. So its spread follows a power of
+        """Nearby holes predict a number better than regression. So its spread follows a power of
         the distance to them, as far as they measured it."""
-        share = np.minimum(narrowing[0] * self.remoteness ** narrowing[1], WIDEST_NARROWING)
+        share = np.minimum(narrowing[0] * self.donor_distance ** narrowing[1], WIDEST_NARROWING)
         return self.spread * np.sqrt(share**2 + self.unmeasured * np.maximum(1 - share**2, 0))
 
 
@@ -133,12 +133,12 @@ class Imputer:
         """Rows inside the training range with gaps filled, and each fill's spread."""
         filled, spread = x.copy(order="K"), np.zeros_like(x)
         gaps, numbers = np.isnan(x), self.factors.numbers
-        holed = np.flatnonzero(gaps.any(axis=1))
-        for chunk in chunks(len(holed), len(self.factors) ** 2, cells=2**18):
-            rows = holed[chunk]
+        incomplete = np.flatnonzero(gaps.any(axis=1))
+        for chunk in chunks(len(incomplete), len(self.factors) ** 2, cells=2**18):
+            rows = incomplete[chunk]
             guesses = self.guess(x[rows])
             z = self._chain(self.start(x[rows], guesses), gaps[rows])
-            filled[rows] = self.factors.tidy(z * self.scale + self.mean)
+            filled[rows] = self.factors.rounded(z * self.scale + self.mean)
             spread[rows[:, None], numbers] = self.spread(x[rows], guesses) * self.scale[numbers]
         return np.where(gaps, filled, x), spread
 
@@ -151,12 +151,12 @@ class Imputer:
     def ranges(self, filled: Array, spread: Array) -> tuple[Array, Array]:
         range_ends = np.zeros((2, 1, len(self.factors)))
         range_ends[:, 0, self.factors.numbers] = self.range_ends
-        low, high = np.where(spread > 0, self.factors.tidy(filled + range_ends * spread), filled)
+        low, high = np.where(spread > 0, self.factors.rounded(filled + range_ends * spread), filled)
         return low, high
 
     def possible_ranges(self, filled: Array, spread: Array) -> tuple[Array, Array]:
-        """The ranges on which a clearance may lean. They go past the training range, as a new
-        value may, and are wider where few rows taught the spread."""
+        """The ranges that clearing must allow for. They go past the training range, as a new
+        value may, and are wider where the spread comes from few rows."""
         ends = np.zeros((2, 1, len(self.factors)))
         ends[:, 0, self.factors.numbers] = np.maximum(np.abs(self.range_ends), 2.0) * [[-1], [1]]
         widened = filled + ends * spread * (1.25 + FEW_ROWS / len(self.donors.numbers))
@@ -178,17 +178,17 @@ class Imputer:
         factors = self.factors
         z = ((x - self.mean) / self.scale)[:, factors.numbers]
         gaps, codes, known = np.isnan(z), factors.codes(x), ~np.isnan(x[:, factors.categories])
-        sums, voted = np.empty((len(z), self.donors.lent.shape[1])), codes.copy()
+        sums, voted = np.empty((len(z), self.donors.donated.shape[1])), codes.copy()
         for rows in chunks(len(z), len(self.donors.numbers)):
             distance = self.donors.distance(z[rows], gaps[rows], codes[rows], known[rows])
-            sums[rows] = self.donors.lend(distance)
+            sums[rows] = self.donors.weighted_sums(distance)
             for category in np.flatnonzero(~known[rows].all(axis=0)).tolist():
                 blank = ~known[rows, category]
                 voted[rows][blank, category] = self.donors.vote(distance[blank], category)
         means, centre = sums[:, :-1] / sums[:, -1:], self.gaussian.centre(codes)
-        lent, unmeasured = means[:, : z.shape[1]], means[:, z.shape[1] :]
-        (regressed, step), spread = self.gaussian.expect(np.array([z - centre, z - lent]), gaps)
-        numbers = np.array([centre + regressed, lent, lent + step, centre])
+        donated, unmeasured = means[:, : z.shape[1]], means[:, z.shape[1] :]
+        (regressed, step), spread = self.gaussian.expect(np.array([z - centre, z - donated]), gaps)
+        numbers = np.array([centre + regressed, donated, donated + step, centre])
         return Guesses(numbers, spread, voted, sums[:, -1:] ** -0.2, unmeasured)
 
     def start(self, x: Array, guesses: Guesses) -> Array:
@@ -199,9 +199,9 @@ class Imputer:
         return np.where(np.isnan(x), start, (x - self.mean) / self.scale)
 
     def _chain(self, start: Array, gaps: Mask) -> Array:
-        z, holed = start.copy(), set(np.nonzero(gaps)[1].tolist())
+        z, incomplete = start.copy(), set(np.nonzero(gaps)[1].tolist())
         for forest, share in list(zip(self.forests, self.forest_share, strict=True)) * self.sweeps:
-            if (j := forest.factor) in holed:
+            if (j := forest.factor) in incomplete:
                 rows = np.flatnonzero(gaps[:, j])
                 z[rows, j] = (1 - share) * start[rows, j] + share * forest.predict(z[rows])
         return z

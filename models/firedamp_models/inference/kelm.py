@@ -58,7 +58,7 @@ class Kelm:
 
     Each factor has two piecewise-linear curves over `knots` (see `Factors.along_axis`): its
     place in the kernel's space, and its own effect. The effects are the kernel's linear and
-    one-factor terms, summed over the training rows once and for all.
+    one-factor terms, summed over the training rows in advance.
     """
 
     knots: Array
@@ -105,7 +105,7 @@ class Kelm:
     def _read_curves(self, positions: Array) -> NDArray[np.complex128]:
         curves = np.interp(positions.T, self.knots, self._curves)  # factor by factor is faster
         if self.spatial:
-            curves[self.spatial.factors] = 0  # a coordinate may lie off its stretch of the axis
+            curves[self.spatial.factors] = 0  # coordinates are not clipped, and have no curve
         return curves
 
     def _score(

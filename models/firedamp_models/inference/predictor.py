@@ -1,4 +1,4 @@
-"""The guards that wrap every fitted KELM, whichever method fitted it."""
+"""A fitted KELM with its imputer, its intervals and its rules for out-of-domain rows."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,8 +55,8 @@ class Predictor:
     def transform(self, x: Array) -> Rows:
         return Rows(x, self.imputer)
 
-    def rise(self, excess: Array) -> Array:
-        """What lying past the edge adds: the trend on a dangerous side, nothing elsewhere."""
+    def added_trend(self, excess: Array) -> Array:
+        """What a value past the training range adds: its trend, on the dangerous side only."""
         return np.maximum(excess * self.factors.side, 0.0) @ self.extrapolation_slope
 
     def score(self, filled: Array, nearest: Array | None = None) -> Array:
@@ -73,7 +73,7 @@ class Predictor:
     def answer(self, filled: Array, excess: Array | None) -> Array:
         """The estimate or the probability at complete rows."""
         score = self.score(filled)
-        return self.link(score if excess is None else score + self.rise(excess))
+        return self.link(score if excess is None else score + self.added_trend(excess))
 
     def predict(self, rows: Rows) -> Array:
         return self.answer(rows.filled, rows.excess if rows.has_strangers else None)
@@ -134,7 +134,7 @@ class Regressor(Predictor):
             beyond = np.abs(rows.excess)
             scale *= 1 + WIDENING * beyond.sum(axis=1)
             scale += beyond @ (intervals.sensitivity * self.factors.span) / (quantile or 1.0)
-            score += self.rise(rows.excess)
+            score += self.added_trend(rows.excess)
         value, (down, up) = self.link(score), intervals.skew
         lower = self.link(value - scale * (quantile * down))
         return Estimates(value, lower, value + scale * (quantile * up), scale)
@@ -169,21 +169,21 @@ class Classifier(Predictor):
         kelm, side = self.kelm, self.factors.side
         owner = (kelm.knots // 2).astype(np.intp)
         falls = (np.diff(kelm.effects) * side[owner[1:]] < -1e-12) & (np.diff(owner) == 0)
-        entangled = kelm.level_slopes or any(side[term.factors].any() for term in kelm.terms)
-        return not (falls.any() or entangled)
+        in_kernel = kelm.level_slopes or any(side[term.factors].any() for term in kelm.terms)
+        return not (falls.any() or in_kernel)
 
     def predict(self, rows: Rows) -> Array:
         """A gap could hold any value in its spread, so the probability is averaged over that."""
         probability = super().predict(rows)
         if rows.has_gaps:
-            holed: Indices = np.flatnonzero(rows.spread.any(axis=1))
+            gap_rows: Indices = np.flatnonzero(rows.spread.any(axis=1))
             # Seven draws in a rank-1 lattice: each factor visits all seven septiles, stepping
             # at its own pace, so that two gaps are not always high or low together.
             lattice = np.outer(np.arange(7), np.arange(len(self.factors)) % 6 + 1) + 3
-            draws = rows.filled[holed] + SEPTILES[lattice % 7][:, None] * rows.spread[holed]
+            draws = rows.filled[gap_rows] + SEPTILES[lattice % 7][:, None] * rows.spread[gap_rows]
             draws = self.factors.clip(draws).reshape(-1, len(self.factors))
-            excess = np.tile(rows.excess[holed], (7, 1)) if rows.has_strangers else None
-            probability[holed] = self.answer(draws, excess).reshape(7, -1).mean(axis=0)
+            excess = np.tile(rows.excess[gap_rows], (7, 1)) if rows.has_strangers else None
+            probability[gap_rows] = self.answer(draws, excess).reshape(7, -1).mean(axis=0)
         return probability
 
     def alarms(self, probability: Array) -> Mask:

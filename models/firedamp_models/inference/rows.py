@@ -19,7 +19,7 @@ class Rows:
         self.gaps: Mask = np.isnan(x)
         gaps = np.count_nonzero(self.gaps)
         self.has_gaps = gaps > 0
-        # A stranger lies beyond the training range or is of an unseen level. NaN differs too.
+        # Out of domain: past the training range, or of an unseen level. Gaps are unequal too.
         self.has_strangers = bool(np.count_nonzero(x != self._clipped) > gaps)
         if len(factors.categories) and not self.has_strangers:
             self.has_strangers = bool(np.count_nonzero(self.unseen))
@@ -43,7 +43,7 @@ class Rows:
 
     @cached_property
     def excess(self) -> Array:
-        """How far each value lies past the edge, in training ranges."""
+        """How far each value lies past the training range, as a share of it."""
         excess = np.where(self.gaps, 0.0, self.x - self._clipped) / self.factors.span
         if drilled := self.imputer.drilled:
             columns = self.factors.coordinates

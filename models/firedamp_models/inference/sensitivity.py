@@ -18,12 +18,12 @@ def answer_ranges(
     factors = predictor.factors
     low, high = np.full((2, len(among), len(factors)), np.nan)
     for factor in np.flatnonzero(rows.gaps[among].any(axis=0)).tolist():
-        holed = np.flatnonzero(rows.gaps[among, factor])
-        for chunk in chunks(len(holed), STEPS):
-            at, of = holed[chunk], among[holed[chunk]]
-            values = _spanning(factors, factor, *(factors.clip(end[of]) for end in ranges))
+        incomplete = np.flatnonzero(rows.gaps[among, factor])
+        for chunk in chunks(len(incomplete), STEPS):
+            at, of = incomplete[chunk], among[incomplete[chunk]]
+            values = _grid(factors, factor, *(factors.clip(end[of]) for end in ranges))
             scores = predictor.scores_along(rows.filled[of], factor, values)
-            answers = predictor.link(scores + predictor.rise(rows.excess[of])[:, None])
+            answers = predictor.link(scores + predictor.added_trend(rows.excess[of])[:, None])
             low[at, factor], high[at, factor] = answers.min(axis=1), answers.max(axis=1)
     return low, high
 
@@ -52,19 +52,19 @@ def _highest(
     exactly; for a monotone one that is its dangerous end. Only the kernel's need a search."""
     factors, kelm = rows.factors, classifier.kelm
     corner = np.where(factors.side < 0, low, high)
-    rise = classifier.rise(rows.excess[among] + (corner - factors.clip(corner)) / factors.span)
+    excess = rows.excess[among] + (corner - factors.clip(corner)) / factors.span
     low, high, worst = factors.clip(low), factors.clip(high), rows.filled[among]
-    entangled = np.zeros(len(factors), dtype=bool)
+    in_kernel = np.zeros(len(factors), dtype=bool)
     for term in kelm.terms:
-        entangled[term.factors] = True
-    for factor in np.flatnonzero(free.any(axis=0) & ~entangled).tolist():
+        in_kernel[term.factors] = True
+    for factor in np.flatnonzero(free.any(axis=0) & ~in_kernel).tolist():
         at = np.flatnonzero(free[:, factor])
         worst[at, factor] = _peak(classifier, factor, low[at], high[at])
-    scores, free = classifier.score(worst), free & entangled
+    scores, free = classifier.score(worst), free & in_kernel
     searched = np.flatnonzero(free.any(axis=1))
     for at in (searched[chunk] for chunk in chunks(len(searched), STARTS)):
         scores[at] = _ascend(classifier, worst[at], low[at], high[at], free[at])
-    return classifier.link(scores + rise)
+    return classifier.link(scores + classifier.added_trend(excess))
 
 
 def _peak(predictor: Predictor, factor: int, low: Array, high: Array) -> Array:
@@ -79,7 +79,7 @@ def _peak(predictor: Predictor, factor: int, low: Array, high: Array) -> Array:
     return values[np.arange(len(values)), highest]
 
 
-def _spanning(factors: Factors, factor: int, low: Array, high: Array) -> Array:
+def _grid(factors: Factors, factor: int, low: Array, high: Array) -> Array:
     """Values (rows, k) that span a range; for a category, every level."""
     if levels := factors.each[factor].levels:
         return np.tile(np.arange(float(len(levels))), (len(low), 1))
@@ -95,7 +95,7 @@ def _ascend(predictor: Predictor, worst: Array, low: Array, high: Array, free: M
     for moving in (free, free & several[:, None]):
         for factor in np.flatnonzero(moving.any(axis=0)).tolist():
             at = np.flatnonzero(moving[:, factor])
-            values = _spanning(predictor.factors, factor, low[at], high[at])
+            values = _grid(predictor.factors, factor, low[at], high[at])
             scores = predictor.scores_along(worst[at], factor, values)
             if not predictor.factors.is_category[factor]:
                 # Where the scores bend, a peak as high as the bend may hide between two steps.

@@ -1,6 +1,6 @@
 """Where a few new boreholes would settle the most ground.
 
-The spatial term is a Gaussian process, so how far a hole would narrow the doubt elsewhere is known
+The spatial term is a Gaussian process, so how far a hole would cut the variance elsewhere is known
 before it is drilled. Its reading will move each estimate by a normal amount, whose variance is the
 variance that the hole removes. Ground is settled if that carries the estimate up to the limit, or
 far enough under it to clear.
@@ -14,7 +14,7 @@ from firedamp_models.arrays import Array, Indices, sigmoid
 from firedamp_models.inference.kelm import SpatialTerm
 
 PROBIT = 1.702  # sigmoid(PROBIT · z) is the normal distribution function to within 0.01
-NARROWING = 0.01  # what halving a doubt counts for, beside settling it. It decides only ties.
+NARROWING = 0.01  # the weight of variance removed, beside ground settled. It only breaks ties.
 LEAST_NUGGET = 1e-4
 
 
@@ -62,10 +62,10 @@ class Siting:
     def _settled(self, chosen: list[int], sites: Indices) -> Array:
         """For each site: the locations expected to be settled by it and `chosen` together."""
         nugget, drilled = max(self.nugget, LEAST_NUGGET), self.covariance[chosen]
-        pull = np.linalg.solve(drilled[:, chosen] + nugget * np.eye(len(chosen)), drilled)
-        removed = (drilled * pull).sum(axis=0)
+        gain = np.linalg.solve(drilled[:, chosen] + nugget * np.eye(len(chosen)), drilled)
+        removed = (drilled * gain).sum(axis=0)
         before = self.covariance.diagonal() + nugget
-        left = self.covariance[sites] - drilled[:, sites].T @ pull
+        left = self.covariance[sites] - drilled[:, sites].T @ gain
         removed = removed + left**2 / (before - removed)[sites, None]
         shift = np.sqrt(removed + 1e-12) / PROBIT
         needed = self.headroom * np.sqrt(np.abs(before - removed))

@@ -17,8 +17,8 @@ from firedamp_training.evaluation.baselines import learned, simple_baselines
 from firedamp_training.evaluation.held_out import Candidate, Predictions
 from firedamp_training.evaluation.splits import make_splits
 from firedamp_training.evaluation.validation import Evaluation, firedamp, validate
+from firedamp_training.far_points import without_far_points
 from firedamp_training.sampling import reference_table
-from firedamp_training.strays import without_strays
 from firedamp_training.table import Table
 
 
@@ -31,7 +31,7 @@ def compare(
 ) -> Evaluation:
     """Every system on the same folds. `measurements` holds the fields that the rules read."""
     table.check()
-    table = reference_table(without_strays(table), config)
+    table = reference_table(without_far_points(table), config)
     forest = RandomForestClassifier if table.task.is_classification else RandomForestRegressor
     candidates: dict[str, Candidate] = {
         Method.DEFAULT.value: partial(firedamp, replace(config, method=Method.DEFAULT)),

@@ -39,9 +39,9 @@ def compare_imputers(
         "missforest": iterative(forest.set_params(random_state=seed), max_iter=3),
         "mean": SimpleImputer(keep_empty_features=True),
     }
-    holed = np.where(hidden, np.nan, truth)
+    incomplete = np.where(hidden, np.nan, truth)
     jobs = [
-        partial(timed, partial(_fill, imputer, truth[train], holed[test]))
+        partial(timed, partial(_fill, imputer, truth[train], incomplete[test]))
         for imputer in imputers.values()
         for train, test in splits
     ]
@@ -60,7 +60,7 @@ def compare_imputers(
             "seconds": sum(seconds),
             "columns": {
                 column: _moved(before, after)
-                for column, before, after in zip(numbers, holed[rows].T, filled.T, strict=True)
+                for column, before, after in zip(numbers, incomplete[rows].T, filled.T, strict=True)
                 if not np.isnan(before).all()
             },
         }

@@ -19,7 +19,7 @@ from firedamp_models.inference.rows import Rows
 from firedamp_training.calibration import calibrate_odds
 from firedamp_training.comparison.bpnn import fit_bpnn
 from firedamp_training.config import Method, SearchBudget, TrainingConfig
-from firedamp_training.dataset import Dataset, at_most, deal, encode
+from firedamp_training.dataset import Dataset, assign_folds, encode, sample_rows
 from firedamp_training.evaluation.held_out import Candidate, Predictions
 from firedamp_training.evaluation.validation import firedamp
 from firedamp_training.fit import PAPER_LOG_ODDS, fit_paper_classifier
@@ -92,8 +92,8 @@ def _gasa_svm(
     x: Array, y: Array, dataset: Dataset, budget: SearchBudget, rng: Generator
 ) -> Callable[[Array], Array]:
     """Section 2.3. An SVM has no closed-form fitness, so it is tuned on three inner folds."""
-    rows = at_most(SVM_TUNING_ROWS, len(y), rng)
-    folds = deal(dataset.groups[rows], 3, rng)
+    rows = sample_rows(SVM_TUNING_ROWS, len(y), rng)
+    folds = assign_folds(dataset.groups[rows], 3, rng)
     splits = [(rows[folds != fold], rows[folds == fold]) for fold in np.unique(folds)]
 
     def svm(point: Array) -> SVR:

@@ -1,4 +1,4 @@
-"""Dealing rows into folds, with each group in one."""
+"""Splitting rows into folds, with each group in one."""
 
 import warnings
 from typing import NamedTuple
@@ -27,10 +27,10 @@ def make_splits(table: Table, config: CrossValidationConfig, seed: int) -> list[
     splitter = StratifiedGroupKFold if stratify else GroupKFold
     splits = []
     for repeat in range(config.repeats):
-        dealer = splitter(folds, shuffle=True, random_state=(seed + repeat) % 2**32)
+        splitting = splitter(folds, shuffle=True, random_state=(seed + repeat) % 2**32)
         with warnings.catch_warnings(action="ignore"):  # a class may be rarer than the folds
-            dealt = [Split(*s) for s in dealer.split(groups, table.y, groups) if len(s[1])]
-        splits += dealt[:1] if config.holdout else dealt
+            made = [Split(*s) for s in splitting.split(groups, table.y, groups) if len(s[1])]
+        splits += made[:1] if config.holdout else made
     for train, _ in splits:
         if len(train) < FEWEST_ROWS or (
             table.task.is_classification and not np.ptp(table.y[train])

@@ -1,4 +1,4 @@
-"""A model's held-out record beside other candidates: what `train` and `compare` both report."""
+"""A model's held-out scores beside other candidates: what `train` and `compare` both report."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -56,7 +56,7 @@ class Evaluation:
     @cached_property
     def no_skill(self) -> bool:
         ours, trivial = self.held_out[self.subject], self.held_out[self.trivial]
-        # Closed-form answers share their tuning with the rows they answer, so they flatter.
+        # Closed-form scores are optimistic, as the scored rows were used in tuning.
         strictness = 1.0 if self.cross_validation.folds else 4.0
         y, rows = self.table.y[ours.rows], len(set(ours.rows))
         return not has_skill(y, ours.predictions.value, trivial.predictions.value, rows, strictness)

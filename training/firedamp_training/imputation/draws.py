@@ -1,6 +1,6 @@
 """Keeping gaps from standing in for the target.
 
-Best guesses huddle near the middle of a factor. If mostly outburst rows have gaps, a model
+Imputed values cluster near the middle of a factor. If mostly outburst rows have gaps, a model
 learns that the middle means outburst. Such gaps are filled with draws from measured values.
 """
 

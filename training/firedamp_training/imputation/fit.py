@@ -8,7 +8,7 @@ from numpy.random import Generator
 from firedamp_models.arrays import Array, Indices
 from firedamp_models.inference.forest import Forest
 from firedamp_models.inference.imputer import Imputer
-from firedamp_training.dataset import Dataset, at_most, deal
+from firedamp_training.dataset import Dataset, assign_folds, sample_rows
 from firedamp_training.imputation.forests import Chain, forest_targets
 from firedamp_training.imputation.guesses import fit_guesses, hide_cells, refitted
 
@@ -18,17 +18,17 @@ SMALL_TREES = {
     "max_depth": 5, "min_data_in_leaf": 3, "extra_trees": True, "bagging_freq": 0,
     "bagging_fraction": 1.0, "feature_fraction_bynode": 1.0,
 }  # fmt: skip
-FOREST_SHARE, SHARE_SPREAD = 0.25, 0.2  # believed before any cell is hidden
+FOREST_SHARE, SHARE_SPREAD = 0.25, 0.2  # the prior's mean and deviation
 LEAST_SHARE = 0.02
 PAPER_FILLS, PAPER_ITERATIONS, PAPER_MATCHES = 4, 2, 5
 
 
 def fit_imputer(dataset: Dataset, rng: Generator, *, forests: bool = True) -> Imputer:
-    imputer, rows, _ = _begin(dataset, rng)
+    imputer, rows, _ = _initial_imputer(dataset, rng)
     # Trees split along the axes: they would draw steps on a map, and move them if the axes turned.
     if not forests or imputer.drilled:
         return imputer
-    x, held_out = dataset.x[rows], deal(dataset.groups[rows], 4, rng) == 0
+    x, held_out = dataset.x[rows], assign_folds(dataset.groups[rows], 4, rng) == 0
     rest = refitted(imputer, x[~held_out], rng)
     shares = _forest_shares(rest, _forests(rest, x[~held_out], rng), x[held_out], rng)
     kept = [f for f in _forests(imputer, x, rng) if shares[f.factor] >= LEAST_SHARE]
@@ -53,8 +53,8 @@ def _forest_shares(imputer: Imputer, forests: list[Forest], x: Array, rng: Gener
     """How far toward its forest each gap should move, by least squares on cells hidden in rows
     that neither has seen. With few such cells, the share stays near that of all factors."""
     truth, hidden = hide_cells(imputer.factors, x, rng)
-    holed, z = np.where(hidden, np.nan, truth), (truth - imputer.mean) / imputer.scale
-    start = imputer.start(holed, imputer.guess(holed))
+    incomplete, z = np.where(hidden, np.nan, truth), (truth - imputer.mean) / imputer.scale
+    start = imputer.start(incomplete, imputer.guess(incomplete))
     gain, cost, misses = np.zeros((3, len(imputer.factors)))
     for forest in forests:
         j = forest.factor
@@ -73,22 +73,22 @@ def fit_paper_imputer(dataset: Dataset, rng: Generator) -> tuple[Imputer, Array]
     Returns the filled training rows too. The paper never fills a new row; here the kept forests
     do, without mean matching, so that a row always gets the same answer.
     """
-    imputer, rows, z = _begin(dataset, rng)
+    imputer, rows, z = _initial_imputer(dataset, rng)
     if not (targets := forest_targets(z, dataset.factors.numbers)):
         return imputer, imputer.fill(dataset.x)[0]
     gaps = np.isnan(z)
-    holed = [j for j in targets if gaps[:, j].any()]
+    incomplete = [j for j in targets if gaps[:, j].any()]
     z = imputer.start(dataset.x[rows], imputer.guess(dataset.x[rows]))
     forests, seed = [], int(rng.integers(2**31))
-    if holed:
-        z[:, holed] = np.where(gaps, np.nan, z)[:, holed]
-        chain = Chain(z, holed, fills=PAPER_FILLS, matches=PAPER_MATCHES, seed=seed)
+    if incomplete:
+        z[:, incomplete] = np.where(gaps, np.nan, z)[:, incomplete]
+        chain = Chain(z, incomplete, fills=PAPER_FILLS, matches=PAPER_MATCHES, seed=seed)
         chain.run(PAPER_ITERATIONS)
         fills = np.array([chain.complete_data(fill).to_numpy() for fill in range(PAPER_FILLS)])
         kept = least_moved(fills, z)
         z = fills[kept, :, np.arange(z.shape[1])].T
-        forests += [chain.forest(j, int(kept[j])) for j in holed]
-    if whole := [j for j in targets if j not in holed]:  # new rows may have gaps in these too
+        forests += [chain.forest(j, int(kept[j])) for j in incomplete]
+    if whole := [j for j in targets if j not in incomplete]:  # new rows may have gaps in these too
         chain = Chain(z, whole, fills=1, matches=0, seed=seed)
         chain.run(1)
         forests += map(chain.forest, whole)
@@ -107,7 +107,7 @@ def least_moved(fills: Array, z: Array) -> Indices:
     return (moved + np.abs(fills.std(axis=1) - np.nanstd(z, axis=0))).argmin(axis=0)
 
 
-def _begin(dataset: Dataset, rng: Generator) -> tuple[Imputer, Indices, Array]:
-    rows = at_most(MOST_ROWS, len(dataset), rng)
+def _initial_imputer(dataset: Dataset, rng: Generator) -> tuple[Imputer, Indices, Array]:
+    rows = sample_rows(MOST_ROWS, len(dataset), rng)
     imputer = fit_guesses(dataset, rows, rng)
     return imputer, rows, (dataset.x[rows] - imputer.mean) / imputer.scale

@@ -9,12 +9,12 @@ from scipy.optimize import minimize, nnls
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.imputer import Donors, Gaussian, Guesses, Imputer
-from firedamp_training.dataset import Dataset, at_most, deal
+from firedamp_training.dataset import Dataset, assign_folds, sample_rows
 from firedamp_training.sites import drilled_ground
 
 MOST_DONORS = 1500
 EM_ROUNDS = 12
-PRIOR_ROWS = 8.0  # imagined rows, which keep a small table's chance correlations in check
+PRIOR_ROWS = 8.0  # pseudo-rows, which shrink a small table's chance correlations
 PRIOR_LEVEL_ROWS = 8.0  # a level shifts its rows' numbers by half once it has this many
 PRIOR_BLEND = np.array([0.25, 0.5, 0.0, 0.25])
 PRIOR_CELLS = 60.0
@@ -24,7 +24,7 @@ NARROWING_SPREADS = np.array([1.0, 0.5])  # priors of its logarithm and its powe
 
 
 def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
-    """An imputer with no forests yet, blended and ranged on cells hidden from it."""
+    """An imputer with no forests yet, whose blend and ranges are fitted on hidden cells."""
     factors = dataset.factors
     mean = np.where(factors.is_category, 0.0, np.nanmean(dataset.x, axis=0))
     spread = np.nanstd(dataset.x, axis=0)
@@ -37,16 +37,16 @@ def fit_guesses(dataset: Dataset, rows: Indices, rng: Generator) -> Imputer:
     if not len(factors.numbers):
         return imputer
 
-    folds = deal(groups, FOLDS, rng)
-    tried, holed, truths = [], [], []
+    folds = assign_folds(groups, FOLDS, rng)
+    tried, incomplete, truths = [], [], []
     for fold in np.unique(folds):
         truth, hidden = hide_cells(factors, x[folds == fold], rng)
         rest = _unblended(factors, mean, scale, x[folds != fold], rng)
-        holed.append(np.where(hidden, np.nan, truth))
-        tried.append(rest.guess(holed[-1]))
+        incomplete.append(np.where(hidden, np.nan, truth))
+        tried.append(rest.guess(incomplete[-1]))
         truths.append(np.where(hidden, (truth - mean) / scale, np.nan)[:, factors.numbers])
     guesses = Guesses(*(np.concatenate(parts, axis=-2) for parts in zip(*tried, strict=True)))
-    return _calibrated(imputer, guesses, np.vstack(holed), np.vstack(truths), len(x))
+    return _calibrated(imputer, guesses, np.vstack(incomplete), np.vstack(truths), len(x))
 
 
 def refitted(imputer: Imputer, x: Array, rng: Generator) -> Imputer:
@@ -69,8 +69,8 @@ def hide_cells(factors: Factors, x: Array, rng: Generator) -> tuple[Array, Mask]
 
 
 def _calibrated(imputer: Imputer, guesses: Guesses, x: Array, truth: Array, rows: int) -> Imputer:
-    """`guesses` are at the cells hidden in `x`, which repeats so many distinct `rows`."""
-    weight = min(rows / (len(x) * HIDDEN_SHARE), 1.0)  # distinct cells to one that was hidden
+    """`guesses` are for the cells hidden in `x`, which holds copies of `rows` distinct rows."""
+    weight = min(rows / (len(x) * HIDDEN_SHARE), 1.0)  # so that copies count once
     misses, scored = guesses.numbers - truth, ~np.isnan(truth)
     shared = _convex_weights(misses[:, scored], PRIOR_BLEND, weight)
     blends = [_convex_weights(misses[:, own, j], shared, weight) for j, own in enumerate(scored.T)]
@@ -95,17 +95,17 @@ def _narrowing(guesses: Guesses, errors: Array, cells: Mask, number: int, rows: 
     """The factor and the power under which one number's errors are likeliest, as normal ones."""
     own = guesses._replace(
         spread=guesses.spread[cells, number],
-        remoteness=guesses.remoteness[cells, 0],
+        donor_distance=guesses.donor_distance[cells, 0],
         unmeasured=guesses.unmeasured[cells, number],
     )
     missed, weight = errors[cells, number], min(1.0, rows / max(1, int(cells.sum())))
 
-    def misfit(shape: Array) -> float:
+    def loss(shape: Array) -> float:
         spread = own.narrowed(np.array([np.exp(shape[0]), shape[1]]))
         normal = ((missed / spread) ** 2 / 2 + np.log(spread)).sum()
         return weight * normal + ((shape / NARROWING_SPREADS) ** 2).sum() / 2
 
-    logarithm, power = minimize(misfit, np.zeros(2), bounds=[(-3, 3), (0, 1)]).x
+    logarithm, power = minimize(loss, np.zeros(2), bounds=[(-3, 3), (0, 1)]).x
     return np.array([np.exp(logarithm), power])
 
 
@@ -114,8 +114,8 @@ def _convex_weights(misses: Array, prior: Array, weight: float) -> Array:
     if not misses.size:
         return prior
     typical = np.sqrt((misses**2).mean(axis=1).min()) + 1e-9
-    pull = np.sqrt(PRIOR_CELLS) * (np.eye(len(prior)) - prior[:, None])
-    system = np.vstack([misses.T * np.sqrt(weight) / typical, pull, np.ones(len(prior))])
+    penalty = np.sqrt(PRIOR_CELLS) * (np.eye(len(prior)) - prior[:, None])
+    system = np.vstack([misses.T * np.sqrt(weight) / typical, penalty, np.ones(len(prior))])
     weights = nnls(system, np.eye(1, len(system), len(system) - 1)[0])[0]
     return weights / weights.sum()
 
@@ -124,10 +124,10 @@ def _unblended(factors: Factors, mean: Array, scale: Array, x: Array, rng: Gener
     z = ((x - mean) / scale)[:, factors.numbers]
     codes, unseen = factors.codes(x), factors.high[factors.categories].astype(np.intp)
     gaussian, completed = _fit_gaussian(z, codes, unseen)
-    lenders = at_most(MOST_DONORS, len(x), rng)
-    lent_codes = np.where(codes == unseen, 0, codes)  # 0 is the commonest level
-    gaps = np.isnan(z[lenders]).astype(float) if len(factors.coordinates) else None
-    donors = Donors(completed[lenders], lent_codes[lenders], gaps)
+    sampled = sample_rows(MOST_DONORS, len(x), rng)
+    donor_codes = np.where(codes == unseen, 0, codes)  # 0 is the commonest level
+    gaps = np.isnan(z[sampled]).astype(float) if len(factors.coordinates) else None
+    donors = Donors(completed[sampled], donor_codes[sampled], gaps)
     blend, range_ends = (
         np.outer(PRIOR_BLEND, np.ones(z.shape[1])),
         np.outer([-2.0, 2.0], [1] * len(z.T)),
@@ -161,7 +161,7 @@ def _fit_gaussian(z: Array, codes: Indices, levels: Indices) -> tuple[Gaussian, 
 
 
 def _shrunk(scatter: Array, rows: int) -> Array:
-    """The covariance. The imagined rows keep only near-perfect correlations, which are real."""
+    """The covariance. The pseudo-rows keep only near-perfect correlations, which are real."""
     deviation = np.sqrt(scatter.diagonal())
     correlation = scatter / np.outer(deviation, deviation)
     return scatter / rows * (rows + PRIOR_ROWS * correlation**8) / (rows + PRIOR_ROWS)

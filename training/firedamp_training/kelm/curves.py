@@ -15,7 +15,7 @@ KNOTS = 33
 RAMP_HEIGHT = 0.6  # one ramp alone can then make a clear threshold
 SPLINE_BASIS_SIZE = 10
 POWERS = np.linspace(-2, 3, 21)
-STIFFNESS = 1.0  # log-likelihood that a unit of power must earn: chance skew would bend a true line
+STIFFNESS = 1.0  # a penalty on the power, or chance skew would bend a true line
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Curves:
             if factor.levels:
                 values = place = np.arange(factor.high + 1)
                 basis = np.eye(len(values), len(factor.levels))
-            elif factor.is_coordinate:  # the spatial term alone speaks for it
+            elif factor.is_coordinate:  # only the spatial term uses it
                 values = np.array([factor.low, factor.low + factors.span[j]])
                 place, basis = np.zeros(2), np.zeros((2, 0))
             else:

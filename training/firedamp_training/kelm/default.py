@@ -17,7 +17,7 @@ from firedamp_training.kelm.pruning import pruned
 from firedamp_training.kelm.solvers import Covariance, Solution, solver_for
 from firedamp_training.kelm.target import PowerTransform
 from firedamp_training.kelm.tuning import Tuned, untuned
-from firedamp_training.outliers import agreeing_highs
+from firedamp_training.outliers import gas_pockets
 
 TAIL = 2.0  # degrees of freedom of the errors' Student t
 PRUNING = 0.02  # fewer centres may move the scores by this share of the held-out error
@@ -27,7 +27,7 @@ LOG_ODDS_ERROR = 0.5  # stands for the held-out error of a classifier
 def fit_default(design: Design, tuned: Tuned, search: str, rng: Generator) -> FittedKelm:
     """The dataset is complete. The result gives estimates or log-odds."""
     y, covariance = design.dataset.y, design.covariance(tuned.parameters, tuned.smoothness)
-    if design.beliefs.logistic:
+    if design.hyper.logistic:
         solution = _solve_monotone(covariance, y, design.non_negative, rng)
         kelm = design.kelm(tuned.parameters, _pruned(design, solution, LOG_ODDS_ERROR))
         held_out = solution.held_out
@@ -48,10 +48,10 @@ def fit_default(design: Design, tuned: Tuned, search: str, rng: Generator) -> Fi
         0 if tuned.history is None else len(tuned.history),
         tuned.rows,
         kernel="+".join(part.shape(tuned.smoothness) for part in design.kernels) or "none",
-        power=None if design.beliefs.logistic else round(tuned.power, 3),
+        power=None if design.hyper.logistic else round(tuned.power, 3),
         trust=round(tuned.trust, 3),
     )
-    return FittedKelm(kelm, held_out, solution.centres, tuning, tuned.history, tuned.freedom)
+    return FittedKelm(kelm, held_out, solution.centres, tuning, tuned.history, tuned.tuning_size)
 
 
 def untuned_held_out(design: Design, rng: Generator) -> Array:
@@ -78,7 +78,7 @@ def _solve_robustly(
     for _ in range(3):
         misses = targets - solver.fit(targets, noise * weights)
         weights = (TAIL + misses**2 / (np.mean(misses**2) + 1e-300)) / (TAIL + 1)
-        weights[agreeing_highs(y, misses) & (misses > 2 * misses.std())] = 1.0
+        weights[gas_pockets(y, misses) & (misses > 2 * misses.std())] = 1.0
     return solver.solution()
 
 

@@ -19,7 +19,7 @@ from firedamp_models.inference.kernel import Kernel, Shape
 from firedamp_training.dataset import Dataset
 from firedamp_training.kelm import priors
 from firedamp_training.kelm.curves import Curves
-from firedamp_training.kelm.priors import Beliefs, Prior
+from firedamp_training.kelm.priors import Hyperprior, Prior
 from firedamp_training.kelm.solvers import Covariance, Solution
 
 MISMATCH = 2.0  # two levels lie as far apart as two standardised numbers do on average
@@ -41,7 +41,7 @@ SMOOTHNESSES = (Smoothness("cauchy", "cauchy"), Smoothness("laplace", "hyperboli
 class KernelPart:
     places: Array  # (rows, k), before any stretch
     is_category: Mask
-    strength: int  # places among the parameters
+    strength: int  # indices into the parameters
     inverse_length_scales: Indices
     is_spatial: bool = False
 
@@ -53,10 +53,10 @@ class Design:
     """For labels it is monotone: a factor with a dangerous side stays out of the kernel, and its
     curve is a sum of ramps whose weights may not be negative."""
 
-    def __init__(self, dataset: Dataset, beliefs: Beliefs) -> None:
-        self.dataset, self.beliefs, self.prior = dataset, beliefs, Prior()
+    def __init__(self, dataset: Dataset, hyper: Hyperprior) -> None:
+        self.dataset, self.hyper, self.prior = dataset, hyper, Prior()
         factors = dataset.factors
-        self.monotone = (factors.side != 0) & beliefs.logistic
+        self.monotone = (factors.side != 0) & hyper.logistic
         self.curves = Curves.of(factors, dataset.x, self.monotone)
         self._positions = factors.along_axis(dataset.x)
         self._share = -np.log(len(factors))  # each factor's share of a kind of variance
@@ -67,27 +67,27 @@ class Design:
 
         self._add_curves()
         self._add(np.ones((len(dataset), 1)), self.prior.add(np.log(priors.INTERCEPT_VARIANCE)))
-        self._sloped = [] if beliefs.logistic else self._add_level_slopes()
+        self._sloped = [] if hyper.logistic else self._add_level_slopes()
         self._interacting = np.setdiff1d(np.flatnonzero(~self.monotone), factors.coordinates)
-        if len(self._interacting) > (beliefs.logistic and self.monotone.any()):
+        if len(self._interacting) > (hyper.logistic and self.monotone.any()):
             self._add_interactions()
         if len(factors.coordinates):
             self._add_spatial()
         self.noise = self.prior.add(priors.NOISE, noise=priors.WIDE)
-        self.group = self.prior.add(priors.GROUP, group=beliefs.spread)
+        self.group = self.prior.add(priors.GROUP, group=hyper.spread)
 
         self.hats = hstack(self._coefficients, format="csr")
         self.basis = block_diag(*self._bases)
-        self.feature_variances = np.array(self._variances)  # places among the parameters
+        self.feature_variances = np.array(self._variances)  # parameter indices
         self.non_negative = np.zeros(self.basis.shape[1], dtype=bool)
         self.non_negative[: len(self.curves.feature_owner)] = self.monotone[
             self.curves.feature_owner
         ]
 
-    def _own(self, kind: str, mean: float, factor: int) -> int:
+    def _add_prior(self, kind: str, mean: float, factor: int) -> int:
         """A factor's relevance scales its line, its curve and its length scale together."""
-        spreads = {kind: self.beliefs.spread, f"own relevance {factor}": self.beliefs.own_spread}
-        spreads[f"own {kind} {factor}"] = self.beliefs.own_spread
+        spreads = {kind: self.hyper.spread, f"own relevance {factor}": self.hyper.own_spread}
+        spreads[f"own {kind} {factor}"] = self.hyper.own_spread
         return self.prior.add(mean + self._share, **spreads)
 
     def _add(self, coefficients: Array | csr_array, variance: int) -> None:
@@ -97,8 +97,8 @@ class Design:
 
     def _add_curves(self) -> None:
         curves, factors = self.curves, range(len(self.dataset.factors))
-        lines = np.array([self._own("line", self.beliefs.line, j) for j in factors])
-        splines = np.array([self._own("curve", self.beliefs.curve, j) for j in factors])
+        lines = np.array([self._add_prior("line", self.hyper.line, j) for j in factors])
+        splines = np.array([self._add_prior("curve", self.hyper.curve, j) for j in factors])
         self._coefficients.append(curves.hats(self.dataset.x))
         self._bases.append(curves.basis)
         owner = curves.feature_owner
@@ -125,37 +125,37 @@ class Design:
         return pairs
 
     def _add_interactions(self) -> None:
-        chosen, beliefs = self._interacting, self.beliefs
-        scales = [self._own("length", beliefs.inverse_length_scale, j) for j in chosen.tolist()]
+        chosen, hyper = self._interacting, self.hyper
+        scales = [self._add_prior("length", hyper.inverse_length_scale, j) for j in chosen.tolist()]
         places = self.curves.place(self.dataset.x)[:, chosen]
-        strength = self.prior.add(beliefs.kernel, kernel=beliefs.spread)
+        strength = self.prior.add(hyper.kernel, kernel=hyper.spread)
         is_category = self.dataset.factors.is_category[chosen]
         self.kernels.append(KernelPart(places, is_category, strength, np.array(scales)))
 
     def _add_spatial(self) -> None:
-        """A plane, and swells that reach over half the spread of the boreholes."""
-        beliefs, offsets = self.beliefs, self._offsets() * self._metres()
+        """A plane, and a kernel whose range is half the spread of the boreholes."""
+        hyper, offsets = (self.hyper, self._centred() * self._to_ground())
         self._add(
-            offsets, self.prior.add(beliefs.line + priors.PLANE + self._share, plane=beliefs.spread)
+            offsets, self.prior.add(hyper.line + priors.PLANE + self._share, plane=hyper.spread)
         )
         scales = [
             self.prior.add(0.0, range=priors.WIDE, east=np.cos(2 * a), north=np.sin(2 * a))
             for a in ANGLES
         ]
-        strength = self.prior.add(beliefs.line + priors.SWELLS, spatial=beliefs.spread)
+        strength = self.prior.add(hyper.line + priors.SPATIAL_KERNEL, spatial=hyper.spread)
         numbers = np.zeros(len(ANGLES), dtype=bool)
         self.kernels.append(
             KernelPart(offsets @ DIRECTIONS, numbers, strength, np.array(scales), True)
         )
 
-    def _offsets(self) -> Array:
+    def _centred(self) -> Array:
         positions = self._positions[:, self.dataset.factors.coordinates]
         return positions - positions.mean(axis=0)
 
-    def _metres(self) -> Array:
+    def _to_ground(self) -> Array:
         """From the axis of each coordinate to one unit for both: the spread of the boreholes."""
         span = self.dataset.factors.span[self.dataset.factors.coordinates]
-        return span / (np.sqrt(np.mean((self._offsets() * span) ** 2)) or 1.0)
+        return span / (np.sqrt(np.mean((self._centred() * span) ** 2)) or 1.0)
 
     def _stretch(self, part: KernelPart, parameters: Array, shape: Shape) -> Array:
         """What turns the unstretched places into the kernel's; a matrix for the coordinates."""
@@ -169,7 +169,7 @@ class Design:
         for part in self.kernels:
             stretch = self._stretch(part, parameters, shape := part.shape(smoothness))
             if part.is_spatial:
-                kernel = Kernel(shape, self._offsets() * self._metres() @ stretch, np.zeros(2))
+                kernel = Kernel(shape, self._centred() * self._to_ground() @ stretch, np.zeros(2))
             else:
                 mismatch = part.is_category * MISMATCH * parameters[part.inverse_length_scales]
                 kernel = Kernel(shape, part.places * stretch, mismatch)
@@ -194,7 +194,7 @@ class Design:
         for part, (kernel, weights) in zip(self.kernels, solution.kernels, strict=True):
             stretch = self._stretch(part, parameters, kernel.shape)
             if part.is_spatial:
-                columns, metres = self.dataset.factors.coordinates, self._metres()
+                columns, metres = self.dataset.factors.coordinates, self._to_ground()
                 plane = self._positions[:, columns].mean(axis=0), metres[:, None] * stretch
                 noise = parameters[self.noise] + self._group_variance(parameters)
                 nugget = float((noise + priors.LEAST_NOISE) / parameters[part.strength])

@@ -40,14 +40,14 @@ class Evidence:
             self.totals.append(total)
             self.similarities.append(similarity(shape, total.copy()))
             self.gram += parameters[part.strength] * self.similarities[-1]
-        if design.beliefs.logistic:
+        if design.hyper.logistic:
             self.mode = find_mode(self._fit, self.y, self.mode)
-            misfit = self.alpha @ self.mode / 2 + log_loss(self.mode, self.y)
-            misfit -= np.log(self.noise).sum() / 2
+            loss = self.alpha @ self.mode / 2 + log_loss(self.mode, self.y)
+            loss -= np.log(self.noise).sum() / 2
         else:
             self._fit(self.y, np.full(len(self.y), parameters[design.noise] + LEAST_NOISE))
-            misfit = self.alpha @ self.y / 2
-        return float(misfit + np.log(self.lower.diagonal()).sum())
+            loss = self.alpha @ self.y / 2
+        return float(loss + np.log(self.lower.diagonal()).sum())
 
     def _fit(self, targets: Array, noise: Array) -> Array:
         self.targets, self.noise, self.lower = targets, noise, cholesky(self.gram, noise)
@@ -62,7 +62,7 @@ class Evidence:
         """Of the last value, along each parameter's logarithm."""
         design, parameters, precision = self.design, self.parameters, inverse(self.lower)
         partner = self.alpha
-        if design.beliefs.logistic:
+        if design.hyper.logistic:
             variance = self.noise - precision.diagonal() * self.noise**2
             skew = -variance * curvature(self.mode) * (1 - 2 * sigmoid(self.mode)) / 2
             partner = self.alpha + 2 * (skew - precision @ (self.gram @ skew))
@@ -76,7 +76,7 @@ class Evidence:
             weighted *= _decay(self.shapes[at], self.totals[at], self.similarities[at])
             falling = self.distances[at] @ weighted.ravel()
             gradient[part.inverse_length_scales] = -parameters[part.strength] * falling
-        gradient[design.noise] = 0.0 if design.beliefs.logistic else weights.trace()
+        gradient[design.noise] = 0.0 if design.hyper.logistic else weights.trace()
         gradient[design.group] = weights[self.same_group].sum()
         return gradient * parameters / 2
 
@@ -95,7 +95,7 @@ class Evidence:
             weighted *= _decay(self.shapes[at], self.totals[at], self.similarities[at])
             falling = np.vecdot(self.distances[at].reshape(-1, *weighted.shape), weighted)
             moves[part.inverse_length_scales] = -parameters[part.strength] * falling
-        moves[design.noise] = 0.0 if design.beliefs.logistic else alpha
+        moves[design.noise] = 0.0 if design.hyper.logistic else alpha
         moves[design.group] = self.same_group @ alpha
         whitened = solve_triangular(
             self.lower, moves.T * parameters, lower=True, check_finite=False

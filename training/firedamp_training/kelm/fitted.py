@@ -1,4 +1,4 @@
-"""What either method hands on."""
+"""A fitted KELM with its held-out scores, from either method."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -15,7 +15,7 @@ class FittedKelm:
     centres: Indices  # the rows that the kernel is centred on
     tuning: Tuning
     history: Array | None  # the best fitness after each evaluation of the search
-    freedom: float = 0.0  # used in tuning, which makes `held_out` look better than new rows will
+    tuning_size: float = 0.0  # see `Tuned`; the larger, the more optimistic `held_out` is
 
     def rescaled(self, scale: float, shift: float) -> Self:
         kelm = self.kelm.rescaled(scale, shift)

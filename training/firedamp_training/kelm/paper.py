@@ -17,7 +17,7 @@ from firedamp_models.artifact.card import Tuning
 from firedamp_models.inference.kelm import Kelm, KernelTerm
 from firedamp_models.inference.kernel import Kernel
 from firedamp_training.config import SearchBudget
-from firedamp_training.dataset import Dataset, at_most
+from firedamp_training.dataset import Dataset, sample_rows
 from firedamp_training.grey import SCREEN, grey_grades
 from firedamp_training.kelm.fitted import FittedKelm
 from firedamp_training.kelm.solvers import Covariance, solver_for
@@ -57,7 +57,7 @@ class LeaveOneOut:
     """Mean squared leave-one-out error of points (log σ, log C)."""
 
     def __init__(self, dataset: Dataset, kept: Mask, rng: Generator) -> None:
-        rows = at_most(TUNING_ROWS, len(dataset), rng)
+        rows = sample_rows(TUNING_ROWS, len(dataset), rng)
         self.dataset, self.kept = replace(dataset, x=dataset.x[rows], y=dataset.y[rows]), kept
         self.spectra: dict[float, tuple[Array, Array, Array]] = {}
 

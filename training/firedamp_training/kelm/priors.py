@@ -1,7 +1,7 @@
-"""What is believed of the default KELM's parameters before any data.
+"""Priors of the default KELM's parameters.
 
 Every parameter is a variance or an inverse length scale. Its logarithm is a mean plus a few
-standard normal deviates, some of which it shares with its kin: all lines share one, and so do a
+standard normal deviates, some of which it shares with others: all lines share one, and so do a
 factor's line, curve and length scale. Small tables stay near the means; large ones move freely.
 """
 
@@ -18,13 +18,13 @@ NOISE = -2.0  # gas measurements repeat to about a third of their spread
 GROUP = -2.5  # rows of one borehole share a little less than that
 LEVEL_SLOPE = -6.0  # seams share one gradient, unless their rows say otherwise
 PLANE = 1.0  # seams dip, so a plane over the coordinates starts stronger than other lines
-SWELLS = -0.5  # and the kernel about that plane somewhat weaker
+SPATIAL_KERNEL = -0.5  # and the kernel about that plane somewhat weaker
 WIDE = 2.5  # ledgers differ by orders of magnitude in noise, level slopes and the spatial range
 INTERCEPT_VARIANCE = 10.0  # large, so that a level or a base rate is free
 
 
 @dataclass(frozen=True)
-class Beliefs:
+class Hyperprior:
     """Logarithms of totals, which the factors share equally."""
 
     logistic: bool
@@ -36,12 +36,12 @@ class Beliefs:
     own_spread: float  # of one factor about its share
 
 
-# Gas rises in trends: lines may explain all of the variance, and curves and interactions a tenth
-# each, over lengths as long as the table's own.
-REGRESSION = Beliefs(False, 0.0, -2.5, -2.0, -2.0, spread=1.5, own_spread=0.85)
+# Gas follows trends: lines may explain all of the variance, and curves and interactions a tenth
+# each, with length scales about as long as the factors' ranges.
+REGRESSION = Hyperprior(False, 0.0, -2.5, -2.0, -2.0, spread=1.5, own_spread=0.85)
 # Hazards switch at thresholds, so the kernel is strong and short. A label carries little
 # information, so the spreads are under half as wide.
-CLASSIFICATION = Beliefs(True, 1.5, 1.0, 2.5, 2.1, spread=0.7, own_spread=0.3)
+CLASSIFICATION = Hyperprior(True, 1.5, 1.0, 2.5, 2.1, spread=0.7, own_spread=0.3)
 
 
 class Prior:

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from firedamp_models.arrays import Array, Indices, Mask, chunks
 from firedamp_models.inference.kernel import Kernel
-from firedamp_training.dataset import at_most, deal
+from firedamp_training.dataset import assign_folds, sample_rows
 
 MOST_EXACT_ROWS = 2500
 LANDMARKS = 1000
@@ -119,9 +119,9 @@ class LandmarkSolver:
 
     def __init__(self, covariance: Covariance, rng: Generator) -> None:
         self.covariance = c = covariance
-        self.centres = at_most(LANDMARKS, len(c.groups), rng)
+        self.centres = sample_rows(LANDMARKS, len(c.groups), rng)
         self.kernels = [replace(k, centres=k.centres[self.centres]) for k, _ in c.kernels]
-        folds = deal(c.groups, LANDMARK_FOLDS, rng)
+        folds = assign_folds(c.groups, LANDMARK_FOLDS, rng)
         self.folds = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         self.own, self.kept = c.basis.shape[1], np.ones(c.basis.shape[1], dtype=bool)
         landmarks = (

@@ -54,7 +54,7 @@ class Tuned:
     rows: int = 0
     history: Array | None = None  # the search's best fitness after each evaluation
     trust: float = 0.0  # the mean share of the proposal that was followed
-    freedom: float = 0.0  # how far the parameters moved from their prior, in squared deviates
+    tuning_size: float = 0.0  # how far the parameters moved from their prior, in squared deviates
 
 
 def untuned(design: Design) -> Tuned:
@@ -64,7 +64,7 @@ def untuned(design: Design) -> Tuned:
 def tune(design: Design, search: Search | None, budget: SearchBudget, rng: Generator) -> Tuned:
     """With no search, the smooth kernel's proposal is followed in full."""
     order = design.dataset.shuffled(rng)
-    polishing = len(order) > SEARCH_ROWS  # with this many rows, the evidence can be trusted
+    refining = len(order) > SEARCH_ROWS  # with this many rows, the evidence can be trusted
     smoothnesses = SMOOTHNESSES if design.kernels and search else SMOOTHNESSES[:1]
     blocks = [Evidence(design, order[:SEARCH_ROWS], each) for each in smoothnesses]
     proposals = list(map(_propose, blocks))
@@ -77,38 +77,36 @@ def tune(design: Design, search: Search | None, budget: SearchBudget, rng: Gener
 
     def fitness(points: Array) -> list[float]:
         for genes in points.copy():
-            tried.append((_misfit(blocks[int(genes[0]) % len(blocks)], setting_at(genes)), genes))
-        return [misfit for misfit, _ in tried[-len(points) :]]
+            tried.append((_loss(blocks[int(genes[0]) % len(blocks)], setting_at(genes)), genes))
+        return [loss for loss, _ in tried[-len(points) :]]
 
     genes, history = np.array([0.0, 1.0, 1.0, 0.0]), None
     if search:
         # The prior and each whole proposal are what the search has to beat.
         fitness(np.array([[k, trust, trust, 0.0] for k in range(len(blocks)) for trust in (0, 1)]))
-        # The polish will set the trust and the noise anew, which leaves half as much to search.
-        iterations = ITERATIONS // 2 if polishing else ITERATIONS
+        # Refining will set the trust and the noise anew, which leaves half as much to search.
+        iterations = ITERATIONS // 2 if refining else ITERATIONS
         found = search(fitness, BOUNDS, rng=rng, **budget.limits(POPULATION, iterations))
-        history = np.minimum.accumulate([misfit for misfit, _ in tried])[-found.evaluations :]
+        history = np.minimum.accumulate([loss for loss, _ in tried])[-found.evaluations :]
         genes = _average_of_best(tried)
     setting, rows, trust = setting_at(genes), order[:SEARCH_ROWS], float(genes[1].clip(0, 1))
-    if polishing:
+    if refining:
         rows, trust = order[:MOST_ROWS], 1.0
-        setting = _polish_on_all(design, setting, rows)
+        setting = _refine(design, setting, rows)
     power = 1.0 if setting.power > LEAST_CURVED else setting.power
-    freedom = float(setting.deviates @ setting.deviates)
-    return Tuned(
-        setting.smoothness, _parameters(design, setting), power, len(rows), history, trust, freedom
-    )
+    parameters, size = _parameters(design, setting), float(setting.deviates @ setting.deviates)
+    return Tuned(setting.smoothness, parameters, power, len(rows), history, trust, size)
 
 
-def _polish_on_all(design: Design, setting: Setting, rows: Indices) -> Setting:
+def _refine(design: Design, setting: Setting, rows: Indices) -> Setting:
     """In blocks taken as independent, where one would be too large or, for labels, too slow."""
     places = max(1, sum(part.places.shape[1] for part in design.kernels))
     size = min(MOST_BLOCK_ROWS, MOST_DISTANCES // (places * len(rows)))
-    size = SEARCH_ROWS if design.beliefs.logistic else size
+    size = SEARCH_ROWS if design.hyper.logistic else size
     parts = np.array_split(rows, -(-len(rows) // max(size, SEARCH_ROWS // 2)))
     blocks = [Evidence(design, part, setting.smoothness) for part in parts]
     y, deviates = design.dataset.y, setting.deviates.copy()
-    targets = y if design.beliefs.logistic else PowerTransform(y, setting.power).targets
+    targets = y if design.hyper.logistic else PowerTransform(y, setting.power).targets
     deviates[:-1] = _newton(blocks, targets, deviates[:-1])
     return Setting(setting.smoothness, deviates)
 
@@ -141,7 +139,7 @@ def _newton(blocks: list[Evidence], targets: Array, deviates: Array) -> Array:
 
 def _parameters(design: Design, setting: Setting) -> Array:
     parameters = design.prior.parameters(setting.deviates[:-1])
-    if design.beliefs.logistic:  # labels have no noise to scale, so all variances shrink instead
+    if design.hyper.logistic:  # labels have no noise to scale, so all variances shrink instead
         parameters[design.feature_variances] *= np.exp(-setting.log_noise)
         parameters[[part.strength for part in design.kernels]] *= np.exp(-setting.log_noise)
     parameters[design.noise] *= np.exp(setting.log_noise)
@@ -155,7 +153,7 @@ def _propose(block: Evidence) -> Array:
 
     def value_and_gradient(deviates: Array) -> tuple[float, Array]:
         parameters, power = prior.parameters(deviates[:-1]), 1 - POWER_SPREAD * deviates[-1]
-        transform = None if design.beliefs.logistic else PowerTransform(y, power)
+        transform = None if design.hyper.logistic else PowerTransform(y, power)
         value = block.value(parameters, transform.targets if transform else y)
         gradient = np.append(prior.loadings.T @ block.gradient(), 0.0)
         if transform:
@@ -176,25 +174,25 @@ def _propose(block: Evidence) -> Array:
     return found.x
 
 
-def _misfit(block: Evidence, setting: Setting) -> float:
+def _loss(block: Evidence, setting: Setting) -> float:
     """The negative log likelihood of the held-out errors, each group counting as one row."""
     design, y, groups = block.design, block.design.dataset.y, block.groups.max() + 1
-    if design.beliefs.logistic:
+    if design.hyper.logistic:
         block.value(_parameters(design, setting), y)
-        misfit = log_loss(block.held_out(), block.y) * groups / len(block.y)
+        loss = log_loss(block.held_out(), block.y) * groups / len(block.y)
     else:
         transform = PowerTransform(y, setting.power)
         block.value(_parameters(design, setting), transform.targets)
         scores = block.held_out()
         errors = transform.expected(scores, block.y - scores) - y[block.rows]
-        misfit = groups * np.log(np.abs(errors).mean() + 1e-300)  # Laplace's, as tails are heavy
-    # The proposal was tuned on the rows that now judge it, so its prior counts against it.
-    return float(misfit + setting.deviates @ setting.deviates / 2 + setting.log_noise**2)
+        loss = groups * np.log(np.abs(errors).mean() + 1e-300)  # Laplace's, as tails are heavy
+    # The proposal was tuned on the rows that now judge it, so its prior is added as a penalty.
+    return float(loss + setting.deviates @ setting.deviates / 2 + setting.log_noise**2)
 
 
 def _average_of_best(tried: list[tuple[float, Array]]) -> Array:
     """Of the points with the best one's kernel, weighted by their likelihood."""
     least, best = min(tried, key=lambda point: point[0])
-    alike = [(misfit, genes) for misfit, genes in tried if int(genes[0]) == int(best[0])]
-    weights = np.exp(least - np.array([misfit for misfit, _ in alike]))
+    alike = [(loss, genes) for loss, genes in tried if int(genes[0]) == int(best[0])]
+    weights = np.exp(least - np.array([loss for loss, _ in alike]))
     return np.average([genes for _, genes in alike], axis=0, weights=weights)

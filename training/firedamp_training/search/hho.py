@@ -1,8 +1,8 @@
 """Harris hawks optimisation (section 3.2).
 
-As printed, the equations multiply positions by random numbers, which draws the flock to the
+As printed, the equations multiply positions by random numbers, which draws the hawks to the
 origin: an optimum there is found by construction, and one elsewhere is found badly. Here the
-origin is a random hawk of the flock, so no point of the box is favoured.
+origin is a random hawk, so no point of the box is favoured.
 """
 
 import math

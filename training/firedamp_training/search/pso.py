@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from firedamp_training.search.run import Run, strategy
 
-INERTIA, PULL = 0.7298, 1.49618  # the usual constriction constants
+INERTIA, ACCELERATION = 0.7298, 1.49618  # the usual constriction constants
 
 
 @strategy
@@ -15,7 +15,7 @@ def pso(run: Run, rng: Generator, population: int) -> None:
     velocities = (rng.random(particles.shape) - particles) / 2
     own_best, own_values = particles.copy(), run.evaluate(particles)
     while run.progress < 1:
-        own, social = PULL * rng.random((2, *particles.shape))
+        own, social = ACCELERATION * rng.random((2, *particles.shape))
         velocities = (
             INERTIA * velocities + own * (own_best - particles) + social * (run.best - particles)
         )

@@ -18,19 +18,19 @@ FINEST_STEP = 1e-5
 @strategy
 def sa(run: Run, rng: Generator, population: int) -> None:
     """One chain, from the best of `population` random points."""
-    heat = starting_heat(run.evaluate(rng.random((population, run.dimensions))))
+    hottest = start_temperature(run.evaluate(rng.random((population, run.dimensions))))
     state, value = run.best[None], np.array([run.best_value])
     while run.progress < 1:
-        state, value = anneal(run, rng, state, value, heat)
+        state, value = anneal(run, rng, state, value, hottest)
 
 
-def starting_heat(values: Array) -> float:
-    sound = values[values < WORST]
-    return float(np.median(sound) - sound.min()) if len(sound) else 1.0
+def start_temperature(values: Array) -> float:
+    valid = values[values < WORST]
+    return float(np.median(valid) - valid.min()) if len(valid) else 1.0
 
 
 def anneal(
-    run: Run, rng: Generator, states: Array, values: Array, heat: float
+    run: Run, rng: Generator, states: Array, values: Array, hottest: float
 ) -> tuple[Array, Array]:
     """One Metropolis step for each state: steps 7 and 8."""
     # The paper names no perturbation. Step sizes are spread over every scale still in play,
@@ -39,7 +39,7 @@ def anneal(
     moved = rng.random(states.shape) < 0.5
     moved[np.arange(len(states)), rng.integers(run.dimensions, size=len(states))] = True
     trials = np.clip(states + moved * size * rng.standard_normal(states.shape), 0, 1)
-    temperature = heat * FINAL_COOLING**run.progress
+    temperature = hottest * FINAL_COOLING**run.progress
     trial_values = run.evaluate(trials)
     accepted = trial_values - values <= temperature * rng.exponential(size=len(states))
     return np.where(accepted[:, None], trials, states), np.where(accepted, trial_values, values)
