@@ -36,7 +36,7 @@ def separate_lines(columns):
         depth = new.depth_m.fillna(old.depth_m.median())
         estimates = pd.Series(np.polyval(np.polyfit(old.depth_m, old.y, 1), depth), new.index)
         for key, own in old.groupby(columns, observed=True):
-            if len(own) >= 5 and (rows := (new[columns] == key).all(axis=1)).any():
+            if len(own) >= 5 and (rows := (new[columns] == list(key)).all(axis=1)).any():
                 estimates[rows] = np.polyval(np.polyfit(own.depth_m, own.y, 1), depth[rows])
         return Predictions.of(estimates.clip(0).to_numpy())
 

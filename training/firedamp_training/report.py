@@ -91,10 +91,10 @@ def _at_typical(dataset: Dataset) -> Array:
 
 def _own_search(evaluation: Evaluation, card: Card) -> dict[str, Any] | None:
     """The search that chose this model."""
-    if evaluation.history is None:
+    if not evaluation.final or (whole := evaluation.final.history) is None:
         return None
-    history = evaluation.history[np.isfinite(evaluation.history)].tolist()
-    evaluations, histories = len(evaluation.history), {card.tuning.search: history}
+    history = whole[np.isfinite(whole)].tolist()
+    evaluations, histories = len(whole), {card.tuning.search: history}
     return {
         "evaluations": evaluations,
         "histories": histories,

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, Literal
@@ -43,10 +42,13 @@ def train(
 ) -> tuple[Model, Evaluation]:
     table.check()
     table = reference_table(without_far_points(table), config)
-    validated = cross_validation.folds != 0 and validate(table, config, cross_validation, progress)
-    fitted = fit_table(table, config)
-    whole = validated or _in_closed_form(table, config, fitted)
-    evaluation = replace(whole.without(fitted.suspects), history=fitted.history)
+    if cross_validation.folds == 0:
+        whole = _in_closed_form(table, config)
+    else:
+        whole = validate(table, config, cross_validation, progress)
+    fitted = whole.final
+    assert fitted
+    evaluation = whole.without(fitted.suspects)
     rmse = whole.scores[whole.subject].error if _suspects(table, fitted) else None
     return Model(_card(evaluation, fitted, provenance, rmse), fitted.predictor), evaluation
 
@@ -79,16 +81,15 @@ def notices(messages: Iterable[Message]) -> tuple[card.Notice, ...]:
     return tuple(card.Notice(message.code, message.text()) for message in messages)
 
 
-def _in_closed_form(
-    table: Table, config: TrainingConfig, fitted: FittedPredictor[Any]
-) -> Evaluation:
+def _in_closed_form(table: Table, config: TrainingConfig) -> Evaluation:
+    fitted = fit_table(table, config)
     rows, ours = np.arange(len(table.y)), Predictions.of(fitted.held_out)
     if isinstance(fitted.predictor, Classifier):
         ours = Predictions.of(fitted.held_out, alarm=fitted.predictor.alarms(fitted.held_out))
     trivial = Predictions.of(np.full(len(rows), table.y.mean()))
     named = {config.method.value: ours, trivial_name(table): trivial}
     held_out = {name: HeldOut(rows, 0 * rows, values, 0.0) for name, values in named.items()}
-    return Evaluation(table, config, CrossValidationConfig(folds=0), held_out)
+    return Evaluation(table, config, CrossValidationConfig(folds=0), held_out, final=fitted)
 
 
 def _card(

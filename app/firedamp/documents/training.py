@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from threadpoolctl import threadpool_limits
+
 from firedamp.documents.rendering import render
 from firedamp_models.artifact.card import Provenance
 from firedamp_models.artifact.model import Model
@@ -20,7 +22,8 @@ def render_reports(
     content["profile"] = None
     if isinstance(subject, Model) and axis_of(subject):
         try:
-            content["profile"] = Profile(subject, evaluation.table.limits, {})
+            with threadpool_limits(1):  # at this size more BLAS threads only spin
+                content["profile"] = Profile(subject, evaluation.table.limits, {})
         except FiredampError as error:
             content["notes"].append(error.message)
     return {language: render("training.html", language, **content) for language in LANGUAGES}

@@ -11,6 +11,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 
 from firedamp_models.domain.fields import DEPTH, ELEVATION
 from firedamp_training.dataset import MOST_LEVELS
@@ -50,7 +51,8 @@ def learned(
     learner: Any, table: Table, new: pd.DataFrame, columns: list[str] | None = None
 ) -> Predictions:
     columns = columns or list(table.frame)
-    model, new = prepared(learner).fit(table.frame[columns], table.y), new[columns]
+    with threadpool_limits(1):
+        model, new = prepared(learner).fit(table.frame[columns], table.y), new[columns]
     return Predictions.of(
         model.predict_proba(new)[:, 1] if is_classifier(learner) else model.predict(new)
     )

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -56,18 +56,27 @@ class HeldOut(NamedTuple):
 
 
 def hold_out(
-    table: Table, splits: list[Split], candidates: Mapping[str, Candidate], progress: Progress
-) -> dict[str, HeldOut]:
-    """Run every candidate on the same splits. Those of one split share its encoded table."""
+    table: Table,
+    splits: list[Split],
+    candidates: Mapping[str, Candidate],
+    progress: Progress,
+    final_fit: Callable[[], T] | None = None,
+) -> tuple[dict[str, HeldOut], T | None]:
+    """Run every candidate on the same splits. Those of one split share its encoded table.
+
+    `final_fit` runs among them, so that no worker idles through the last fold.
+    """
     jobs = [partial(_run, candidates, table.take(a), table.frame.iloc[b]) for a, b in splits]
-    results = run_jobs(jobs, len(table.y) * len(candidates), progress)
+    every_job: list[Callable[[], Any]] = [*jobs, final_fit] if final_fit else [*jobs]
+    results = run_jobs(every_job, len(table.y) * len(candidates), progress)
+    final = results.pop() if final_fit else None
     rows = np.concatenate([split.test for split in splits])
     folds = np.repeat(np.arange(len(splits)), [len(split.test) for split in splits])
     pooled = {}
     for name in candidates:
         parts, seconds = zip(*(result[name] for result in results), strict=True)
         pooled[name] = HeldOut(rows, folds, Predictions(*np.hstack(parts)), sum(seconds))
-    return pooled
+    return pooled, final
 
 
 def _run(

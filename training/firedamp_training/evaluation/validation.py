@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import pandas as pd
 
-from firedamp_models.arrays import Array
 from firedamp_models.artifact.card import Clearing, Scores
 from firedamp_models.inference.intervals import LEVEL
 from firedamp_models.inference.predictor import Classifier
@@ -18,7 +17,7 @@ from firedamp_training.evaluation.baselines import simple_baselines, trivial_nam
 from firedamp_training.evaluation.held_out import Candidate, HeldOut, Predictions, hold_out
 from firedamp_training.evaluation.metrics import clearing, has_skill, score
 from firedamp_training.evaluation.splits import make_splits
-from firedamp_training.fit import fit_table
+from firedamp_training.fit import FittedPredictor, fit_table
 from firedamp_training.sampling import sampling_warnings
 from firedamp_training.table import Table
 
@@ -30,7 +29,7 @@ class Evaluation:
     cross_validation: CrossValidationConfig  # with the folds really made; 0 if in closed form
     held_out: dict[str, HeldOut]  # the model itself comes first
     imputers: dict[str, dict[str, Any]] = field(default_factory=dict)
-    history: Array | None = None  # of the search that chose the final model
+    final: FittedPredictor[Any] | None = None  # fitted on all rows; a comparison has none
 
     @property
     def subject(self) -> str:
@@ -97,11 +96,14 @@ def validate(
     progress: Progress,
     others: Mapping[str, Candidate] | None = None,
 ) -> Evaluation:
-    """The configured model beside `others`, which are the simple baselines unless given."""
+    """The configured model beside `others`. Without them, as for a training, it is set beside the
+    simple baselines and also fitted on all rows."""
     candidates: dict[str, Candidate] = {
         config.method.value: partial(firedamp, config),
         **(others or simple_baselines(table)),
     }
     splits = make_splits(table, cross_validation, config.seed)
     made = replace(cross_validation, folds=len(splits) // cross_validation.repeats)
-    return Evaluation(table, config, made, hold_out(table, splits, candidates, progress))
+    final_fit = None if others else partial(fit_table, table, config)
+    held_out, final = hold_out(table, splits, candidates, progress, final_fit)
+    return Evaluation(table, config, made, held_out, final=final)
