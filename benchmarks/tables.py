@@ -89,7 +89,7 @@ class Table:
             model = fit_regressor(dataset, TrainingConfig(seed=seed, **config), floor).predictor
             rows = model.transform(encode(model.factors, new))
             estimates = model.estimate(rows)
-            cleared = model.clears(estimates, 8.0) & ~rows.strangers
+            cleared = model.clears(estimates, 8.0) & ~rows.out_of_domain
             return np.column_stack([*estimates[:3], cleared])
 
         return self.out_of_fold(work).T

@@ -112,7 +112,7 @@ def test_a_seam_sampled_in_another_mine_only_is_unsampled_here():
     model = fitted(stacked(cores=cores(60).assign(mine="B"), underground=underground))
     asked = pd.DataFrame({"mine": ["A", "B", "B", None], "seam": ["3", "3", None, "17"]})
     rows = model.predictor.transform(encode(model.predictor.factors, asked.assign(depth_m=500.0)))
-    assert rows.strangers.tolist() == [False, True, False, True]
+    assert rows.out_of_domain.tolist() == [False, True, False, True]
 
 
 def test_it_is_stored_whole_and_explained(mixed, tmp_path):

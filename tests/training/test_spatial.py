@@ -67,7 +67,7 @@ def test_the_domain_is_near_the_holes_and_not_their_box(ledgers):
     model = model_of(known[(east < 1200) | (north < 1000)])  # an L
     corners = ORIGIN + np.array([[3000, 2600], [600, 600]])
     asked = new[:2].assign(east_m=corners[:, 0], north_m=corners[:, 1])
-    assert ask(model, asked)[0].strangers.tolist() == [True, False]
+    assert ask(model, asked)[0].out_of_domain.tolist() == [True, False]
 
 
 def test_holes_at_one_site_do_not_vouch_for_the_ground_between_sites(ledgers):
@@ -75,7 +75,7 @@ def test_holes_at_one_site_do_not_vouch_for_the_ground_between_sites(ledgers):
     model = model_of(field.measure(field.at_sites(30, 5)))
     rows, estimates, _ = ask(model, new := ledgers[1])
     assert model.predictor.imputer.drilled.spacing > 200
-    assert rows.strangers.mean() < 0.1
+    assert rows.out_of_domain.mean() < 0.1
     assert coverage(estimates, new) > 0.8
 
 

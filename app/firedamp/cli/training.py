@@ -76,7 +76,7 @@ def train_or_compare(
     told = [_by_ledger_name(option, names) for option in sampling or ()]
     choices = Choices(target, listed(factors), group, options["where"], told)
     data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))
-    console.say(*data.account)
+    console.say(*data.read_log)
     config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)
     validation = CrossValidationConfig(folds, repeats, holdout)
     title = Message("comparing" if comparing else "training", rows=len(data.table.y))

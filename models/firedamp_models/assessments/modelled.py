@@ -56,8 +56,8 @@ class Modelled(Assessment):
         if self.errors:
             self.modelled = self.modelled & readings.valid
         self.in_domain = self.modelled
-        if rows.has_strangers:
-            self.in_domain = self.modelled & ~rows.strangers
+        if rows.has_out_of_domain:
+            self.in_domain = self.modelled & ~rows.out_of_domain
             self.warn("out_of_domain", rows.excess.T != 0, factors.names, blocks=True)
             self.warn("unseen_category", rows.unseen.T, factors.names, blocks=True)
 

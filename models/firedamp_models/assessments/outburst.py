@@ -85,7 +85,7 @@ class Outburst(Modelled):
         if self.model.caveats:  # it never clears, so the searches below can be saved
             return danger
         quiet = pressure.clear & content.clear & self.modelled & ~danger
-        if rows.has_strangers:
+        if rows.has_out_of_domain:
             quiet &= self._on_the_safe_side(rows)
         if rows.has_gaps or not classifier.is_monotone:
             quiet &= ~doubtful_rows(self.readings, self.limits)

@@ -167,7 +167,7 @@ class Profile:
             trend = copy(asked)
             trend.filled = regressor.imputer.regress(regressor.factors.clip(typical))
             answers.append(_as_shown(regressor.estimate(trend)))
-        trusted = ~asked.strangers & (not self.model.caveats)
+        trusted = ~asked.out_of_domain & (not self.model.caveats)
         clears = [
             np.all([trusted, *(regressor.clears(each, limit) for each in answers)], axis=0)
             for limit in self.applied_limits

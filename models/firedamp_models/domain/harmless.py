@@ -13,6 +13,7 @@ from firedamp_models.domain.choices import CHOICES, choice_of
 from firedamp_models.domain.levels import DITTO_MARKS, level_name, seam_behind_date
 from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.domain.units import folded, is_unit
 from firedamp_models.domain.wording import (
     YES,
@@ -81,6 +82,11 @@ def _is_seam(cell: str) -> bool:
     return is_name(cell) or bool(seam_behind_date(folded(cell)))
 
 
+def _is_underground(cell: str) -> bool:
+    """Article 59: what was measured on a core from the surface clears nothing."""
+    return sampling_of(cell) is Sampling.UNDERGROUND and not is_known_warning(plain(cell))
+
+
 def _is_organisation(cell: str) -> bool:
     if is_unit(cell):  # 单位 also means a unit, and these are the fields' own
         return folded(cell) in ("mpa", "m", "m3/t")
@@ -114,7 +120,7 @@ _HARMLESS: list[tuple[Test, str]] = [
     ),
     (
         _is_organisation,
-        rf"({_WORK}|制表|报告|所属)?(单位|队组|区队|部门)|施工队|数据来源"
+        rf"({_WORK}|制表|报告|所属)?(单位|队组|区队|部门)|施工队"
         r"|team|crew|company|department|source",
     ),
     (
@@ -165,6 +171,7 @@ _BY_ROLE: dict[Role, Test] = {
     Role.DATE: is_time,
     Role.SHIFT: _is_shift,
     Role.CYCLE: _is_cycle,
+    Role.SAMPLING: _is_underground,
 }
 _CODE = re.compile(r"[A-Za-z]{0,3}[-_\d]+")
 _UNIT = re.compile(r"\([^()]{0,8}\)$|/[a-z°%]{1,3}$")

@@ -41,7 +41,7 @@ def _contributions(predictor: Predictor, rows: Rows, baseline: float) -> Array:
     parts = np.empty(rows.filled.shape)
     for chunk in chunks(len(parts), members.size):
         scores = predictor.score_mixtures(rows.filled[chunk], factors.typical[None], members)
-        if rows.has_strangers and (excess := rows.excess[chunk]).any():
+        if rows.has_out_of_domain and (excess := rows.excess[chunk]).any():
             scores += members @ predictor.added_trend(excess[:, None] * np.eye(len(factors))).T
         parts[chunk] = predictor.link(scores).T @ weights
     if rows.has_gaps:  # averaging over the gaps' spread moved the answer, so they share that move

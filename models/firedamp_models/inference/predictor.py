@@ -76,7 +76,7 @@ class Predictor:
         return self.link(score if excess is None else score + self.added_trend(excess))
 
     def predict(self, rows: Rows) -> Array:
-        return self.answer(rows.filled, rows.excess if rows.has_strangers else None)
+        return self.answer(rows.filled, rows.excess if rows.has_out_of_domain else None)
 
     def scores_along(self, filled: Array, factor: int, values: Array) -> Array:
         """Scores (rows, k) as one factor takes each of its row's `values` in turn."""
@@ -127,7 +127,7 @@ class Regressor(Predictor):
         similarity = np.ones(len(rows.filled)) if intervals.novelty else None
         score = self.score(rows.filled, similarity)
         scale = intervals.scale(score, similarity, rows.imputation_std)
-        if rows.has_strangers:
+        if rows.has_out_of_domain:
             if self.unsampled:
                 scale = np.hypot(scale, self.unsampled.doubt(rows.x))
             # Clipping a value leaves out whatever trend it had at the edge.
@@ -182,7 +182,7 @@ class Classifier(Predictor):
             lattice = np.outer(np.arange(7), np.arange(len(self.factors)) % 6 + 1) + 3
             draws = rows.filled[gap_rows] + SEPTILES[lattice % 7][:, None] * rows.spread[gap_rows]
             draws = self.factors.clip(draws).reshape(-1, len(self.factors))
-            excess = np.tile(rows.excess[gap_rows], (7, 1)) if rows.has_strangers else None
+            excess = np.tile(rows.excess[gap_rows], (7, 1)) if rows.has_out_of_domain else None
             probability[gap_rows] = self.answer(draws, excess).reshape(7, -1).mean(axis=0)
         return probability
 

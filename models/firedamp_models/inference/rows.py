@@ -20,11 +20,11 @@ class Rows:
         gaps = np.count_nonzero(self.gaps)
         self.has_gaps = gaps > 0
         # Out of domain: past the training range, or of an unseen level. Gaps are unequal too.
-        self.has_strangers = bool(np.count_nonzero(x != self._clipped) > gaps)
-        if len(factors.categories) and not self.has_strangers:
-            self.has_strangers = bool(np.count_nonzero(self.unseen))
-        if imputer.drilled and not self.has_strangers:
-            self.has_strangers = bool(np.count_nonzero(self.excess))
+        self.has_out_of_domain = bool(np.count_nonzero(x != self._clipped) > gaps)
+        if len(factors.categories) and not self.has_out_of_domain:
+            self.has_out_of_domain = bool(np.count_nonzero(self.unseen))
+        if imputer.drilled and not self.has_out_of_domain:
+            self.has_out_of_domain = bool(np.count_nonzero(self.excess))
         if gaps:
             self.filled, self.spread = imputer.fill(self._clipped)
 
@@ -51,7 +51,7 @@ class Rows:
         return excess
 
     @property
-    def strangers(self) -> Mask:
+    def out_of_domain(self) -> Mask:
         return ((self.excess != 0) | self.unseen).any(axis=1)
 
     @cached_property
@@ -60,7 +60,7 @@ class Rows:
 
     @property
     def imputation_std(self) -> Array | None:
-        if not (self.has_gaps or self.has_strangers):
+        if not (self.has_gaps or self.has_out_of_domain):
             return None
         unknown = (self.x == self.factors.unseen) | (self.gaps & self.factors.is_category)
         return self.spread + unknown

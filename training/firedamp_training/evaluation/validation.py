@@ -83,7 +83,7 @@ def firedamp(config: TrainingConfig, table: Table, new: pd.DataFrame) -> Predict
     if not predictor.intervals.supports(LEVEL):
         return Predictions.of(predictor.predict(rows))
     estimates = predictor.estimate(rows)
-    cleared = predictor.clears(estimates, table.limit) & ~rows.strangers
+    cleared = predictor.clears(estimates, table.limit) & ~rows.out_of_domain
     return Predictions.of(
         estimates.value, lower=estimates.lower, upper=estimates.upper, cleared=cleared
     )

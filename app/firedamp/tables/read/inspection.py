@@ -23,7 +23,7 @@ class ColumnReader:
     ledger: Ledger
     picked: Mask | None = None  # the rows whose bad cells matter, if not all
     values: dict[str, Values] = field(default_factory=dict)
-    account: list[Message] = field(default_factory=list)
+    read_log: list[Message] = field(default_factory=list)
     bad: list[Message] = field(default_factory=list)
 
     def read(self, name: str, *, as_text: bool = False) -> None:
@@ -33,7 +33,7 @@ class ColumnReader:
             return
         self.values[name] = levels = column.levels()
         kind = Message("as_categories", count=len(set(levels) - {None}))
-        self.account.append(_account(column, kind, levels.count(None), 0))
+        self.read_log.append(_log_line(column, kind, levels.count(None), 0))
 
     def _columns(self, name: str) -> list[Column]:
         earlier = [column for column in self.ledger.earlier.columns if column.name == name]
@@ -49,8 +49,8 @@ class ColumnReader:
         self.values[name] = values
         self.bad += [fault for row, fault in bad.items() if self.picked is None or self.picked[row]]
         gaps = int(np.isnan(values).sum()) - len(bad)
-        self.account += [_account(c, how_read(c, field), gaps, len(bad)) for c in columns]
-        self.account += notes
+        self.read_log += [_log_line(c, how_read(c, field), gaps, len(bad)) for c in columns]
+        self.read_log += notes
         return values
 
 
@@ -66,8 +66,8 @@ def inspect(ledger: Ledger) -> list[Message]:
         try:
             reader.read(name)
         except FiredampError as error:
-            reader.account.append(error.message)
-    return [*overview(ledger), *reader.account, *reader.bad, *ledger.overlong().values()]
+            reader.read_log.append(error.message)
+    return [*overview(ledger), *reader.read_log, *reader.bad, *ledger.overlong().values()]
 
 
 def overview(ledger: Ledger) -> list[Message]:
@@ -97,6 +97,6 @@ def first_few(items: Iterable[object], count: int = 20) -> list[object]:
     return everything[:count] + ["…"] * (len(everything) > count)
 
 
-def _account(column: Column, kind: Message, gaps: int, bad: int) -> Message:
+def _log_line(column: Column, kind: Message, gaps: int, bad: int) -> Message:
     names = {"letter": column.letter, "header": column.header, "name": column.name}
     return Message("read_column", **names, kind=kind, gaps=gaps, bad=bad)

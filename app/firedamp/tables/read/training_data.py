@@ -75,8 +75,8 @@ class TrainingData:
         )
 
     @property
-    def account(self) -> list[Message]:
-        read = [[*overview(r.ledger), *r.account, *r.bad] for r in self._readers]
+    def read_log(self) -> list[Message]:
+        read = [[*overview(r.ledger), *r.read_log, *r.bad] for r in self._readers]
         return [*(message for messages in read for message in messages), *self.notes]
 
     @property
