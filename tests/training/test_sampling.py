@@ -9,7 +9,7 @@ import pytest
 
 from firedamp_models import artifact
 from firedamp_models.artifact.card import Provenance
-from firedamp_models.assessments import ASSESSMENTS
+from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.sampling import Sampling
@@ -67,7 +67,7 @@ def rmse(model):
 
 def ask(model, seam, depth=360.0):
     values = {"seam": [seam], "depth_m": np.array([depth]), "structural_zone": np.zeros(1)}
-    return ASSESSMENTS[GAS](Readings(1, values), STATUTE, model)
+    return predict(Readings(1, values), STATUTE, model)
 
 
 @pytest.fixture(scope="module")
@@ -100,9 +100,10 @@ def test_ground_that_only_cores_reach_never_clears(mixed):
     """Seams 3 and 17 hold the same gas."""
     sampled, unsampled = ask(mixed, "3"), ask(mixed, "17")
     assert (sampled.cleared[0], unsampled.cleared[0]) == (True, False)
+    sampled, unsampled = sampled.assessment, unsampled.assessment
     assert unsampled.estimate == pytest.approx(sampled.estimate, abs=0.7)
     assert unsampled.upper - unsampled.lower > 1.2 * (sampled.upper - sampled.lower)
-    assert not ask(mixed, "3", 1100.0).in_domain[0]
+    assert not ask(mixed, "3", 1100.0).assessment.in_domain[0]
 
 
 def test_a_seam_sampled_in_another_mine_only_is_unsampled_here():

@@ -31,7 +31,8 @@ def train(firedamp):
     )
 
     def train(*arguments, task="gas-content"):
-        run = firedamp("train", task, "--folds", 0, "--json", *arguments)
+        folds = () if "--folds" in arguments else ("--folds", 0)
+        run = firedamp("train", task, *folds, "--json", *arguments)
         return json.loads(run.out) if run.code == 0 else None, run.err
 
     return train
