@@ -72,7 +72,7 @@ def train_or_compare(
     from firedamp.workflows.train import compare_methods, limits_for, train_and_store
     from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
 
-    names = {path: ledger.source.name for path, ledger in zip(tables, ledgers, strict=True)}
+    names = {tables[ledger.source.file]: ledger.source.name for ledger in ledgers}
     told = [_by_ledger_name(option, names) for option in sampling or ()]
     choices = Choices(target, listed(factors), group, options["where"], told)
     data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))

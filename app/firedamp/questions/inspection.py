@@ -41,7 +41,7 @@ def inspect_file(
     factors = spec.model.predictor.factors.names if spec.model else []
     try:
         found.sheets = sheet_names(content, name)
-        ledger = Ledger.read(content, name, options, factors, may_be_empty=spec.is_log)
+        ledger = Ledger.each_in(content, name, options, factors, may_be_empty=spec.is_log)[0]
         input_limits.check_rows(ledger.rows)
     except FiredampError as error:
         if error.code == "busy":  # says nothing of the file

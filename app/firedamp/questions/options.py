@@ -32,7 +32,7 @@ SAME = Option("same", Texts, "Two names are one place. Repeatable.", "A=B")
 DISTINCT = Option("distinct", Texts, "A name is a place of its own; or all. Repeatable.", "NAME")
 OF_ANY_ROWS = (IGNORE, SAME, DISTINCT)
 READING = (
-    Option("sheet", str | None, "The sheet to read."),
+    Option("sheet", str | None, "The sheet to read, or all."),
     Option("rename", Texts, "Read a column as a field. Repeatable.", "HEADER=FIELD"),
     Option("unit", Texts, "A column's unit; or, for your own column, text or number. Repeatable.",
            "HEADER=UNIT"),

@@ -70,7 +70,7 @@ SECTION = Question(
             (*SECTION_NAMES, Role.SITE, Role.DATE),
             has_factors=True,
         ),
-        "events": ColumnSpec(EVENT_FIELDS, (*SECTION_NAMES, Role.DATE), is_log=True),
+        "events": ColumnSpec(EVENT_FIELDS, (*SECTION_NAMES, Role.LOCATION, Role.DATE), is_log=True),
     },
     task=Task.OUTBURST,
     options=(o.BY, *o.SHOWN),
@@ -114,7 +114,7 @@ DRAINAGE = Question(
     inputs={
         "rows": ColumnSpec(
             (*f.RESIDUALS, f.CHAINAGE, f.OFFSET, f.DEPTH, f.ZONE, f.PRECURSOR),
-            (*UNIT_NAMES, Role.SITE, Role.DATE),
+            (*UNIT_NAMES, Role.FACE, Role.SITE, Role.DATE),
         ),
         "units": ColumnSpec(
             f.UNIT_FIELDS, (*UNIT_NAMES, Role.SECTION, Role.FACE, Role.MEASURE), has_factors=True

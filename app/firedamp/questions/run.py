@@ -143,7 +143,7 @@ def from_files(files: Mapping[str, Sequence[File]], most_rows: int) -> Source:
         sent = [file for table in specs for file in files.get(table, ())]
         ledgers = read_ledgers(sent, options, run.served.factor_names, may_be_empty=logs)
         input_limits.check_rows(sum(ledger.rows for ledger in ledgers), most_rows)
-        pairs = list(zip(tables, ledgers, strict=True))
+        pairs = [(tables[ledger.source.file], ledger) for ledger in ledgers]
         return from_ledgers(run, {name: [each for t, each in pairs if t == name] for name in specs})
 
     return read

@@ -218,16 +218,17 @@ class Answer:
     def unread_cells(self) -> Each:
         """The first few that stand in each result's way, quoted."""
         tables = self.assessment.inputs.tables
-        notes = [quote for each in tables.values() for quote in each.notes.values()]
+        notes = [quote for each in tables.values() for quote in each.notes.values()][::-1]
         quotes = (
             [
+                *notes[:1],  # a sheet, if any, which only this column carries into the next run
                 *(
                     q
                     for name, some in rows.items()
                     for r in some
                     for q in tables[name].quotes.get(r, ())
                 ),
-                *notes[:MOST_QUOTED],
+                *notes[:0:-1][:MOST_QUOTED],
             ]
             for rows in self.sources
         )

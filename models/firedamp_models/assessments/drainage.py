@@ -5,7 +5,7 @@ The calculation is from 煤矿瓦斯抽采达标暂行规定 (2011). It may fail
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -22,7 +22,6 @@ from firedamp_models.assessments.points import RowsAsRead
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.choices import RegionalMeasure, choice_of
-from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
@@ -32,6 +31,7 @@ from firedamp_models.messages import Message
 UNITS = "units"
 UNIT_NAMES = (Role.MINE, Role.SEAM, Role.UNIT)
 FAILED_REACH_M = 100.0  # article 70
+STRIP_WIDTH_M = 35.0  # where none is given: a roadway and 15 m on each side, our choice
 MOST_UNEVEN = 0.3  # of the longest time drained
 FAR_UNDER = 0.5  # our choice: a calculation under this share of a measurement contradicts it
 # The most desorbable gas in m³/t, and the daily output in tonnes that it allows.
@@ -90,9 +90,11 @@ class Drainage(ByPlace):
 
     def judge(self) -> list[Judgement]:
         self.units = units = self.inputs.tables[UNITS]
-        places = Places(UNIT_NAMES, [units, self.readings], self.inputs.options.get("distinct", ()))
+        distinct = self.inputs.options.get("distinct", ())
+        places = Places(UNIT_NAMES, [units, self.readings], distinct)
         self.check_points, self.values = self._check_points(), _stated(units, f.UNIT_FIELDS)
         self._of_units = apply_rules(units, self.limits)
+        self._faces = Places((Role.MINE, Role.SEAM, Role.FACE), [units, self.readings], distinct)
         listed, sampled = _members(places)
         judgements = {}
         for place in in_order({*listed, *sampled}):
@@ -100,7 +102,8 @@ class Drainage(ByPlace):
             judgements[place] = judgement = Judgement(UnitResult(places.shown(place)), rows)
             self._judge_unit(judgement, [self.check_points[row] for row in rows[ROWS]])
             judgement.result.errors = self.faults_of(rows)
-        self._check_neighbours(places, judgements)
+        self._spread_failures(judgements.values())
+        self._check_other_names(places, judgements)
         self.parts["points"] = shown = RowsAsRead(
             self.inputs, list(map(places.shown, places.of_rows[1]))
         )
@@ -161,6 +164,10 @@ class Drainage(ByPlace):
             self._calculate(judgement, unit, points)
             _check_drained_alike(judgement, unit)
         _allow_output(judgement, unit)
+        face, named = self._face_of(judgement), {self._faces.of_rows[1][p.row] for p in points}
+        for other in in_order(each for each in named if not self._faces.is_same(face, each)):
+            judgement.note_unmatched(self._faces.text(other))
+        points = [point for point in points if _lies_within(point, result, unit)]
         if result.measure is RegionalMeasure.CROSSCUT:
             _check_crosscut(judgement, points)
         elif result.measure:
@@ -255,28 +262,55 @@ class Drainage(ByPlace):
         readings = Readings(1, asked | {f.DEPTH.name: np.array([max(depths)])})
         return float(GasContent(Inputs({ROWS: readings}, self.limits, self.model)).upper[0])
 
-    def _check_neighbours(self, places: Places, judgements: dict[Place, Judgement]) -> None:
+    def _check_other_names(self, places: Places, judgements: dict[Place, Judgement]) -> None:
         doubtful = doubtful_rows(self.readings, self.limits)
         unsafe = (
             p for p, each in judgements.items() if each.dangers or doubtful[each.rows[ROWS]].any()
         )
-        index, faces = PlaceIndex(places, unsafe), self.units.names(Role.FACE)
-        along_one_face = defaultdict[object, list[Judgement]](list)
+        index = PlaceIndex(places, unsafe)
         for place, judgement in judgements.items():
             if not judgement.dangers:
                 judgement.note_other_name(places, place, index)
-            for face in filter(None, (faces[row] for row in judgement.rows[UNITS][:1])):
-                along_one_face[place[:-1], level_key(level_name(face), Role.FACE)].append(judgement)
-        # Article 70: the 100 m around a failure do not end where its unit does.
-        for alike in along_one_face.values():
-            points = (self.check_points[row] for each in alike for row in each.rows[ROWS])
-            failed = [point for point in points if point.failures and point.chainage is not None]
-            for each, point in ((e, p) for e in alike for p in failed if p.row not in e.rows[ROWS]):
-                if _fail_around(each.result, point.chainage):
-                    each.dangers.append("failure_nearby")
-                    each.causes.append(
-                        Message("danger_at_point", point=self.readings.label(point.row))
-                    )
+
+    def _spread_failures(self, judgements: Collection[Judgement]) -> None:
+        """Article 70: the 100 m around a failure do not end where its unit does."""
+        by_face = defaultdict[Place, list[tuple[UnitResult, CheckPoint | None]]](list)
+        for each in judgements:
+            points = [self.check_points[row] for row in each.rows[ROWS]]
+            failed: list[CheckPoint | None] = [point for point in points if point.failures]
+            for point in failed or [None] * bool(each.result.failed_ranges_m):
+                by_face[self._face_of(each)].append((each.result, point))
+        index = PlaceIndex(self._faces, by_face)
+        for judgement in judgements:
+            own, face = judgement.result, self._face_of(judgement)
+            for other in dict.fromkeys(index.possibly(face)):
+                is_named = bool(face[-1] and other[-1])
+                is_same = is_named and self._faces.is_same(face, other)
+                for unit, point in by_face[other]:
+                    # Units along one face do not overlap.
+                    if unit is not own and (is_named or not _overlap(unit, own)):
+                        self._reach(judgement, unit, point, is_same)
+
+    def _reach(
+        self, judgement: Judgement, failed: UnitResult, point: CheckPoint | None, same_face: bool
+    ) -> None:
+        at = point.chainage if point else None
+        if point and at is not None and same_face:
+            if _fail_around(judgement.result, at):
+                judgement.dangers.append("failure_nearby")
+                label = self.readings.label(point.row)
+                judgement.causes.append(Message("danger_at_point", point=label))
+        elif not judgement.dangers:
+            low, high = _ends(failed) if at is None else (at, at)
+            start, end = _ends(judgement.result)
+            if max(low - end, start - high) <= FAILED_REACH_M:
+                judgement.obstacles.append(Message("failure_may_be_nearby"))
+
+    def _face_of(self, judgement: Judgement) -> Place:
+        """As its row among the units has it, or else its points."""
+        tables = zip((UNITS, ROWS), self._faces.of_rows, strict=True)
+        stated = [of_rows[row] for name, of_rows in tables for row in judgement.rows[name]]
+        return next((face for face in stated if face[-1]), stated[0])
 
 
 def _members(places: Places) -> tuple[dict[Place, list[int]], dict[Place, list[int]]]:
@@ -292,10 +326,33 @@ def _members(places: Places) -> tuple[dict[Place, list[int]], dict[Place, list[i
     return found[0], found[1]
 
 
+def _ends(unit: UnitResult) -> tuple[float, float]:
+    """An end that is not known may be anywhere."""
+    start, end = unit.from_m, unit.to_m
+    return -math.inf if start is None else start, math.inf if end is None else end
+
+
+def _overlap(a: UnitResult, b: UnitResult) -> bool:
+    starts, ends = zip(_ends(a), _ends(b), strict=True)
+    return math.isfinite(sum(starts) - sum(ends)) and max(starts) < min(ends)
+
+
+def _lies_within(point: CheckPoint, result: UnitResult, unit: Values) -> bool:
+    """A point outside may fail its unit, and is no evidence for it."""
+    start, end = _ends(result)
+    is_along = point.chainage is None or start <= point.chainage <= end
+    return is_along and abs(point.offset or 0) <= unit.get(f.WIDTH, STRIP_WIDTH_M)
+
+
 def _stated(readings: Readings, fields: Iterable[f.Field]) -> list[Values]:
+    """Of a bad cell, the nearest value that is possible."""
     columns = {of: readings.numbers(of, worst=True) for of in fields if of.name in readings.values}
     return [
-        {of: value for of, column in columns.items() if (value := column[row]) is not None}
+        {
+            of: min(max(value, of.low), of.high)
+            for of, column in columns.items()
+            if (value := column[row]) is not None
+        }
         for row in range(readings.rows)
     ]
 
@@ -373,7 +430,7 @@ def _check_layout(judgement: Judgement, unit: Values, points: list[CheckPoint]) 
     inside = sorted(
         (point.chainage, point.offset or 0)
         for point in points
-        if point.content and point.chainage is not None and start <= point.chainage <= end
+        if point.content and point.chainage is not None
     )
     for gap in _gaps(inside, start, end, layout):
         _add_range(result.unsampled_ranges_m, *gap)
@@ -451,8 +508,7 @@ def _warn_of_in_seam_strip(judgement: Judgement, unit: Values) -> None:
 
 def _fail_around(result: UnitResult, chainage: float | None) -> bool:
     """Whether any of the unit fails. All of it does, if it is not known where the point lies."""
-    start = -math.inf if result.from_m is None else result.from_m
-    end = math.inf if result.to_m is None else result.to_m
+    start, end = _ends(result)
     if chainage is not None:
         start, end = max(start, chainage - FAILED_REACH_M), min(end, chainage + FAILED_REACH_M)
     if start <= end and math.isfinite(end - start):

@@ -22,6 +22,7 @@ class Event(NamedTuple):
     place: Place
     depth: float | None
     elevation: float | None
+    location: object
 
 
 class Reach(Enum):
@@ -36,10 +37,11 @@ def events_in(readings: Readings, places: Sequence[Place], *, is_log: bool) -> I
     seen = (readings.worst_case(PRECURSOR) == 1) | (readings.worst_case(OUTBURST) == 1)
     rows = (seen | (is_log & (readings.measured(OUTBURST) != 0))).nonzero()[0].tolist()
     depths, elevations = (_upper_ends(readings, field) for field in (DEPTH, ELEVATION))
-    dates = readings.names(Role.DATE)
+    dates, locations = readings.names(Role.DATE), readings.names(Role.LOCATION)
     for row in rows:
         if row not in readings.non_data or seen[row]:
-            yield Event(readings.label(row), dates[row], places[row], depths[row], elevations[row])
+            levels = depths[row], elevations[row]
+            yield Event(readings.label(row), dates[row], places[row], *levels, locations[row])
 
 
 def highest_of_each_kind(events: Iterable[Event]) -> list[Event]:

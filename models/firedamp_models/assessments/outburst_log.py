@@ -10,9 +10,11 @@ from firedamp_models.assessments.doubts import doubtful_rows
 from firedamp_models.assessments.events import Event, Reach, events_in, highest_of_each_kind, reach
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.fields import OUTBURST, PRECURSOR
+from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import mentions
 from firedamp_models.domain.rules import apply_rules
 from firedamp_models.messages import Message
 
@@ -33,6 +35,11 @@ class OutburstLog:
             by_ground[event.place[:GROUND]].append(event)
         self._by_ground = {ground: highest_of_each_kind(each) for ground, each in by_ground.items()}
         self._by_section = {e.place: e for e in logged if any(e.place[GROUND:])}
+        self._locations = {
+            (e.place[:GROUND], level_key(level_name(e.location), None))
+            for e in logged
+            if e.location and not e.place[GROUND]
+        }
         # A row that is no event may still hold a doubt, or a value over its limit.
         tripped = np.any([finding.tripped for finding in apply_rules(log, limits)], axis=0)
         tripped &= (log.measured(OUTBURST) == 0) & (log.worst_case(PRECURSOR) != 1)
@@ -58,6 +65,11 @@ class OutburstLog:
                 reached = [point.row for point in points]
             else:
                 judgement.note_unmatched(self._places.text(other))
+        if (section := place[GROUND]) and any(
+            mentions(location, section) and self._places.may_be(place, ground)
+            for ground, location in self._locations
+        ):
+            judgement.obstacles.append(Message("event_may_be_here"))
         for ground in dict.fromkeys(self._grounds.possibly(place[:GROUND])):
             judgement.rows[EVENTS] += self._doubtful.get(ground, ())
             if ground in self._tripped:

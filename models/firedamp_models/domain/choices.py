@@ -31,7 +31,7 @@ class RegionalMeasure(StrEnum):
     PROTECTIVE_LAYER = "protective_layer"
 
 
-_DRAINING, _GAS = "(钻孔)?(预抽)?", "(煤层)?(瓦斯|预抽)?"
+_DRAINING, _GAS = "(钻孔)?(预抽)?", "(煤层)?(瓦斯|预抽)?(区域)?((防突)?措施)?"
 _STRIP = f"{_DRAINING}(煤巷)?条带{_GAS}"
 CHOICES: dict[Role, dict[StrEnum, str]] = {
     Role.STAGE: {

@@ -137,7 +137,12 @@ HOLE_DEPTH = Field(
 )
 HOLE_ANGLE = Field("hole_angle_deg", "°", -90, 90, headers="夹角|钻孔偏角|钻孔夹角|水平夹角|偏移角")
 CHAINAGE = Field("chainage_m", "m", -1e6, 1e6, headers="迎头位置|迎头里程|工作面里程|累计进尺")
-ADVANCE = Field("advance_m", "m", 0, 1e4, side=Side.HIGH, headers="循环进尺|掘进进尺|实际进尺")
+ADVANCE = Field("advance_m", "m", 0, 1e4, side=Side.HIGH, headers="循环进尺|掘进进尺")
+DRIVEN = Field("driven_m", "m", 0, 1e4, side=Side.HIGH, headers="本循环进尺|当班进尺|本班进尺")
+APPROVED = Field(
+    "approved_advance_m", "m", 0, 1e4, side=Side.LOW,
+    headers="批准进尺|允许掘进距离|允许推进距离|允许掘进进尺|允许掘进长度|批准掘进距离",
+)
 FACE_LENGTH = Field("face_length_m", "m", 0, 1000, True, Side.HIGH, headers="面长|工作面斜长")
 INCLINED = Field("inclined", "", 0, 1, kind="flag", headers="是否倾斜煤层|倾斜或急倾斜煤层")
 FIRST_CYCLE = Field("first_cycle", "", 0, 1, kind="flag", headers="是否首次预测|首个循环")
@@ -191,7 +196,10 @@ OUTBURST_FACTORS = (CONTENT, PRESSURE, POROSITY, FIRMNESS, VELOCITY)
 ANY_CUTTINGS = (CUTTINGS_KG, CUTTINGS_L, CUTTINGS)
 FACE_INDICES = (K1, DELTA_H2, *ANY_CUTTINGS, GAS_FLOW, R_INDEX)
 FACE_CONDITIONS = (WET, CROSSCUT)
-FACE_LAYOUT = (HOLES, HOLE_DEPTH, HOLE_ANGLE, CHAINAGE, ADVANCE, FACE_LENGTH, INCLINED, FIRST_CYCLE)
+FACE_LAYOUT = (
+    HOLES, HOLE_DEPTH, HOLE_ANGLE, CHAINAGE, ADVANCE, DRIVEN, APPROVED, FACE_LENGTH, INCLINED,
+    FIRST_CYCLE,
+)  # fmt: skip
 RESIDUALS = (RESIDUAL_CONTENT, RESIDUAL_PRESSURE)
 # These say that the ground is not as it was, and so no other question can pass them over.
 OF_DRAINAGE = (

@@ -17,6 +17,7 @@ from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.domain.units import folded, is_unit
 from firedamp_models.domain.wording import (
     YES,
+    has_words,
     is_gap,
     is_harmless_remark,
     is_known_warning,
@@ -37,7 +38,6 @@ _is_one_word = _matching(r"[!-'*-~]+")
 _is_number = _matching(
     r"[-+]?[\d.,]+(e[-+]?\d+)?( ?[-~至] ?[-+]?[\d.,]+)? ?([°%m米度天个]|mm|[mk]pa|°c)?"
 )
-_is_positive = _matching(r"[0.]*[1-9][\d.]* ?[m米]?")
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
     "姚卢姜崔钟谭陆汪范金石廖贾夏韦付傅方白邹孟熊秦邱江尹薛闫阎段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔"
@@ -47,11 +47,17 @@ _SURNAMES = (
     "麻苑迟邝官封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻位厉伊仝区郜海阚花权强帅屠豆朴盖"
     "练廉禹井祖漆巴丰支卿国狄平计索宣晋相初门云容敬来扈晁芮都普阙浦戈伏鹿薄邸雍辜羊乌母裘亓修邰赫杭况那宿"
     "鲜印逯隆茹诸战慕危玉银亢嵇公哈湛宾戎勾茅利呼居揭干但尉冶斯元束檀衣信展阴昝智幸奉植衡富尧闭由欧上令皇"
+    "訾买苌邴宓郗宦逄幺么芈缑冒折拓呼禚郇雒仉亢阿"
 )
-_PERSON = rf"[老小]?[{_SURNAMES}某甲乙丙](?:[一-龥]{{0,2}}|师傅)|[一-龥]{{1,3}}[员工长]"
+_JOB = (
+    r"([值跟当]班|防突|通风|瓦[检斯]|安[检全监]|技术|地测|抽采|掘进|采煤|施工|预测|测[定试气]|打?钻|调度|生产)?"
+    r"(副?(班组|[班组队科区矿])长|[员工]|主任)|矿?副?总工(程师)?|工程师"
+)
+_PERSON = rf"([老小]?[{_SURNAMES}某甲乙丙]([一-龥]{{0,2}}|师傅)|{_JOB})(\(代签?\))?"
 is_person = _matching(
     rf"({_PERSON})([ ,、/]+({_PERSON}))*", r"[a-z.'-]+( [a-z.'-]+)?(/[a-z.' -]{1,25})*", r"\w?\d+"
 )
+_OFFICES = "通风|防突|地测|抽采|技术|调度|安[全监检]|生产|瓦斯|实验室|研究[院所]|[科部室班]"
 _is_rock = _matching(
     r"([中粗细粉泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]){0,14}[岩土] ?(互层)?|煤",
     r"([a-z]+[ -])?([a-z]*stone|shale|clay|coal|conglomerate)",
@@ -68,6 +74,23 @@ _is_hole = _matching(
     r"|[左中右上下顶底]{1,2}[部侧帮间]?\d?|left|right|middle|cent(re|er)|top|bottom)"
     r"[#号]?(钻?孔| hole)?"
 )
+
+
+def _is_at_most(most: float) -> Test:
+    def test(cell: str) -> bool:
+        number = re.fullmatch(r"(\d+(?:\.\d+)?) ?[m米%°度]?", plain(cell))
+        return number is not None and float(number[1]) <= most
+
+    return test
+
+
+def _is_remark(cell: str) -> bool:
+    return is_harmless_remark(plain(cell))
+
+
+def _is_conclusion(cell: str) -> bool:
+    """Here 无 may say that a check was not made."""
+    return says_all_is_well(plain(cell))
 
 
 def _is_serial(cell: str) -> bool:
@@ -90,8 +113,7 @@ def _is_underground(cell: str) -> bool:
 def _is_organisation(cell: str) -> bool:
     if is_unit(cell):  # 单位 also means a unit, and these are the fields' own
         return folded(cell) in ("mpa", "m", "m3/t")
-    offices = "通风|防突|地测|抽采|技术|安[全监检]|生产|瓦斯|实验室|研究[院所]|[科部室]"
-    return is_name(cell, also=offices)
+    return is_name(cell, also=_OFFICES)
 
 
 _WORK = (
@@ -108,41 +130,47 @@ _HARMLESS: list[tuple[Test, str]] = [
     (
         is_person,
         rf"(突出预兆)?({_WORK}|制表|报告|审[核批]|批准|[复校]核|(技术)?负责|验收|汇报|[值跟]班)"
-        r"(人员?|员|者|领导)?(签[字名])?|签[字名]|(防突|瓦[检斯]|安[检全监]|技术)[员工]"
-        r"|[班队科矿]长|班组长|总工(程师)?|operator|technician|engineer|surveyor|tester|signature"
+        r"(人员?|员|者|领导)?(签[字名])?|签[字名]"
+        rf"|({_JOB}|({_OFFICES})[科部室区队])(签[字名])?|operator|technician|engineer|surveyor|tester|signature"
         r"|(measured|tested|sampled|recorded|prepared|checked|approved|reviewed|signed)by|signed",
     ),
     (
         is_time,
-        rf"(压力|含量)?({_WORK}|制表|报告|[开终封]孔|[开完竣]工|开始|结束|[装拆]表|更新|打印|导出)"
+        rf"(压力|含量)?({_WORK}|制表|报告|[开终封]孔|[开完竣]工|开始|结束|[装拆]表|更新|打印|导出|评[价判])"
         r"(日期|时间)|[年月日]|年[份月]|月份|year|month|day|timestamp|(pressure|content)(test)?date"
         r"|(exported|generated|updated)(on|at)?",
     ),
     (
         _is_organisation,
-        rf"({_WORK}|制表|报告|所属)?(单位|队组|区队|部门)|施工队"
+        rf"({_WORK}|制表|报告|所属)?(单位|[队班]组|区队|部门)|施工队"
         r"|team|crew|company|department|source",
     ),
     (
         _is_number,
-        r"(煤层|巷道)(倾角|方位角?|坡度)|孔径|钻孔直径|(取样|采样|封孔|测压孔|见煤|岩孔|煤孔)(深度|长度?)"
+        r"(煤层|巷道)(倾角|方位角?|坡度)|孔径|钻孔直径|开孔高度|(取样|采样|封孔|测压孔|见煤|岩孔|煤孔)(深度|长度?)"
         r"|(地面|地表|孔口)标高|(测压|观测)天数|大气压力?|[气水岩]温|温度|(巷道)?净?断面|全?硫分?"
         r"|挥发分(vdaf)?|vdaf|(灰分|水分)含量|真(相对)?密度|trd|发热量|(煤样|样品)[重质]量|dip(angle)?"
         r"|(hole)?diameter|temperature|atmosphericpressure|sul(ph|f)ur|volatiles?|sampledepth"
         r"|surfaceelevation",
     ),
-    (
-        _is_positive,
-        r"(允许|批准)(掘进|推进)?(进尺|距离|长度)|(预留|保留|措施|预测)?超前距离?",
-    ),
+    # Any other value of these would be a warning, or the mine's own stricter rule.
+    (_is_at_most(0.5), r"(瓦斯|甲烷|ch4)浓度"),
+    (_is_at_most(0), r"软(分层|煤)厚度?"),
+    (_is_at_most(2), r"(预留|保留)?(预测)?超前距离?"),
+    (_matching(r"0\.50*"), r"k1值?临界值"),
+    (_matching(r"6(\.0+)?( ?kg/m)?"), r"(s值?|钻屑量)临界值"),
+    (_matching(r"200( ?pa)?"), r"δh2临界值"),
     (_is_rock, r"(直接)?底板(岩性)?|围岩|岩性|floor(rock|lithology)?|lithology"),
     (_is_coal_rank, r"煤[类种]|coal(rank|type)|rank"),
     (_is_instrument, rf"{_WORK}?(仪器|设备|钻机)(名称|型号)?|instrument|gauge"),
     (
-        lambda cell: is_harmless_remark(plain(cell)),
-        r"remarks?|notes?|comments?|observations?|conclusion|result|description|备?注\d?|说明|描述|附注"
-        r"|其[他它](情况|说明|现象)?|(现场|异常|打钻|钻孔|施工)?(情况|现象)(描述|说明)?"
-        rf"|(审[批核]|处理)?意见|({_WORK}|评[价判]|判定|验证)?(结论|结果)|(预测|效检|检验)方法",
+        _is_remark,
+        r"remarks?|notes?|comments?|observations?|description|备?注\d?|说明|描述|附注"
+        r"|其[他它](情况|说明|现象)?|(现场|异常|打钻|钻孔|施工)?(情况|现象)(描述|说明)?",
+    ),
+    (
+        _is_conclusion,
+        rf"conclusion|result|({_JOB}|审[批核]|处理)?意见|({_WORK}|评[价判]|判定|验证)?(结论|结果)|(预测|效检|检验)方法",
     ),
     (
         lambda cell: plain(cell) in YES,
@@ -156,6 +184,8 @@ _HARMLESS: list[tuple[Test, str]] = [
 ]
 # At a face these shorten the advance that a hole covers, so there they are not harmless.
 _HOLE_DIRECTION = re.compile(r"(钻孔)?(倾角|仰角|方位角?)|azimuth|inclination")
+# These say that the ground was drained, which only the check of drainage expects.
+_OF_DRAINAGE = re.compile(r"(瓦斯)?抽采(率|负压|浓度)|钻孔(间距|总长度?|总进尺)|(评价)?单元长度")
 # What an outburst log says of each event, which counts in full whatever its size.
 _OF_AN_EVENT = re.compile(
     r"突出(类型|类别|强度|煤量|瓦斯量|煤岩量|概况|经过|原因)|(抛出|涌出)?(煤|瓦斯|煤岩)量|瓦斯涌出量"
@@ -192,7 +222,9 @@ def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
         return _is_choice(role)
     if header in names or role in names:
         return is_name
-    return _is_number if _HOLE_DIRECTION.fullmatch(key) and not at_face else _harmless(key)
+    if _HOLE_DIRECTION.fullmatch(key):
+        return _is_at_most(0) if at_face else _is_number
+    return _is_number if Role.UNIT in names and _OF_DRAINAGE.fullmatch(key) else _harmless(key)
 
 
 def describes_an_event(header: str) -> bool:
@@ -202,7 +234,9 @@ def describes_an_event(header: str) -> bool:
 @lru_cache(maxsize=8192, typed=True)
 def is_understood(cell: object, test: Test | None) -> bool:
     text = level_name(cell)
-    if is_gap(plain(text)) or (test and cell not in DITTO_MARKS and test(text)):
+    if is_gap(plain(text)):  # of a remark or a conclusion, 未测 says that work was not done
+        return test not in (_is_remark, _is_conclusion) or text.isascii() or not has_words(text)
+    if test and cell not in DITTO_MARKS and test(text):
         return True
     return says_all_is_well(plain(text))
 

@@ -34,7 +34,7 @@ _HOLE = r"(\d{1,2}[#号]孔?|第?\d{1,2}孔|孔\d{1,2}|hole\d{1,2}|[左中右]�
 _HOLE_MARK = re.compile(rf"^{_HOLE}|\({_HOLE}\)|(?<![kh]){_HOLE}$|-\d{{1,2}}$")
 _NUMBERED_SYMBOL = re.compile(r"(?<=^[sq])\d\d?(?=$|[(/])")  # S2, S3
 _DEPTH_MARK = re.compile(
-    r"(?:^|(?<=[^a-z\d.]))[-(]?(?:孔深)?(\d\d?(?:\.5)?) ?[m米]处?\)?(?![a-z/])"
+    r"(?:^|(?<=[^a-z\d.])|(?=\())[-(]?(?:孔深)?(\d\d?(?:\.5)?) ?[m米]处?\)?(?![a-z/])"
 )
 _PRECURSOR_HEADER = re.compile(
     rf"((突出)?[预前征]兆|动力现象|precursors?)[^(\[]*|(是否有?|有无|打钻|钻孔|瓦斯){{0,3}}"
@@ -108,9 +108,10 @@ def in_unit(field: Field, unit: str) -> Field:
 
 
 def _of_one_hole(header: str, at_face: bool) -> Heading | None:
-    """A face index may have a column for each hole, or for each depth in it."""
+    """A face index may have a column for each hole, for each depth in it, or for the highest."""
     rest = folded(_DEPTH_MARK.sub("", plain(header), count=1))
     rest = _NUMBERED_SYMBOL.sub("", _HOLE_MARK.sub("", rest, count=1))
+    rest = re.sub("最大值?", "", rest, count=1)
     if rest == folded(header):
         return None
     heading = recognise(rest, at_face)

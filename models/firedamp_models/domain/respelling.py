@@ -23,7 +23,7 @@ _SYNONYMS = {
     "运": "运输|[胶皮]带机?|输送|进风|机(?=[巷道顺])|下(?=顺)|maingate|intake",
     "1": "one", "2": "two", "3": "three",
     # Words that say only what kind of place it is.
-    "": "工作面|掘进|回采|综[采掘放]|迎头|[采盘]区|区段|单元|顺槽|煤[层矿]"
+    "": "工作面|采面|[碛掌]头|掘进头?|回采|综[采掘放]|迎头|[采盘]区|区段|单元|顺槽|煤[层矿]"
     "|[第号巷道顺槽区段翼面煤层矿井]"
     "|section|district|panel|face|heading|roadway|road|mine|colliery|coal|seam|unit|no\\.",
 }  # fmt: skip
@@ -31,6 +31,8 @@ _SYNONYM = re.compile(
     "|".join(f"(?P<s{at}>{words})" for at, words in enumerate(_SYNONYMS.values()))
 )
 _REPLACEMENTS = {f"s{at}": word for at, word in enumerate(_SYNONYMS)}
+_LIE_WITHIN_OTHERS = (Role.SECTION, Role.FACE, Role.UNIT)
+_LETTER_FOR_DIGIT = re.compile(r"(?<=\d)[lo](?![a-z])|(?<![a-z])[lo](?=\d)")
 _BRACKET = re.compile(r"\(([^()]*)\)")
 
 
@@ -48,7 +50,12 @@ def aliases(key: str, role: Role | None) -> list[str]:
 
 
 def is_respelling(a: str, b: str, role: Role | None) -> bool:
-    return any(_fit(x, y) for x in _readings(a, role) for y in _readings(b, role))
+    return any(_fit(x, y, role) for x in _readings(a, role) for y in _readings(b, role))
+
+
+def mentions(text: str, key: str) -> bool:
+    """Whether a longer name, such as 东1采区1121回风巷, holds this one: 东一."""
+    return bool(_words(key).strip()) and _words(key) in _words(text)
 
 
 def index_keys(key: str, role: Role | None) -> set[str]:
@@ -56,13 +63,16 @@ def index_keys(key: str, role: Role | None) -> set[str]:
     parts = _readings(key, role)
     if not all(each.numbers for each in parts):
         return set()
-    return {start for each in parts for start in (each.numbers[0], "".join(each.numbers))}
+    return {number for each in parts for number in (*each.numbers, "".join(each.numbers))}
 
 
-def _fit(a: Parts, b: Parts) -> bool:
-    """One has the other's numbers and letters, and perhaps more."""
-    common = min(len(a.numbers), len(b.numbers))
-    alike = a.numbers[:common] == b.numbers[:common] or "".join(a.numbers) == "".join(b.numbers)
+def _fit(a: Parts, b: Parts, role: Role | None) -> bool:
+    """One has the other's numbers and letters, and perhaps more. A face or a section may also be
+    preceded by where it lies, but seam 2 is not seam 11-2."""
+    short, long = sorted([a.numbers, b.numbers], key=len)
+    starts = range(len(long) - len(short) + 1) if role in _LIE_WITHIN_OTHERS else [0]
+    alike = any(long[at : at + len(short)] == short for at in starts)
+    alike = alike or "".join(short) == "".join(long)
     return alike and _is_within(*sorted([a.letters, b.letters], key=len))
 
 
@@ -78,11 +88,19 @@ def _readings(key: str, role: Role | None) -> list[Parts]:
 
 
 def _parts(name: str) -> Parts:
-    text = _SYNONYM.sub(lambda match: f" {_REPLACEMENTS[match.lastgroup or '']} ", name)
+    words = _words(name).split()
+    return Parts(tuple(filter(str.isdigit, words)), "".join(filter(str.isalpha, words)))
+
+
+@lru_cache(maxsize=2**16)
+def _words(name: str) -> str:
+    """Its numbers and letters, each in one spelling and between spaces."""
+    text = _LETTER_FOR_DIGIT.sub(lambda letter: "1" if letter[0] == "l" else "0", name)
+    text = _SYNONYM.sub(lambda match: f" {_REPLACEMENTS[match.lastgroup or '']} ", text)
     text = re.sub(r"[a-z]+", lambda word: f" {_ROMAN.get(word[0], word[0])} ", text)
     text = _NUMERAL.sub(lambda numeral: f" {_number(numeral[0])} ", text)
-    numbers = (digits.lstrip("0") or "0" for digits in re.findall(r"\d+", text))
-    return Parts(tuple(numbers), "".join(filter(str.isalpha, text)))
+    words = (word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]", text))
+    return f" {' '.join(words)} "
 
 
 def _number(numeral: str) -> str:

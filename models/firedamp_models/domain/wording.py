@@ -15,7 +15,8 @@ GAPS = {
 NOTHING = {"无", "none"}  # a gap among numbers, but an answer among labels and categories
 YES = {"1", "yes", "y", "true", "是", "有", "√", "✓", "✔", "☑"}
 NO = {"0", "no", "n", "false", "否", *NOTHING}
-WETNESS = {"湿": True, "湿煤": True, "wet": True, "干": False, "干煤": False, "dry": False}
+WETNESS = dict.fromkeys(("湿", "湿煤", "潮湿", "wet"), True)
+WETNESS |= dict.fromkeys(("干", "干煤", "干燥", "dry"), False)
 OUTBURST_LABELS = {
     "突出", "有突出", "有突出危险", "突出危险", "危险", "outburst", "danger", "dangerous", "unsafe",
     "小", "中", "大", "特大", "小型", "中型", "大型", "特大型", "small", "medium", "large",
@@ -29,7 +30,7 @@ QUIET_LABELS = {
 STRUCTURE = re.compile(
     r"[遇见过有]?[小正逆]?(断层|褶[曲皱]|[向背]斜|构造|火成岩侵入)(破碎)?带?|fault|fold"
 )
-NO_STRUCTURE = re.compile(r"[无非](地质)?(构造|断层)带?|简单|正常")
+NO_STRUCTURE = re.compile(r"([无非]|未见)(地质)?(构造|断层)带?|未见|简单|正常")
 
 # Articles 50 and 69, and what real logs add to them.
 PRECURSORS = (
@@ -63,26 +64,29 @@ _DENIAL = re.compile(
 _DENIED = "\0"  # stands in for a denial while the rest of its clause is read
 _WHEN = (
     r"(?:[打施]钻|钻进|钻孔|施工|测[定试压]|预测|检验|本班|现场|其[他它余]|各项|指标|过程|期间"
-    r"|情况|[中时均])"
+    r"|情况|[中时均]|(?:k1|[δ△]h2|[sq])值?[、和及]?)"
 )
 _NO_SIGN = re.compile(
-    rf"{_WHEN}*(?:{_DENIED}|(?:一切)?正常|(?:all )?normal|ok)(?:{_DENIED}|现象|情况|发生|等| )*"
+    rf"{_WHEN}*(?:{_DENIED}|(?:一切)?正常|(?:all )?normal|ok)"
+    rf"(?:{_DENIED}|现象|情况|发生|工作面|区|等| )*"
     r"(?:(?:was|were|signs?|seen|found|observed|noted) ?)*"
 )
 _NOTHING_SEEN = re.compile(
-    rf"{_NO_SIGN.pattern}|[无×✗]|没有|未发[现生]|未出现|未见"
+    rf"{_NO_SIGN.pattern}|无|没有|未发[现生]|未出现|未见"
     r"|(?:none|nil|nothing)(?: (?:seen|found|observed|noted))?"
 )
 _REASSURING = re.compile(
     r"(?:井下|直接|现场)*(?:实测值?|测定|取样|直接法)|井下|非计算值|(?:非|不)?突出煤层|以下空白|(?:压力均?为)?表压"
     r"|(?:抽采|效检|检验|验证)?(?:合格|达标)|安全|措施有效|(?:封孔|钻孔|仪器)(?:良好|完好|合格|正常)"
     r"|(?:允许|可以?|准许|同意|正常)(?:继续|正常)?(?:掘进|进尺|回采|推进|生产|作业|施工)"
-    r"(?: ?[1-9][\d.]* ?[m米])?|(?:钻屑(?:瓦斯)?(?:解吸)?|复合)指标法?|合成(?:数据|示例)"
+    rf"|同意|{_WHEN}*(?:小于|低于)临界值|煤层(?:赋存)?稳定|顶板(?:完[好整]|良好|稳定)"
+    r"|(?:无|未见)(?:地质)?构造|(?:保留|预留)2[m米](?:预测)?超前距|(?:k1值?临界值为?0\.5|s值?临界值为?6(?:kg/m)?)|本表一式[二两三四五]份"
+    r"|(?:钻屑(?:瓦斯)?(?:解吸)?|复合)指标法?|合成(?:数据|示例)"
     r"|measured(?: underground| in situ)?|underground|not calculated|safe|passed|may advance"
     r"|synthetic(?: example| data)?|not measurements"
 )
 _SEAM = re.compile(r"[a-z一-十]?\d{1,2}(?:-\d{1,2})?[a-z上下]?(?:[#号]?煤层?)?|seam \S{1,5}")
-_CLAUSE_END = re.compile(r"[,;.、()](?!\d)|(?<=[一-龥]) | (?=[一-龥])")
+_CLAUSE_END = re.compile(r"(?:[,;.()]|(?<!k1)、)(?!\d)|(?<=[一-龥]) | (?=[一-龥])")
 CALCULATED = re.compile(
     r"(?<![非法])(?<!不是)(?<!未经)(?:[反推估计换折]算|反推|间接|插值|内插|类比|估计|推[测断]|填补)"
     r"|(?:预测|经验|理论|参考)值|(?:非|未|未经|不是)实测|not measured"
@@ -124,7 +128,7 @@ def outburst_label(text: str) -> bool | None:
 def is_plain_denial(text: str) -> bool:
     """无, 未发现预兆 or "no blow-out seen", with nothing else described."""
     clauses = _clauses(text)
-    return text.removesuffix(".0") in NO or (
+    return text.removesuffix(".0") in (*NO, "×", "✗") or (
         bool(clauses) and all(map(_NOTHING_SEEN.fullmatch, clauses))
     )
 

@@ -117,3 +117,28 @@ def test_the_example_in_every_format(firedamp):
     assert english_words(form + " ".join(map(str, cells))) <= {"residuals", "units", "csv", "max"}
     assert all(text in form for text in ("5.2136", 'class="failed"', 'class="unsampled"', "41022"))
     assert firedamp("assess", "drainage", EXAMPLE[0]).code == 2
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        ("U2,1121回风巷,200,400", DANGER), ("U2,1121风巷,200,400", OPEN), ("U2,,200,400", OPEN),
+        ("U3,1121回风巷,600,800", OPEN), ("U2,1122运输巷,200,400", CLEAR), ("U2,,0,400", CLEAR),
+    ],
+)  # fmt: skip
+def test_a_failure_reaches_every_unit_that_may_lie_beside_it(firedamp, other, verdict):
+    header = "评价单元,工作面,起点,终点,措施,构造带,瓦斯含量,储量,抽采量,最长抽采天数,最短抽采天数"
+    units = (
+        f"{unit},穿层条带,否,11,30000,180000,200,180" for unit in ("U1,1121回风巷,0,200", other)
+    )
+    Path("u.csv").write_text("\n".join([header, *units]), "utf-8")
+    points = "评价单元,里程,残余瓦斯含量\nU1,50,5\nU1,100,5\nU1,150,5\nU2,230,9"
+    Path("p.csv").write_text(points, "utf-8")
+    run = firedamp("assess", "drainage", "p.csv", "--units", "u.csv")
+    assert parse_csv(run.out)[0]["verdict"] == verdict
+
+
+def test_an_impossible_number_is_a_bad_cell_and_no_crash(firedamp):
+    units = (ROOT / "docs/examples/synthetic-units.csv").read_text("utf-8").replace("11.2", "1e308")
+    Path("u.csv").write_text(units, "utf-8")
+    assert parse_csv(firedamp("assess", "drainage", EXAMPLE[0], "--units=u.csv").out)[0]["errors"]

@@ -315,7 +315,7 @@ def test_the_example_shows_the_whole_loop_and_reads_back(firedamp):
         "csv",
     }
     assert parse_csv(firedamp("assess", "face", "f.csv", "--faces").out)[0] == faces[0]
-    again = firedamp("assess", "face", "f.xlsx", "--faces", "--sheet", "结果")
+    again = firedamp("assess", "face", "f.xlsx", "--faces")
     assert parse_csv(again.out)[0] == faces[0]
 
 

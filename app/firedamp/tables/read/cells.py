@@ -11,7 +11,19 @@ from fastnumbers import try_array
 
 from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
-from firedamp_models.domain.fields import OUTBURST, PRECURSOR, THICKNESS, WET, ZONE, Field, Side
+from firedamp_models.domain.fields import (
+    CHAINAGE,
+    FROM,
+    HOLE_ANGLE,
+    OUTBURST,
+    PRECURSOR,
+    THICKNESS,
+    TO,
+    WET,
+    ZONE,
+    Field,
+    Side,
+)
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.domain.wording import (
     NO,
@@ -47,6 +59,8 @@ _RANGE = re.compile(
     rf"(?P<second>{_DIGITS}) ?(?P<unit>{_UNIT})?"
 )
 _SPLIT_SEAM = re.compile(r"(\d+(\.\d+)? ?\(\d+(\.\d+)?\) ?)+\d+(\.\d+)?")  # coal (parting) coal
+_STAKE = re.compile(r"k(\d{1,3}) ?\+ ?(\d{1,3}(?:\.\d+)?)")  # K1+120 is 1,120 m
+_TO_ONE_SIDE = re.compile(r"[左右]偏? ?(\d+(?:\.\d+)?) ?[°度]?")
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d) ?([^\d\s.,(].*)")
 _NAMES = re.compile(r"[a-z]?\d+(-\d+)?[a-z]?[#号]?(煤|号|#|年|月|日)")  # the 5 of 5煤 is a seam
 
@@ -162,6 +176,10 @@ def read_number(cell: Cell, field: Field, unit: Conversion, mark: Decimal) -> Re
         if number is not None and own and match[2].strip("-~*/"):
             return Reading(converted(number, own), converted(number, own))
 
+    if field in (CHAINAGE, FROM, TO) and (stake := _STAKE.fullmatch(text)):
+        return Reading(metres := 1000 * int(stake[1]) + float(stake[2]), metres)
+    if field is HOLE_ANGLE and (angle := _TO_ONE_SIDE.fullmatch(text)):
+        return Reading(float(angle[1]), float(angle[1]))
     if field is THICKNESS and _SPLIT_SEAM.fullmatch(text):
         coal = converted(sum(map(float, re.split(r"\(.*?\)", text))))
         return Reading(coal, coal)

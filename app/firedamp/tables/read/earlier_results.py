@@ -12,7 +12,7 @@ from functools import cache
 
 from firedamp.results import names as results
 from firedamp.results.columns import SEPARATOR
-from firedamp.results.names import FILLS, IMPUTED
+from firedamp.results.names import FILLS, IMPUTED, UNREAD_CELLS
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.sheets import Cell
@@ -21,10 +21,15 @@ from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.wording import NOTHING, is_gap, plain
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import LANGUAGES, FiredampError, Message
 
 UNKNOWN_FILL = "?"
 EARLIER_FILL = "earlier_fill"
+_SHEET = re.compile(
+    "(?:^|; )(?:{})([^;]+)".format(
+        "|".join(Message("unread_sheet", sheet="").text(language) for language in LANGUAGES)
+    )
+)
 
 
 class EarlierResults:
@@ -50,6 +55,9 @@ class EarlierResults:
             ):  # an estimate is no measurement under any name
                 raise FiredampError("renamed_result", header=column.header)
         self._predicted, self._by_header = predicted, by_header
+        # The sheets that stood in the way did not come along, and must not be forgotten.
+        quotes = by_header[UNREAD_CELLS].typed if predicted and UNREAD_CELLS in by_header else ()
+        self.unread_sheets = sorted({s for cell in set(quotes) for s in _SHEET.findall(str(cell))})
         if IMPUTED in by_header or FILLS in by_header:
             self._mark_fills(len(columns[0].typed))
 

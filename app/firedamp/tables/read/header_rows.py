@@ -99,6 +99,11 @@ def is_types(cells: Sequence[Cell]) -> bool:
     return types >= max(2, sum(map(bool, row)) - 1) and len(set(row) - {""}) <= types + 1
 
 
+def _is_labelled(row: list[str]) -> bool:
+    """工作面：1121风巷 beside 日期：2026-03-01."""
+    return sum(bool(re.search("[:：].", text)) for text in set(row)) > 1
+
+
 def _is_units(row: list[str]) -> bool:
     stated = [text for text in row if not is_gap(plain(text))]
     units = sum(is_unit(text) and not recognise(text) for text in stated)
@@ -113,7 +118,7 @@ def _with_neighbours(head: list[list[str]], top: int, wordy: list[int]) -> Heade
         headers, below = by_depth, below + 1
     elif below in wordy and not _is_units(head[below]) and _is_subheader(headers, head[below]):
         headers, below = _stacked(headers, head[below], upper_leads=True), below + 1
-    elif top - 1 in wordy and not is_types(head[top - 1]):
+    elif top - 1 in wordy and not (is_types(head[top - 1]) or _is_labelled(head[top - 1])):
         headers = _stacked(head[top - 1], headers, upper_leads=False)
         first -= headers != head[top]
     while below in wordy and not _states_values(headers, head[below]):

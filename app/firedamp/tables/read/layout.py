@@ -230,9 +230,12 @@ def _gather_extra_cells(
         return headers
     usual = max([width, *(size for size, _ in Counter(lengths[r] for r in rows).most_common(1))])
     extra = [""] * sheet.height
+    is_data = set(rows)
     for row in (row for row, length in enumerate(lengths) if length > width):
         cells = sheet.row(row)[width : lengths[row]]
-        if lengths[row] > usual or any(map(str.strip, cells)):
+        if row not in is_data:  # a title may well be wider than its table
+            extra[row] = " ".join(filter(None, cells))
+        elif lengths[row] > usual or any(map(str.strip, cells)):
             extra[row] = "".join(f",{cell}" for cell in cells)
     sheet.columns[width:] = [extra]
     return [*headers[:width], EXTRA_CELLS if any(extra[row] for row in rows) else ""]

@@ -19,7 +19,7 @@ from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
 from firedamp.tables.read.notes import row_text
-from firedamp.tables.read.sheet_choice import choose_table, has_sheet
+from firedamp.tables.read.sheet_choice import choose_tables, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
 from firedamp_models.domain.fields import ADSORPTION, FIELDS, ID, OUTBURST, Field, Side, field_named
@@ -88,7 +88,10 @@ class Source:
     name: str
     is_workbook: bool
     other_sheets: Sequence[str] = ()  # not read, and not empty as far as is known
-    sheets_with_notes: Sequence[str] = ()  # those of them that were passed over, but say something
+    sheets_with_notes: Sequence[str] = ()  # those of them that say something
+    sheet: str | None = None  # of a workbook
+    is_one_of_several: bool = False  # sheets that are read together
+    file: int = 0  # its place among the files that are read together
 
     @property
     def stem(self) -> str:
@@ -139,7 +142,7 @@ class Ledger:
             column.table_mark, column.same = table_mark, options.same if column.role else ()
 
     @classmethod
-    def read(
+    def each_in(
         cls,
         content: bytes,
         name: str,
@@ -147,7 +150,8 @@ class Ledger:
         expected: Collection[str] = (),
         *,
         may_be_empty: bool = False,
-    ) -> Self:
+    ) -> list[Self]:
+        """One, unless all of a workbook's sheets are asked for."""
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
         known = {*_own_names(expected), *map(folded, options.rename)} - {ID}
@@ -155,12 +159,30 @@ class Ledger:
         sheet = options.sheet
         if options.shared and not has_sheet(content, name, sheet):
             options, sheet = replace(options, sheet=None), None
-        layout, others, noted = choose_table(content, name, sheet, options.encoding, known)
-        if not layout.lines and not (may_be_empty and _are_headers(layout.headers)):
-            raise FiredampError("no_table")
-        if options.shared and layout.sheet != name:  # so that each cell can be traced to its file
-            layout.sheet = f"{name}, {layout.sheet}"
-        return cls(layout, Source(name, is_workbook(content), others, noted), options, expected)
+        tables, others, noted = choose_tables(content, name, sheet, options.encoding, known)
+        found, several = [], len(tables) > 1
+        options = replace(options, shared=options.shared or several)
+        for layout in tables:
+            if not layout.lines and not (
+                (may_be_empty or several) and _are_headers(layout.headers)
+            ):
+                raise FiredampError("no_table")
+            tab, own = layout.sheet, f"{name} {layout.sheet}" if several else name
+            if options.shared and tab != name:  # so that each cell can be traced to its file
+                layout.sheet = f"{name}, {tab}"
+            is_book = is_workbook(content)
+            source = Source(own, is_book, others, noted, tab if is_book else None, several)
+            found.append(cls(layout, source, options, expected))
+        return found
+
+    @classmethod
+    def read(
+        cls, content: bytes, name: str, options: ReadingOptions, expected: Collection[str] = ()
+    ) -> Self:
+        first, *others = found = cls.each_in(content, name, options, expected)
+        if others:
+            raise FiredampError("several_sheets", sheets=[each.source.sheet for each in found])
+        return first
 
     @classmethod
     def from_path(cls, path: Path, options: ReadingOptions, expected: Collection[str] = ()) -> Self:
@@ -217,7 +239,9 @@ class Ledger:
     @cached_property
     def _texts(self) -> set[str]:
         cells = {cell for column in self.columns for cell in column.typed}
-        return set(map(remark_key, {*cells, *self.source.other_sheets}))
+        quoted = EarlierResults(self.columns).unread_sheets
+        sheets = [*self.source.other_sheets, self.source.sheet or "", *quoted]
+        return set(map(remark_key, {*cells, *sheets}))
 
     def _unqualified(self, text: str) -> str:
         file, colon, rest = text.partition(":")
@@ -326,19 +350,21 @@ def read_ledgers(
 ) -> list[Ledger]:
     """Ledgers that are used together. An option needs to fit only one of them, and a role takes
     its name from the first that has it."""
-    if len(files) == 1:
-        return [Ledger.read(*files[0], options, expected, may_be_empty=0 in may_be_empty)]
     ledgers, names = list[Ledger](), [name for _, name in files]
-    shared = replace(options, shared=True)
+    shared = replace(options, shared=len(files) > 1)
     for at, (content, name) in enumerate(files):
         name += f" ({names[:at].count(name) + 1})" * (name in names[:at])
         try:
-            ledgers.append(
-                Ledger.read(content, name, shared, expected, may_be_empty=at in may_be_empty)
-            )
+            found = Ledger.each_in(content, name, shared, expected, may_be_empty=at in may_be_empty)
         except FiredampError as error:
+            if not shared.shared:
+                raise
             raise error.within(name) from error
-        expected = [*expected, *(column.name for column in ledgers[-1].in_use if column.role)]
+        for ledger in found:
+            ledger.source = replace(ledger.source, file=at)
+        ledgers += found
+        named = (c for c in ledgers[-1].in_use if c.role not in (None, Role.SITE))
+        expected = [*expected, *(column.name for column in named)]  # a location is no hole
     for text in set.intersection(*(ledger.unmatched for ledger in ledgers)):
         raise no_such_column(text, ledgers)
     if options.sheet and not any(ledger.options.sheet for ledger in ledgers):

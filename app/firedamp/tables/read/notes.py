@@ -12,10 +12,9 @@ from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.titles import is_title
 from firedamp_models.domain.units import is_unit
 from firedamp_models.domain.wording import (
-    CALCULATED,
-    QUOTED_READING,
     is_gap,
     is_harmless_remark,
     plain,
@@ -36,26 +35,8 @@ _PAGE = re.compile(r"([第共] ?\d+ ?页[ ,/]*)+|page \d+( of \d+)?|(附?表|tab
 _LABEL = re.compile(
     r"(?:^|(?<=\s))(?:# )?((?:[^\s:\d#] (?=[^\s:]:))?[^\s:\d#][^\s:]{0,15}(?: (?:by|on|at))?) ?:"
 )
+_DATED = re.compile(r" *20\d\d[-/.年]\d\d?[-/.月]\d\d?日?$")
 _SIGNED = re.compile(r"(?:^|(?<=\s))(\w+ (?:by|on|at)|[^\s:]+)(?= +[^\s:]|$)")
-_DOCUMENT = re.compile(
-    r"[^,;!?]*(表|单|台[账帐]|记录|报告|汇总|统计|一览|数据|结果|成果|参数|资料|[簿册]|日志|明细"
-    r"|\b(table|ledger|records?|report|log|sheet|data|measurements|results|export|summary|list"
-    r"|survey|readings|register|form))|(table|summary|list|ledger|log|record|results) of [^,;!?]*"
-)
-_HEADING_WORDS = (
-    "基[本础]|瓦斯|参数|压力|含量|测[定量试]|实测|预测|防突|区域|指标|信息|情况|煤质|工业分析|吸附常数|坐标"
-    "|钻屑量?|解吸|原始|季度|[年月日的]|gas|pressure|content|measured|parameters|indices|data"
-)
-# Words in a title that change what the numbers mean, unless the table has this column to say so.
-_QUALIFIERS = {
-    "残余|残存|抽采?后|预抽|卸压后|residual|drain": "residual",
-    "湿|wet": "wet",
-    "效检|效果检验|措施后|check": "stage",
-    "揭煤|cross-?cut": "crosscut",
-    "构造带|断层|fault": "structural_zone",
-    "地勘|勘探|煤芯|cores?\\b": "sampling",
-    f"{CALCULATED.pattern}|{QUOTED_READING.pattern}|绝对|absolute|kpa": "",
-}
 
 
 def is_note(cell: Cell, header: str) -> bool:
@@ -121,30 +102,16 @@ def is_harmless_row(
     def is_harmless(label: str, value: str) -> bool:
         if not label:
             return _is_caption(value) or (may_be_title and is_title(value, has))
-        return label in read or (
-            (test := cell_test(label)) is not None and is_understood(value, test)
-        )
+        test = cell_test(label)
+        if test is is_person:  # a signature is often dated
+            value = _DATED.sub("", value)
+        return label in read or (test is not None and is_understood(value, test))
 
     return (
         all(is_harmless(*pair) for pair in labelled_values(cells))
         or _is_caption(text)
         or (may_be_title and all(is_title(each, has) for each in _distinct(cells)))
     )
-
-
-def is_title(cell: str, has: Collection[str] = ()) -> bool:
-    """It names a document, or is made of the words that headings use."""
-    text = plain(cell)
-    if any(
-        re.search(words, text) and not (column and any(name.startswith(column) for name in has))
-        for words, column in _QUALIFIERS.items()
-    ):
-        return False
-    # What follows the document's name, such as (续) or a date, must be understood too.
-    named = _DOCUMENT.match(text)
-    rest = text[named.end() :].strip(" :-") if named else level_name(cell)
-    parts = filter(None, (part.strip(" :-") for part in re.split(r"[():]", rest)))
-    return all(_is_caption(p) or is_name(p, may_be_bare=False, also=_HEADING_WORDS) for p in parts)
 
 
 def _is_caption(cell: str) -> bool:

@@ -22,13 +22,23 @@ from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
-from firedamp_models.domain.fields import FACE_CONDITIONS, FACE_INDICES, ID, OF_DRAINAGE, Field
+from firedamp_models.domain.calendar import is_time
+from firedamp_models.domain.fields import (
+    FACE_CONDITIONS,
+    FACE_INDICES,
+    ID,
+    OF_DRAINAGE,
+    OUTBURST,
+    PRECURSOR,
+    Field,
+)
 from firedamp_models.domain.harmless import cell_test, describes_an_event, remark_key
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.roles import PLACES, Role
 from firedamp_models.domain.rules import RULE_FIELDS, apply_rules
+from firedamp_models.domain.titles import is_title
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
 from firedamp_models.domain.wording import has_words
@@ -38,12 +48,14 @@ from firedamp_models.messages import Fault, FiredampError, Message
 # Whether the coal is wet, or the place a cross-cut, is read only beside a face index.
 _ALWAYS_READ = tuple(of for of in RULE_FIELDS if of not in FACE_CONDITIONS)
 _DATE_PARTS = {"年": "year", "月": "month", "日": "day"}
+_NUMBERED_TAB = r"(?i)(sheet|工作表|表|第)? ?\d+[页班]?( ?\(\d+\))?"
 MOST_TOTALS = 200  # that are checked against their rows; past that, all are answered
 
 
 def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     ledger, labels = with_values_stated_above(ledger, spec)
-    unread_notes = _unread_notes(ledger, labels)
+    has = _stated_by(ledger, spec)
+    unread_notes = _unread_notes(ledger, labels, has)
     kept = unread_notes if spec.comes_back else []
     answered = {row.line: row for row in (*_tripping_rows(ledger, spec), *kept)}
     extra = [row for row in answered.values() if row.reason is not Reason.HEADER]
@@ -61,7 +73,7 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
         parsed.readings.labels = ledger.row_names(site, with_file=ledger.options.shared)
     if spec.limits:
         _check_other_cells(parsed, spec, spec.limits)
-        _mark_notes(parsed, unread_notes)
+        _mark_notes(parsed, unread_notes, has)
     _mark_rows(parsed, extra)
     if parsed.unread_columns:
         parsed.read_log.append(Message("unread_columns", columns=parsed.unread_columns))
@@ -215,9 +227,14 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
     return unread_cells(column.cells, None)
 
 
-def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
-    """`labels` are those above the table whose values were read as columns."""
+def _stated_by(ledger: Ledger, spec: ColumnSpec) -> set[str]:
+    """The fields and roles that the table has, which its title may thus speak of."""
     has = {str(column.role or column.name) for column in ledger.in_use}
+    return has | {OUTBURST.name, PRECURSOR.name} if spec.is_log else has
+
+
+def _unread_notes(ledger: Ledger, labels: set[str], has: set[str]) -> list[NonDataRow]:
+    """`labels` are those above the table whose values were read as columns."""
     titles = {notes.row_text(r.cells) for r in ledger.non_data_rows if r.reason is Reason.TITLE}
     headers = list(map(folded, ledger.layout.headers))
 
@@ -225,7 +242,7 @@ def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
         if row.reason is Reason.HEADER:  # a heading over several columns may be in no column's name
             texts = {header_text(cell) for cell in row.cells} - {""}
             rest = (t for t in texts if not any(folded(t).strip("()") in each for each in headers))
-            return is_types(row.cells) or all(is_heading(t) or notes.is_title(t, has) for t in rest)
+            return is_types(row.cells) or all(is_heading(t) or is_title(t, has) for t in rest)
         if row.reason is Reason.TOTAL:
             return notes.is_harmless_total(row.cells)
         may_be_title = notes.row_text(row.cells) in titles
@@ -236,14 +253,25 @@ def _unread_notes(ledger: Ledger, labels: set[str]) -> list[NonDataRow]:
     return [row for row in ledger.non_data_rows if not is_harmless(row)]
 
 
-def _mark_notes(parsed: ParsedLedger, unread: list[NonDataRow]) -> None:
+def _mark_notes(parsed: ParsedLedger, unread: list[NonDataRow], has: set[str]) -> None:
     ledger = parsed.ledger
     for row in unread:
         quote = Message("note_row", row=row.line, cell=notes.row_text(row.cells))
         parsed.mark_note(ledger.qualified(f"row_{row.line}"), quote)
-    for sheet in ledger.source.sheets_with_notes:
+    sheets = [*ledger.source.sheets_with_notes, *ledger.earlier.unread_sheets]
+    if (tab := ledger.source.sheet) and not _is_harmless_tab(tab, ledger, has):
+        sheets.append(tab)
+    for sheet in sheets:
         if remark_key(sheet) not in ledger.settled:
             parsed.mark_note(remark_key(sheet), Message("unread_sheet", sheet=sheet))
+
+
+def _is_harmless_tab(tab: str, ledger: Ledger, has: set[str]) -> bool:
+    """Among several sheets, a name that only the tab gives would be lost, and places be merged."""
+    if not ledger.source.is_one_of_several or is_time(tab) or re.fullmatch(_NUMBERED_TAB, tab):
+        return is_title(tab, has, may_be_bare=True)
+    names = (name for column in ledger.in_use if column.role for name in set(column.levels()))
+    return level_name(tab) in names
 
 
 def _mark_rows(parsed: ParsedLedger, extra: list[NonDataRow]) -> None:

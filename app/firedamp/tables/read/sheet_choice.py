@@ -1,6 +1,7 @@
-"""The one table of a file. Where another sheet may hold data, the user must choose."""
+"""A file's table. Where another sheet may hold data, the user must choose."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,35 +17,64 @@ from firedamp_models.domain.units import folded
 from firedamp_models.domain.wording import names_precursor, plain
 from firedamp_models.messages import LANGUAGES, FiredampError, label
 
+ALL = "all"
+MOST_SHEETS = 400  # that are read together: one for each day of a year
 
-def choose_table(
-    content: bytes, name: str, wanted: str | None, encoding: str | None, known: Collection[str]
-) -> tuple[Layout, list[str], list[str]]:
-    """The table, the sheets that were not read, and those of them that were passed over unasked
-    though they hold a note. A text file is one sheet."""
+
+class Chosen(NamedTuple):
+    tables: list[Layout]
+    others: Sequence[str] = ()  # the sheets that were not read
+    with_notes: Sequence[str] = ()  # those of them that may speak of the tables' rows
+
+
+def choose_tables(
+    content: bytes, name: str, asked: str | None, encoding: str | None, known: Collection[str]
+) -> Chosen:
+    """`asked` names a sheet, or all that hold data. A text file is one sheet."""
     workbook = Workbook(content) if is_workbook(content) else None
     names = workbook.names if workbook else [name]
-    if wanted is not None and folded(wanted) not in map(folded, names):
-        raise FiredampError("unknown_sheet", sheet=wanted, sheets=names)
+    named = next((each for each in names if folded(each) == folded(asked or "")), None)
+    if asked not in (None, ALL) and not named:
+        raise FiredampError("unknown_sheet", sheet=asked, sheets=names)
     if workbook is None:
-        return _table_in(read_delimited(content, name, encoding), known), [], []
-    if wanted is not None:
-        chosen = next(name for name in names if folded(name) == folded(wanted))
-        return (
-            _table_in(workbook.sheet(chosen), known),
-            [name for name in names if name != chosen],
-            [],
-        )
+        return Chosen([_table_in(read_delimited(content, name, encoding), known)])
+    if named:
+        table, others = _table_in(workbook.sheet(named), known), [n for n in names if n != named]
+        return Chosen([table], others, [n for n in others if _is_a_note(workbook, n, known)])
     sheets = [sheet for sheet in map(workbook.sheet, names) if sheet.height]
     sheets = [sheet for sheet in sheets if not _is_record(sheet)]
-    candidates = sheets[:1] if len(sheets) == 1 else [s for s in sheets if _may_hold_data(s, known)]
-    if len(candidates := candidates or sheets) > 1:
-        raise FiredampError("several_sheets", sheets=[sheet.name for sheet in candidates])
-    if not candidates:
+    chosen = sheets if len(sheets) == 1 else [s for s in sheets if _may_hold_data(s, known)]
+    if len(chosen := chosen or sheets) > (MOST_SHEETS if asked else 1):
+        raise FiredampError("several_sheets", sheets=[sheet.name for sheet in chosen])
+    if not chosen:
         raise FiredampError("no_table")
-    others = [sheet for sheet in sheets if sheet is not candidates[0]]
-    noted = [sheet.name for sheet in others if _holds_a_note(sheet)]
-    return _table_in(candidates[0], known), [sheet.name for sheet in others], noted
+    rest = [sheet for sheet in sheets if all(sheet is not each for each in chosen)]
+    noted = [sheet.name for sheet in rest if _holds_a_note(sheet)]
+    return Chosen([_table_in(each, known) for each in chosen], [s.name for s in rest], noted)
+
+
+def _is_a_note(workbook: Workbook, name: str, known: Collection[str]) -> bool:
+    """Choosing one sheet sets the other tables aside, but not a note or a log of precursors."""
+    try:
+        sheet = workbook.sheet(name)
+    except FiredampError as error:
+        if error.code == "busy":
+            raise
+        return False  # too large to be a note
+    if not sheet.height or _is_record(sheet):
+        return False
+    return _names_a_precursor(sheet) or (not _may_hold_data(sheet, known) and _holds_a_note(sheet))
+
+
+def _names_a_precursor(sheet: Sheet) -> bool:
+    """Other than as a header."""
+    texts = ({cell for cell in column if type(cell) is str} for column in sheet.columns)
+    first = ({next(filter(None, column), "")} for column in sheet.columns)
+    return any(
+        names_precursor(plain(text))
+        for cells, header in zip(texts, first, strict=True)
+        for text in cells - header
+    )
 
 
 def _holds_a_note(sheet: Sheet) -> bool:
@@ -56,8 +86,8 @@ def _holds_a_note(sheet: Sheet) -> bool:
     )
 
 
-def has_sheet(content: bytes, name: str, wanted: str | None) -> bool:
-    return wanted is not None and folded(wanted) in map(folded, sheet_names(content, name))
+def has_sheet(content: bytes, name: str, asked: str | None) -> bool:
+    return asked == ALL or folded(asked or "") in map(folded, sheet_names(content, name))
 
 
 def sheet_names(content: bytes, name: str) -> list[str]:
@@ -72,7 +102,9 @@ def _table_in(sheet: Sheet, known: Collection[str]) -> Layout:
 
 
 def _is_record(sheet: Sheet) -> bool:
-    """The sheet on which an earlier run recorded its model."""
+    """A sheet that an earlier run added: the record of its model, or its faces."""
+    if sheet.columns[-1][0] in ("last_tested", label("column", "last_tested", "zh")):
+        return True
     signs = [
         ("Firedamp", "task"),
         *((label("sheet", "record", x), label("card", "task", x)) for x in LANGUAGES),
@@ -90,6 +122,4 @@ def _may_hold_data(sheet: Sheet, known: Collection[str]) -> bool:
         for text in texts[:-1]:  # a header with something under it
             if recognise(text) or folded(text) in known or (has_number and quantity_of(text)):
                 return True
-        if any(names_precursor(plain(text)) for text in texts[1:]):
-            return True
-    return False
+    return _names_a_precursor(sheet)

@@ -9,6 +9,7 @@ from firedamp.tables.read.notes import labelled_values
 from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import Role, has_role
+from firedamp_models.domain.titles import face_type_in
 
 
 def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, set[str]]:
@@ -20,6 +21,8 @@ def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, 
         if (first := bisect(layout.lines, row.line)) == ledger.rows:
             continue  # no row comes under it
         for label, value in labelled_values(row.cells):
+            if not label and (kind := face_type_in(value)):
+                label, value = Role.FACE_TYPE, kind
             if meaning := _lacking(label, ledger, spec):
                 header, cells = columns.setdefault(meaning, (label, [""] * ledger.rows))
                 if label == header or meaning in spec.names:  # a field's label may hold its unit

@@ -97,8 +97,9 @@ class Face(Assessment):
 
     def _sum_up(self) -> None:
         faces = self._faces
-        unsettled, under, over = np.bincount(faces.indices.codes, minlength=3).tolist()
-        counts = {"rows": self.count, "over": over, "under": under, "unsettled": unsettled}
+        codes = np.delete(faces.indices.codes, list(self.readings.non_data))
+        unsettled, under, over = np.bincount(codes, minlength=3).tolist()
+        counts = {"rows": len(codes), "over": over, "under": under, "unsettled": unsettled}
         self.summary = [Message("indices_counted", **counts)]
         lacking = {
             name: None

@@ -121,6 +121,8 @@ class Faces(ByPlace):
                 judgement.obstacles.append(Message("face_unclear"))
             else:
                 judgement.note_other_name(places, face.place, unsafe)
+            if _moves_unread(face.visits):
+                judgement.obstacles.append(Message("position_unread"))
             self.of_names.append(judgement.obstacles[before:])
         return judgements
 
@@ -178,6 +180,18 @@ class Faces(ByPlace):
     def last_tested(self) -> Each:
         tests = (each.result.last_test for each in self.judgements)
         return Each([test and test["date"] for test in tests])
+
+
+def _moves_unread(visits: list[Visit]) -> bool:
+    """Its position changes from test to test, and no chainage or advance says by how much."""
+    moves = sum(
+        any((row.chainage, row.advance, row.driven) != (None,) * 3 for row in visit.rows)
+        for visit in visits
+    )
+    if moves and moves >= sum(visit.stage is Stage.PREDICTION for visit in visits) - 1:
+        return False
+    positions = {frozenset(row.position for row in visit.rows if row.position) for visit in visits}
+    return len(positions - {frozenset()}) > 1
 
 
 def _last_test(visit: Visit) -> LastTest:

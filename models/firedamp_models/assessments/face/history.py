@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from firedamp_models.assessments.face.holes import Holes, Layout, judge_holes
 from firedamp_models.assessments.face.indices import Indices
-from firedamp_models.assessments.face.loop import FaceState, Previous, Step, Test, after
+from firedamp_models.assessments.face.loop import FaceState, Previous, Step, Test, after, driven
 from firedamp_models.assessments.face.order import ANY_TIME, Visit, in_order
 from firedamp_models.assessments.face.rows import Row
 from firedamp_models.domain.choices import FaceType, Stage
@@ -16,6 +16,7 @@ from firedamp_models.messages import Message
 Tests: TypeAlias = list[tuple[Visit, Test]]
 _LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
 _STEPS, _PREVIOUS = list(Step), list(Previous)
+SURVEY_ERROR_M = 0.5
 # Our own early warning, chosen on real readings (docs/assess.md). The rules have none.
 NEWEST_WEIGHT, HIGHEST_SHARE, RUNNING_HIGH = 0.2, 2.0, 0.87
 
@@ -34,11 +35,31 @@ class History:
     layout: Layout
     state: FaceState = field(default_factory=FaceState)
     last: Visit | None = None  # of those with a cycle number
+    tested_at: float | None = None  # the chainage of the last test
     level: float | None = None  # a running mean of each test's highest share of a limit
 
     def follow(self, visits: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
-        for group in in_order(visits):
-            yield from self._take(group, indices, limits)
+        groups = list(in_order(visits))
+        for group, following in zip(groups, [*groups[1:], []], strict=True):
+            entries = list(self._take(group, indices, limits))
+            metres = max(self._driven_since(entry) for entry in entries)
+            # The next chainage, where there is one, says how far the face has come.
+            if metres and all(visit.when.chainage == ANY_TIME for visit in following):
+                self.state = driven(self.state, metres)
+                if "advanced_too_far" in self.state.dangers:
+                    entries = [entry._replace(state=self.state) for entry in entries]
+            yield from entries
+
+    def _driven_since(self, entry: Entry) -> float:
+        """An advance that is not what the chainage shows before the test may have followed it."""
+        test, metres = entry.test, [row.driven or 0 for row in entry.visit.rows]
+        if test.stage is Stage.ADVANCE:
+            return 0
+        if test.advance and test.chainage is not None and self.tested_at is not None:
+            is_explained = abs(test.chainage - self.tested_at - test.advance) <= SURVEY_ERROR_M
+            metres += [] if is_explained else [test.advance]
+        self.tested_at = entry.state.chainage
+        return max(metres)
 
     def _take(self, group: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
         """Where their order cannot be told, each test gets the worst of the orders."""
@@ -87,6 +108,8 @@ def first_layout(rows: Sequence[Row], *, may_be_heading: bool) -> Layout:
 def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limits: Limits) -> Test:
     rows, has_holes = visit.rows, visit.stage not in (Stage.ADVANCE, Stage.REGIONAL_CHECK)
     advances = [row.advance for row in rows if row.advance is not None]
+    if visit.stage is Stage.ADVANCE:
+        advances = advances or [row.driven for row in rows if row.driven is not None]
     advance = (
         (sum(advances) if visit.stage is Stage.ADVANCE else max(advances)) if advances else None
     )
@@ -96,7 +119,10 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
         repeated = advance in [row.advance for row in last.rows] and last.stage is not Stage.ADVANCE
         advance = None if repeated else advance  # a cycle's advance may stand on all its rows
     holes = judge_holes(rows, indices.measured, face, limits) if has_holes else Holes(None, None)
-    if in_doubt := any(indices.in_doubt[row.at] for row in rows):
+    in_doubt = any(indices.in_doubt[row.at] for row in rows)
+    if visit.stage is Stage.REGIONAL_CHECK:
+        in_doubt = in_doubt or all(indices.lacks_residual[row.at] for row in rows)
+    if in_doubt:
         holes.lacks.append(Message("cycle_not_cleared"))
     return Test(
         visit.stage,
@@ -108,6 +134,7 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
         any(indices.structural_zone[row.at] for row in rows),
         None if visit.when.chainage == ANY_TIME else visit.when.chainage[0],
         advance,
+        min((row.approved for row in rows if row.approved is not None), default=None),
         visit.cycle,
         _skips_a_cycle(visit, last),
         {row.first_cycle for row in rows} - {None} == {1},

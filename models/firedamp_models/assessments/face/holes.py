@@ -13,6 +13,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import Message
 
 LONGEST_PREDICTION_M = 10.0  # articles 89 and 93
+READING_STEP_M = 2.0  # article 90
 
 
 class Measured(NamedTuple):
@@ -111,14 +112,26 @@ def _holes(rows: Sequence[Row], measured: Sequence[Measured]) -> list[Hole]:
         by_name[row.hole].append(row)
     holes = []
     for name, own in by_name.items():
-        # A hole is as deep as its deepest reading. Rows that name no hole may be of several.
-        read = [row for row in own if any(measured[row.at]) and row.depth is not None] or own
-        depths = [row.depth for row in read if row.depth is not None]
-        depth = (max if name and own[0].stage is not Stage.MEASURE else min)(depths, default=None)
+        depth = _depth(own, measured)
         angle = max(abs(row.angle or 0) for row in own)
         has = Measured(*map(any, zip(*(measured[row.at] for row in own), strict=True)))
         holes.append(Hole(name, depth, angle, has))
     return holes
+
+
+def _depth(rows: Sequence[Row], measured: Sequence[Measured]) -> float | None:
+    """A hole is as deep as its deepest reading, unless one of its indices stops short."""
+    given = [(row.depth, measured[row.at]) for row in rows if row.depth is not None]
+    read = [(depth, has) for depth, has in given if any(has)] or given
+    # Rows that neither name nor count their holes may be of several.
+    is_one = rows[0].hole or all(row.holes for row in rows)
+    if not read or not is_one or rows[0].stage is Stage.MEASURE:
+        return min((depth for depth, _ in read), default=None)
+    deepest = max(depth for depth, _ in read)
+    cuttings = [depth for depth, has in read if has.cuttings]
+    gas = [depth for depth, has in read if has.desorption or has.flow]
+    reached = min(max(cuttings, default=deepest), max(gas, default=deepest))
+    return deepest if deepest - reached < READING_STEP_M else reached
 
 
 def _count(rows: Sequence[Row], holes: Sequence[Hole]) -> float | None:
@@ -127,4 +140,4 @@ def _count(rows: Sequence[Row], holes: Sequence[Hole]) -> float | None:
     stated = min((row.holes for row in rows if row.holes is not None), default=None)
     if stated is None:
         return named or None
-    return math.floor(stated if named < 2 else min(stated, named))
+    return math.floor(min(stated, named or stated))

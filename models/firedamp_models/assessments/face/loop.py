@@ -41,6 +41,7 @@ class Test(NamedTuple):
     structural_zone: bool
     chainage: float | None
     advance: float | None
+    approved: float | None  # the mine's own allowance
     cycle: int | None
     skips_a_cycle: bool
     first_cycle: bool
@@ -79,7 +80,22 @@ class FaceState:
 
 
 def after(state: FaceState, test: Test, limits: Limits) -> FaceState:
-    state = _moved(state, test)
+    if test.stage is Stage.ADVANCE:
+        state = _as_approved(state, test)
+    state = _after_stage(_moved(state, test), test, limits)
+    return state if test.stage is Stage.ADVANCE else _as_approved(state, test)
+
+
+def _as_approved(state: FaceState, test: Test) -> FaceState:
+    """A mine may allow less than the statute does."""
+    if test.approved is None or state.covered is None or test.approved >= state.covered:
+        return state
+    if test.approved == 0 and state.step is Step.ADVANCE:
+        return state.needs(Step.PREDICT, Message("prediction_due"))
+    return replace(state, covered=test.approved)
+
+
+def _after_stage(state: FaceState, test: Test, limits: Limits) -> FaceState:
     if test.skips_a_cycle:  # its prediction is missing
         state = replace(state, previous=Previous.UNSAFE, unfinished=None)
     if test.structural_zone:
@@ -110,16 +126,25 @@ def after(state: FaceState, test: Test, limits: Limits) -> FaceState:
 def _moved(state: FaceState, test: Test) -> FaceState:
     if test.chainage is not None and state.chainage is not None:
         metres = round(test.chainage - state.chainage, 6)
+        if test.stage is Stage.ADVANCE:  # its chainage may be where the advance began
+            metres = max(metres, test.advance or metres)
     elif test.advance is not None:
         metres = test.advance
     elif test.stage is Stage.ADVANCE:  # by how much is not known, so nothing may be left
-        metres = state.covered or 0
+        return replace(driven(state, state.covered or 0), chainage=_either(test, state))
     else:
         metres = 0
-    is_stated = test.chainage is not None or test.advance is not None
-    if test.chainage is not None:
-        state = replace(state, chainage=test.chainage)
-    elif state.chainage is not None and is_stated:
+    if state.chainage is None and test.chainage is not None:
+        state = replace(state, chainage=test.chainage - metres)
+    return driven(state, metres)
+
+
+def _either(test: Test, state: FaceState) -> float | None:
+    return state.chainage if test.chainage is None else test.chainage
+
+
+def driven(state: FaceState, metres: float) -> FaceState:
+    if state.chainage is not None and metres:
         state = replace(state, chainage=round(state.chainage + metres, 6))
     if metres <= 0:
         return state
@@ -191,8 +216,10 @@ def _after_check(state: FaceState, test: Test, limits: Limits) -> FaceState:
 
 def _after_regional_check(state: FaceState, test: Test) -> FaceState:
     """Article 73 asks for two tests running on such ground, so the history begins again."""
-    if state.step is not Step.REGIONAL_MEASURE or test.in_doubt:
+    if state.step is not Step.REGIONAL_MEASURE:
         return state
+    if test.in_doubt:
+        return state.needs(Step.REGIONAL_MEASURE, *test.holes.lacks)
     state = FaceState(chainage=state.chainage, covered=0, structural_zone=state.structural_zone)
     return state.in_danger(Step.LOCAL_MEASURE, "structural_zone") if test.structural_zone else state
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -41,11 +42,14 @@ class Row(NamedTuple):
     stage: Stage
     face_type: FaceType | None
     hole: str | None
+    position: tuple[str, ...]  # the numbers in its face's and location's names
     holes: float | None
     depth: float | None
     angle: float | None
     chainage: float | None
     advance: float | None
+    driven: float | None
+    approved: float | None
     face_length: float | None
     inclined: float | None
     first_cycle: float | None
@@ -62,7 +66,16 @@ def rows_of(readings: Readings) -> list[Row]:
     stages, types = choices(Role.STAGE, Stage.PREDICTION), choices(Role.FACE_TYPE, None)
     for row in np.flatnonzero(readings.measured(f.CROSSCUT) == 1).tolist():
         types[row] = types[row] or FaceType.CROSSCUT
-    return list(map(Row, range(readings.rows), *columns, stages, types, holes, *numbers))
+    names = _texts(readings, Role.FACE), _texts(readings, Role.LOCATION)
+    positions = map(_position, *names)
+    return list(map(Row, range(readings.rows), *columns, stages, types, holes, positions, *numbers))
+
+
+@lru_cache(maxsize=8192)
+def _position(face: str | None, location: str | None) -> tuple[str, ...]:
+    """1121风巷120m and J5点前10m say where the face stands, in words that are not read."""
+    metres = re.findall(r"[\d.+]+(?=[m米]处?$)", face or "")
+    return (*metres, *re.findall(r"\d+", location if location and location != face else ""))
 
 
 def is_named_as_no_heading(name: str) -> bool:
