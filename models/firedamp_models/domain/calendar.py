@@ -1,7 +1,7 @@
 """Dates, shifts and cycle numbers as people write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -109,8 +109,25 @@ def _day(year: int | None, month: int, day: int) -> int | None:
 
 
 def day_numbers(cells: Iterable[object]) -> dict[object, tuple[int, int]]:
-    """Each date's earliest and latest possible day. One ledger writes its dates in one order, and
-    of the orders that fit, those that would spread them over more years are left out."""
+    """Each date's earliest and latest possible day."""
+    likely = _likely_readings(cells)
+    return {
+        cell: (min(each[cell] for each in likely), max(each[cell] for each in likely))
+        for cell in set(likely[0]).intersection(*likely)
+    }
+
+
+def days_for_order(cells: Collection[object]) -> dict[object, tuple[int, int]]:
+    """01/03 comes before 02/03 whichever is the month, and then either reading will do."""
+    likely = _likely_readings(cells)
+    if len({tuple(sorted(each, key=each.__getitem__)) for each in likely}) > 1:
+        return day_numbers(cells)
+    return {cell: (day, day) for cell, day in min(likely, key=_span).items()}
+
+
+def _likely_readings(cells: Iterable[object]) -> list[dict[object, int]]:
+    """One ledger writes its dates in one order, and of the orders that fit, those that would
+    spread them over more years are left out."""
     dates = {cell: read_date(str(cell)).days for cell in set(cells) if cell is not None}
     dates = {cell: days for cell, days in dates.items() if days}
     readings = [
@@ -119,14 +136,13 @@ def day_numbers(cells: Iterable[object]) -> dict[object, tuple[int, int]]:
         if all("" in days or order in days for days in dates.values())
     ]
     if not (readings := [_with_years(each) for each in readings if each]):
-        certain = _with_years({cell: days[""] for cell, days in dates.items() if "" in days})
-        return {cell: (day, day) for cell, day in certain.items()}
-    spans = [max(each.values(), default=0) - min(each.values(), default=0) for each in readings]
-    likely = [each for each, span in zip(readings, spans, strict=True) if span <= min(spans) + YEAR]
-    return {
-        cell: (min(each[cell] for each in likely), max(each[cell] for each in likely))
-        for cell in set(dates).intersection(*likely)
-    }
+        return [_with_years({cell: days[""] for cell, days in dates.items() if "" in days})]
+    least = min(map(_span, readings))
+    return [each for each in readings if _span(each) <= least + YEAR]
+
+
+def _span(days: dict[object, int]) -> int:
+    return max(days.values(), default=0) - min(days.values(), default=0)
 
 
 def one_day(text: str) -> int:
@@ -141,4 +157,4 @@ def _with_years(days: dict[object, int]) -> dict[object, int]:
     longer span may be one that crosses New Year."""
     if dated := {cell: day for cell, day in days.items() if day >= _FIRST_REAL_DAY}:
         return dated
-    return days if days and max(days.values()) - min(days.values()) < YEAR / 2 else {}
+    return days if _span(days) < YEAR / 2 else {}

@@ -68,7 +68,9 @@ _is_shift = _matching(
     r"[早中晚夜白大小甲乙丙丁一二三四]{1,2}班?|([零八四]|十六|\d\d?)点班?|\d\d?班?|[a-d]",
     r"(day|night|morning|afternoon|evening|early|late)( shift)?",
 )
-_is_cycle = _matching(r"(第|循环|cycle |no\. ?|#|c)?[-\d一二三四五六七八九十]+(个?循环|[#号次])?")
+_is_cycle = _matching(
+    r"(第|循环|cycle |no\. ?|#|c)?[-\d一二三四五六七八九十]+(\.0|个?循环|[#号次])?"
+)
 _is_hole = _matching(
     r"(预测|测试|hole |no\. ?|[#第孔])?([-a-z]{0,4}[-\d.]+[a-z]?|[a-z]|[一二三四五六七八九十]{1,3}"
     r"|[左中右上下顶底]{1,2}[部侧帮间]?\d?|left|right|middle|cent(re|er)|top|bottom)"

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -339,3 +340,12 @@ def test_running_high_on_real_sequences(firedamp):
     path = SHARED / "ledgers/face_sequences.csv"
     caught, others = flagged_shares(parse_csv(firedamp("assess", "face", path).out))
     assert caught >= 0.55 and others <= 0.12
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(r"2026-03-(\d\d)", r"\1/03/2026"), (r",(\d+)(?=,)", r",\1.0")]
+)
+def test_ambiguous_dates_in_one_order_and_whole_numbers_with_a_point(typed, old, new):
+    text = EXAMPLE.read_text("utf-8")
+    faces = typed(re.sub(old, new, text), options=["--faces"])
+    assert [face["metres_left"] for face in faces] == ["4.06", "0", "0"]

@@ -14,7 +14,7 @@ from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
 from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry, History, first_layout
 from firedamp_models.assessments.face.indices import Indices
 from firedamp_models.assessments.face.loop import Step
-from firedamp_models.assessments.face.order import Visit, visits_of
+from firedamp_models.assessments.face.order import ANY_TIME, Visit, visits_of
 from firedamp_models.assessments.face.rows import (
     FACE_NAMES,
     Row,
@@ -26,7 +26,7 @@ from firedamp_models.assessments.face.rows import (
 from firedamp_models.assessments.grouping import Groups
 from firedamp_models.assessments.outputs import Each, Output
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.calendar import NO_YEAR, day_numbers
+from firedamp_models.domain.calendar import NO_YEAR, day_numbers, days_for_order
 from firedamp_models.domain.choices import FaceType, Stage
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 from firedamp_models.domain.readings import Readings
@@ -85,7 +85,8 @@ class Faces(ByPlace):
         super().__init__(inputs)
 
     def _faces(self, readings: Readings, rows: list[Row]) -> list[FollowedFace]:
-        days_of = day_numbers(row.date for row in rows)
+        dates = {row.date for row in rows}
+        self._days, days_of = day_numbers(dates), days_for_order(dates)
         days = {row.at: days_of[row.date] for row in rows if row.date in days_of}
         stated = np.any([readings.no_row, *map(readings.stated, readings.values)], axis=0)
         of_row, by_place = self.places.of_rows[0], defaultdict[Place, list[Row]](list)
@@ -146,7 +147,7 @@ class Faces(ByPlace):
             state.chainage,
             state.chainage if state.allowed_until is None else state.allowed_until,
             0,
-            _last_test(tests[-1]) if tests else None,
+            self._last_test(tests[-1]) if tests else None,
         )
         rows, latest = (
             [row.at for row in face.rows],
@@ -174,7 +175,20 @@ class Faces(ByPlace):
         indices = self.indices
         rows = [r for r in visit.rows if indices.over_limit[r.at] or indices.regional[r.at]]
         label = min(self.readings.label(row.at) for row in rows or visit.rows)
-        return Message("danger_since", facts=[*filter(None, [_date(visit)]), label])
+        return Message("danger_since", facts=[*filter(None, [self._date(visit)]), label])
+
+    def _last_test(self, visit: Visit) -> LastTest:
+        is_check = visit.stage is Stage.CHECK
+        return LastTest(
+            date=self._date(visit), cycle=visit.cycle, stage="check" if is_check else "prediction"
+        )
+
+    def _date(self, visit: Visit) -> str | None:
+        """As typed, unless its day and year are certain."""
+        earliest, latest = self._days.get(visit.rows[0].date, ANY_TIME)
+        if earliest == latest and (day := date.fromordinal(int(earliest))).year > NO_YEAR:
+            return day.isoformat()
+        return min((row.date for row in visit.rows if row.date), default=None)
 
     @property
     def last_tested(self) -> Each:
@@ -192,19 +206,6 @@ def _moves_unread(visits: list[Visit]) -> bool:
         return False
     positions = {frozenset(row.position for row in visit.rows if row.position) for visit in visits}
     return len(positions - {frozenset()}) > 1
-
-
-def _last_test(visit: Visit) -> LastTest:
-    stage: Literal["prediction", "check"] = "check" if visit.stage is Stage.CHECK else "prediction"
-    return LastTest(date=_date(visit), cycle=visit.cycle, stage=stage)
-
-
-def _date(visit: Visit) -> str | None:
-    """As typed, unless its day and year are certain."""
-    earliest, latest = visit.day
-    if earliest == latest and (day := date.fromordinal(int(earliest))).year > NO_YEAR:
-        return day.isoformat()
-    return min((row.date for row in visit.rows if row.date), default=None)
 
 
 def _may_uncover(readings: Readings, rows: list[Row]) -> Mask:

@@ -147,5 +147,6 @@ def _fill_file(
 
 def _texts(readings: Readings, role: Role) -> list[str | None]:
     cells = readings.names(role)
-    texts = {c: level_name(c) for c in set(cells) if c is not None and not is_gap(plain(c))}
+    stated = (cell for cell in set(cells) if cell is not None and not is_gap(plain(cell)))
+    texts = {cell: level_name(cell).removesuffix(".0") for cell in stated}  # as pandas saves 1
     return list(map(texts.get, cells))
