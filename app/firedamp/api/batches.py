@@ -7,7 +7,6 @@ import orjson
 from firedamp import input_limits
 from firedamp.api import inputs
 from firedamp.api.json_names import read_names
-from firedamp.questions.options import reading_options
 from firedamp.questions.run import Run, Source, Tables, missing_table
 from firedamp.results.columns import result_columns
 from firedamp.results.replies import columns_as_rows, replies
@@ -58,7 +57,7 @@ def from_json(body: bytes) -> Source:
 
 
 def _read_table(run: Run, name: str, batch: Batch) -> tuple[Readings, Each | None]:
-    spec, options = run.spec(name), reading_options(run.options)
+    spec, options = run.spec(name), run.reading_options(name)
     schema = inputs.RowSchema(spec.model, spec, options.ignore)
     read = inputs.read_columns if isinstance(batch, dict) else inputs.read_rows
     readings, ids = read(batch, schema, run.served.limits)  # type: ignore[arg-type]

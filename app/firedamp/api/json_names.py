@@ -32,10 +32,8 @@ def read_names(
         cells, is_name = without_dittos(given), name in spec.names or bool(role_of(name))
         unread = unread_cells(cells, cell_test(name, spec.names), options.settled)
         _mark(readings, name, cells, unread, is_name=is_name)
-        if is_name and options.same:
-            same = {
-                c: renamed(level_name(c), role_of(name), options.same) for c in set(cells) - {None}
-            }
+        if is_name and (pairs := options.same_as(role_of(name)) or options.same):
+            same = {c: renamed(level_name(c), role_of(name), pairs) for c in set(cells) - {None}}
             cells = list(map(same.get, cells))
         readings.values[name] = cells
     stated = np.sum([readings.no_row, *map(readings.stated, readings.values)], axis=0)

@@ -10,9 +10,10 @@ from firedamp import input_limits
 from firedamp.questions.options import reading_options
 from firedamp.questions.question import ModelUse, Question
 from firedamp.store.registry import ModelRegistry, Served
-from firedamp.tables.read.ledger import Ledger, read_ledgers
+from firedamp.tables.read.ledger import Ledger, ReadingOptions, read_ledgers
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger, how_to_settle
 from firedamp.tables.read.parsing import parse
+from firedamp.tables.read.remembered import Remembered
 from firedamp_models.assessments.answer import Answer, Caveat, answer, looser_limits, model_caveats
 from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.outputs import Each
@@ -60,6 +61,7 @@ class Run(NamedTuple):
     registry: ModelRegistry | None = None
     # Told of every verdict before it is given out, with the ids of its request and its rows.
     recorder: Callable[["Run", Answer, Any, Any, Lines], None] | None = None
+    remembered: Mapping[str, Remembered] = {}  # by table
 
     @property
     def explained(self) -> bool:
@@ -86,6 +88,10 @@ class Run(NamedTuple):
             model=self.served.model if spec.has_factors else None,
             limits=self.served.limits if question.judges_rows and question.may_clear else None,
         )
+
+    def reading_options(self, table: str) -> ReadingOptions:
+        remembered = self.remembered.get(table, Remembered())
+        return replace(reading_options(self.options), remembered=remembered)
 
     def ask(self, tables: Mapping[str, Readings]) -> Answer:
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
@@ -141,7 +147,8 @@ def from_files(files: Mapping[str, Sequence[File]], most_rows: int) -> Source:
         options = replace(reading_options(run.options), at_face=Role.HOLE in specs[ROWS].names)
         logs = [at for at, table in enumerate(tables) if specs[table].is_log]
         sent = [file for table in specs for file in files.get(table, ())]
-        ledgers = read_ledgers(sent, options, run.served.factor_names, may_be_empty=logs)
+        remembered = [run.reading_options(table).remembered for table in tables]
+        ledgers = read_ledgers(sent, options, run.served.factor_names, logs, remembered)
         input_limits.check_rows(sum(ledger.rows for ledger in ledgers), most_rows)
         pairs = [(tables[ledger.source.file], ledger) for ledger in ledgers]
         return from_ledgers(run, {name: [each for t, each in pairs if t == name] for name in specs})

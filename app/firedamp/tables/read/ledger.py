@@ -19,6 +19,7 @@ from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
 from firedamp.tables.read.notes import row_text
+from firedamp.tables.read.remembered import Remembered
 from firedamp.tables.read.sheet_choice import choose_tables, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
@@ -45,11 +46,16 @@ class ReadingOptions:
     at_face: bool = False  # so that a bare S or q is a face index
     shared: bool = False  # by several files, so that a column may be missing from this one
     reread: bool = False  # the options were found to fit when the file was first read
+    remembered: Remembered = field(default_factory=Remembered)
 
     @property
     def settled(self) -> frozenset[str]:
         """The names and remarks that the user has spoken of, which thus count as understood."""
-        return frozenset(map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same))))
+        given = map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same)))
+        return frozenset((*given, *self.remembered.harmless))
+
+    def same_as(self, role: Role | None) -> list[tuple[str, str]]:
+        return [*self.remembered.same.get(role, ()), *self.same] if role else []
 
     @classmethod
     def parse(
@@ -117,6 +123,8 @@ class Ledger:
         ]
         _keep_twin_analyses_apart(self.columns)
         renamed = [(self._meant(header), name) for header, name in options.rename.items()]
+        for column in self.columns:
+            options.remembered.name(column)
         for columns, name in renamed:
             heading = recognise(name)
             for column in columns:
@@ -128,9 +136,15 @@ class Ledger:
                 if column.name in FIELDS:
                     column.name = in_unit(FIELDS[column.name], unit).name
 
-        self.ignored_rows: list[NonDataRow] = []
+        self.ignored_rows = [
+            row
+            for row in layout.non_data
+            if remark_key(row_text(row.cells)) in options.remembered.harmless
+        ]
         self.settled = options.settled
         ignored = [column for text in options.ignore for column in self._ignore(text)]
+        chosen = [column for columns, _ in renamed for column in columns]
+        ignored += [c for c in self.columns if options.remembered.ignores(c) and c not in chosen]
         _name_by_role([column for column in self.columns if column not in ignored], expected)
         name_coordinates(
             [c for c in self.columns if c not in ignored and c.name not in own.values()]
@@ -139,7 +153,7 @@ class Ledger:
         self.in_use = [c for c in self.columns if c not in (*ignored, *self.earlier.columns)]
         table_mark = cache(lambda: decimal_mark(c for col in self.in_use for c in col.sample[:100]))
         for column in self.columns:
-            column.table_mark, column.same = table_mark, options.same if column.role else ()
+            column.table_mark, column.same = table_mark, options.same_as(column.role)
 
     @classmethod
     def each_in(
@@ -155,6 +169,7 @@ class Ledger:
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
         known = {*_own_names(expected), *map(folded, options.rename)} - {ID}
+        known |= options.remembered.meanings.keys()
         known |= FACE_SYMBOLS.keys() if options.at_face else set()
         sheet = options.sheet
         if options.shared and not has_sheet(content, name, sheet):
@@ -347,12 +362,14 @@ def read_ledgers(
     options: ReadingOptions,
     expected: Collection[str] = (),
     may_be_empty: Collection[int] = (),
+    remembered: Sequence[Remembered] = (),
 ) -> list[Ledger]:
     """Ledgers that are used together. An option needs to fit only one of them, and a role takes
-    its name from the first that has it."""
+    its name from the first that has it. `remembered` has one item for each file."""
     ledgers, names = list[Ledger](), [name for _, name in files]
-    shared = replace(options, shared=len(files) > 1)
     for at, (content, name) in enumerate(files):
+        known = remembered[at] if remembered else options.remembered
+        shared = replace(options, shared=len(files) > 1, remembered=known)
         name += f" ({names[:at].count(name) + 1})" * (name in names[:at])
         try:
             found = Ledger.each_in(content, name, shared, expected, may_be_empty=at in may_be_empty)

@@ -1,0 +1,32 @@
+"""What a user has settled before. Unlike an option, it need not fit the file, and gives way."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from firedamp.tables.read.cells import looks_numeric
+from firedamp.tables.read.column import Column
+from firedamp_models.domain.roles import Role
+from firedamp_models.domain.units import folded
+from firedamp_models.domain.wording import is_gap, plain
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """Headers are folded."""
+
+    meanings: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)  # name and unit
+    ignored: Collection[str] = ()  # headers over numbers that do not matter
+    harmless: Collection[str] = ()  # remarks and names, by their exact text
+    same: Mapping[Role | None, Sequence[tuple[str, str]]] = field(default_factory=dict)
+
+    def name(self, column: Column) -> None:
+        if self.meanings and (meaning := self.meanings.get(folded(column.header))):
+            column.name, column.chosen_unit = meaning
+
+    def ignores(self, column: Column) -> bool:
+        """Never a column with words in it, which may say anything."""
+        return bool(self.ignored) and folded(column.header) in self.ignored and holds_numbers(column)
+
+
+def holds_numbers(column: Column) -> bool:
+    return all(looks_numeric(cell) or is_gap(plain(cell)) for cell in set(column.cells))
