@@ -145,9 +145,15 @@ def _span(days: dict[object, int]) -> int:
     return max(days.values(), default=0) - min(days.values(), default=0)
 
 
+def certain_day(text: str) -> int | None:
+    """Of a date that has its year, and needs no other dates to show its order."""
+    day = read_date(text).days.get("", 0)
+    return day if day >= _FIRST_REAL_DAY else None
+
+
 def one_day(text: str) -> int:
-    """Of an option, which has no other dates to show its order."""
-    if (day := read_date(text).days.get("", 0)) < _FIRST_REAL_DAY:
+    """Of an option."""
+    if (day := certain_day(text)) is None:
         raise FiredampError("bad_date", text=text)
     return day
 

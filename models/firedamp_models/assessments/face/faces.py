@@ -138,16 +138,15 @@ class Faces(ByPlace):
         if not self.places.columns[Role.SECTION].shown:
             del names[Role.SECTION]
         may_be_heading = not is_named_as_no_heading(names[Role.FACE] or "")
-        face.history = history = History(first_layout(face.rows, may_be_heading=may_be_heading))
-        face.entries = list(history.follow(face.visits, self.indices, self.limits))
-        state, tests = history.state, [e.visit for e in face.entries if e.test.stage in _TESTS]
+        face.history = history = self._take_tests(face, may_be_heading=may_be_heading)
+        state = history.state
         result = FaceResult(
             names,
             Step.PREDICT if state.step is Step.ADVANCE else state.step,
             state.chainage,
             state.chainage if state.allowed_until is None else state.allowed_until,
             0,
-            self._last_test(tests[-1]) if tests else None,
+            self._last_test(face.entries),
         )
         rows, latest = (
             [row.at for row in face.rows],
@@ -168,6 +167,11 @@ class Faces(ByPlace):
             judgement.causes.append(self._since(face.entries))
         return judgement
 
+    def _take_tests(self, face: FollowedFace, *, may_be_heading: bool) -> History:
+        history = History(first_layout(face.rows, may_be_heading=may_be_heading))
+        face.entries = list(history.follow(face.visits, self.indices, self.limits))
+        return history
+
     def _since(self, entries: list[Entry]) -> Message:
         """Where the present danger began."""
         quiet = [at for at, entry in enumerate(entries) if not entry.state.dangers]
@@ -177,7 +181,10 @@ class Faces(ByPlace):
         label = min(self.readings.label(row.at) for row in rows or visit.rows)
         return Message("danger_since", facts=[*filter(None, [self._date(visit)]), label])
 
-    def _last_test(self, visit: Visit) -> LastTest:
+    def _last_test(self, entries: list[Entry]) -> LastTest | None:
+        tests = (entry.visit for entry in reversed(entries) if entry.test.stage in _TESTS)
+        if not (visit := next(tests, None)):
+            return None
         is_check = visit.stage is Stage.CHECK
         return LastTest(
             date=self._date(visit), cycle=visit.cycle, stage="check" if is_check else "prediction"
