@@ -54,6 +54,7 @@ class Readings:
     non_data: set[int] = field(default_factory=set)  # totals and notes that are answered as rows
     labels: Sequence[str] = ()  # how a user finds each row again
     file_of_row: Sequence[int] = ()
+    is_from_record: bool = False  # each row is whole, and owes nothing to the one above it
 
     def __post_init__(self) -> None:
         self.absent, self.no_row, self.every_row = _constants(self.rows)
@@ -143,6 +144,7 @@ def concatenate(parts: Sequence[Readings]) -> Readings:
     if len(parts) == 1:
         return parts[0]
     whole, start = Readings(sum(part.rows for part in parts)), 0
+    whole.is_from_record = all(part.is_from_record for part in parts)
     whole.labels = [part.label(row) for part in parts for row in range(part.rows)]
     whole.file_of_row = [at for at, part in enumerate(parts) for _ in range(part.rows)]
     for name, column in {n: c for part in parts for n, c in part.values.items()}.items():

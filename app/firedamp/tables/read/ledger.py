@@ -30,6 +30,8 @@ from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Message
 
+RECORD_ENTRY = "record_entry"  # the column that marks an export of the record
+
 
 @dataclass(frozen=True)
 class ReadingOptions:
@@ -145,6 +147,7 @@ class Ledger:
         ignored = [column for text in options.ignore for column in self._ignore(text)]
         chosen = [column for columns, _ in renamed for column in columns]
         ignored += [c for c in self.columns if options.remembered.ignores(c) and c not in chosen]
+        ignored += [column for column in self.columns if column.header == RECORD_ENTRY]
         _name_by_role([column for column in self.columns if column not in ignored], expected)
         name_coordinates(
             [c for c in self.columns if c not in ignored and c.name not in own.values()]

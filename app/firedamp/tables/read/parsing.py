@@ -17,7 +17,7 @@ from firedamp.tables.read.face_columns import read_layout
 from firedamp.tables.read.header_rows import header_text, is_heading, is_types
 from firedamp.tables.read.inspection import how_read, overview
 from firedamp.tables.read.layout import EXTRA_CELLS, NonDataRow, Reason
-from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
@@ -63,6 +63,7 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     if spec.model:
         _name_target(ledger, spec.model)
     parsed = ParsedLedger(ledger, Readings(ledger.rows), overview(ledger))
+    parsed.readings.is_from_record = RECORD_ENTRY in ledger.layout.headers
     _read_fields(parsed, spec)
     if Role.HOLE in spec.names:
         read_layout(parsed)

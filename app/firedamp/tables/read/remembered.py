@@ -25,7 +25,9 @@ class Remembered:
 
     def ignores(self, column: Column) -> bool:
         """Never a column with words in it, which may say anything."""
-        return bool(self.ignored) and folded(column.header) in self.ignored and holds_numbers(column)
+        return (
+            bool(self.ignored) and folded(column.header) in self.ignored and holds_numbers(column)
+        )
 
 
 def holds_numbers(column: Column) -> bool:

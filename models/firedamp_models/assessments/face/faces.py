@@ -85,15 +85,19 @@ class Faces(ByPlace):
         super().__init__(inputs)
 
     def _faces(self, readings: Readings, rows: list[Row]) -> list[FollowedFace]:
-        dates = {row.date for row in rows}
-        self._days, days_of = day_numbers(dates), days_for_order(dates)
-        days = {row.at: days_of[row.date] for row in rows if row.date in days_of}
         stated = np.any([readings.no_row, *map(readings.stated, readings.values)], axis=0)
         of_row, by_place = self.places.of_rows[0], defaultdict[Place, list[Row]](list)
         completed = self.places.completions(set(of_row))
         for row in rows:
             if (stated[row.at] or row.at in readings.faults) and row.at not in readings.non_data:
                 by_place[completed[of_row[row.at]]].append(row)
+        # The record's faces come from many ledgers, so one's dates say nothing of another's.
+        self._days, days = {}, {}
+        for some in by_place.values() if readings.is_from_record else [rows]:
+            dates = {row.date for row in some}
+            possible, in_turn = day_numbers(dates), days_for_order(dates)
+            self._days |= {row.at: possible[row.date] for row in some if row.date in possible}
+            days |= {row.at: in_turn[row.date] for row in some if row.date in in_turn}
         return [
             FollowedFace(p, by_place[p], visits_of(by_place[p], days)) for p in in_order(by_place)
         ]
@@ -192,7 +196,7 @@ class Faces(ByPlace):
 
     def _date(self, visit: Visit) -> str | None:
         """As typed, unless its day and year are certain."""
-        earliest, latest = self._days.get(visit.rows[0].date, ANY_TIME)
+        earliest, latest = self._days.get(visit.rows[0].at, ANY_TIME)
         if earliest == latest and (day := date.fromordinal(int(earliest))).year > NO_YEAR:
             return day.isoformat()
         return min((row.date for row in visit.rows if row.date), default=None)

@@ -88,6 +88,8 @@ def may_uncover_coal(name: object) -> bool:
 
 def filled_down(readings: Readings) -> Readings:
     """With a name and a time on every row. With no column for the face, the location names it."""
+    if readings.is_from_record:
+        return readings
     columns = {role: _texts(readings, role) for role in FACE_ROLES}
     depths = readings.numbers(f.HOLE_DEPTH)
     for _, group in groupby(range(readings.rows), readings.files.__getitem__):
