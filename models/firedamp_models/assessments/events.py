@@ -5,6 +5,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from firedamp_models.arrays import Mask
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.fields import DEPTH, ELEVATION, OUTBURST, PRECURSOR, Field
 from firedamp_models.domain.places import Place
@@ -32,10 +33,15 @@ class Reach(Enum):
     UNKNOWN = auto()
 
 
-def events_in(readings: Readings, places: Sequence[Place], *, is_log: bool) -> Iterator[Event]:
+def is_event(readings: Readings, *, is_log: bool) -> Mask:
     """A log's row is an event unless it says otherwise; a point, only if it says so."""
     seen = (readings.worst_case(PRECURSOR) == 1) | (readings.worst_case(OUTBURST) == 1)
-    rows = (seen | (is_log & (readings.measured(OUTBURST) != 0))).nonzero()[0].tolist()
+    return seen | (is_log & (readings.measured(OUTBURST) != 0))
+
+
+def events_in(readings: Readings, places: Sequence[Place], *, is_log: bool) -> Iterator[Event]:
+    seen = is_event(readings, is_log=False)
+    rows = is_event(readings, is_log=is_log).nonzero()[0].tolist()
     depths, elevations = (_upper_ends(readings, field) for field in (DEPTH, ELEVATION))
     dates, locations = readings.names(Role.DATE), readings.names(Role.LOCATION)
     for row in rows:

@@ -87,7 +87,7 @@ class ResumedFaces(Faces):
                 replace(history),
                 first,
                 list({(r.face_type, r.face_length, r.inclined): r for r in rows}.values()),
-                self._last_test(face.entries) or (past and past.last_test),
+                self._last_test(face.entries) or (past.last_test if past else None),
                 self._since(face.entries) if face.entries[-1].state.dangers else None,
                 self._was_unsafe(left),
             )

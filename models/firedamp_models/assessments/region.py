@@ -1,0 +1,226 @@
+"""What the ground around a face allows it: its section, its drainage units and logged outbursts.
+
+This only ever takes from what the face's own tests allow. A place is a mine, a seam, a section and
+a face.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from firedamp_models.assessments.face.loop import Step
+from firedamp_models.assessments.outputs import Verdict
+from firedamp_models.domain.places import Place, Places, has_no_other_name
+from firedamp_models.messages import Message
+
+SHORT_OF_THE_END_M = 20.0  # article 64(7)
+SECTION, FACE = 2, 3  # within a place
+CLEARED, DANGER = "no_danger_indicated", "danger"
+# A section that only lacks points holds a face no more than one with no points at all.
+LACKS_POINTS = {"too_few_along_strike", "too_few_along_dip", "deepest_unmeasured"}
+
+
+class SectionState(NamedTuple):
+    place: Place
+    verdict: Verdict
+    reasons: Sequence[str]
+
+
+class UnitState(NamedTuple):
+    name: str
+    place: Place
+    verdict: Verdict
+    is_pending: bool
+    is_crosscut: bool
+    start: float | None
+    end: float | None
+    checked: tuple[int, int] | None  # the first and last day, if every check point has one
+
+    def spans(self, chainage: float) -> bool:
+        """One that does not say where it lies may lie anywhere."""
+        if self.start is None or self.end is None or self.end <= self.start:
+            return True
+        return self.start <= chainage < self.end
+
+    def was_checked_after(self, day: int | None) -> bool:
+        return self.checked is not None and day is not None and self.checked[0] > day
+
+
+class LoggedOutburst(NamedTuple):
+    place: Place
+    day: int | None
+
+
+class FaceAt(NamedTuple):
+    place: Place
+    chainage: float | None
+    is_crosscut: bool
+    last_tested: int | None  # the day
+
+
+@dataclass
+class Restriction:
+    dangers: list[Message] = field(default_factory=list)
+    obstacles: list[Message] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    step: Step = Step.PREDICT  # the least that is due, if the face is held
+    stop_at: float = math.inf  # the chainage that it may not pass
+
+
+@dataclass
+class Region:
+    places: Places
+    faces: Sequence[Place]
+    sections: Sequence[SectionState]
+    units: Sequence[UnitState]
+    outbursts: Sequence[LoggedOutburst]
+    pending: Sequence[Place]  # of points, events and places that wait to be settled
+
+    def restriction(self, face: FaceAt) -> Restriction:
+        found, place, may_be = Restriction(), face.place, self.places.may_be
+        sections = [each for each in self.sections if may_be(place, each.place)]
+        own = [each for each in sections if self._share(place, each.place, SECTION)]
+        outbursts = self._outbursts_at(place, own)
+        units = [unit for unit in self.units if self._bears_on(unit, place)]
+        # Articles 54 and 86: drainage from before an outburst has been shown not to do.
+        passed = [
+            unit
+            for unit in units
+            if unit.verdict == CLEARED and all(unit.was_checked_after(e.day) for e in outbursts)
+        ]
+        unpassed = [unit for unit in units if unit.verdict != CLEARED]
+
+        if any(may_be(place, each) for each in self.pending):
+            found.obstacles.append(Message("pending_nearby"))
+        if not any(_covers(unit, face) for unit in passed):
+            self._without_drainage(found, place, sections, outbursts)
+            if any(_is_reached(unit, face) for unit in passed):
+                self._hold(found, "drained_ground_ends")
+        elif any(e.day is None or (face.last_tested or 0) <= e.day for e in outbursts):
+            found.obstacles.append(Message("prediction_due"))  # article 75
+        self._keep_to_drained_ground(found, face, passed, unpassed)
+        if not (own or units or found.dangers or found.obstacles):
+            found.warnings.append(Message("no_regional_data"))
+        return found
+
+    def _without_drainage(
+        self,
+        found: Restriction,
+        place: Place,
+        sections: list[SectionState],
+        outbursts: list[LoggedOutburst],
+    ) -> None:
+        """Article 52: dangerous ground is not worked until regional measures have passed."""
+        for section in sections:
+            if section.verdict == DANGER:
+                self._condemn(found, "section_dangerous", place, section.place)
+            elif not LACKS_POINTS.issuperset(section.reasons):
+                found.obstacles.append(self._naming("section_in_doubt", section.place))
+            elif section.verdict != CLEARED:
+                found.warnings.append(Message("section_not_cleared"))
+        for outburst in outbursts:  # article 58(2)
+            self._condemn(found, "outburst_logged", place, outburst.place)
+
+    def _keep_to_drained_ground(
+        self, found: Restriction, face: FaceAt, passed: list[UnitState], unpassed: list[UnitState]
+    ) -> None:
+        """Article 64(7): a face stays 20 m short of ground that is undrained or has not passed."""
+        if face.chainage is None or face.is_crosscut:
+            here = [unit for unit in passed if _covers(unit, face)]
+            in_the_way = [u for u in unpassed if not any(_redoes(p, u) for p in here)]
+        else:
+            end, in_the_way = _end_of_good_ground(face.chainage, passed, unpassed)
+            found.stop_at = end - SHORT_OF_THE_END_M
+            if found.stop_at > face.chainage:
+                return
+            self._hold(found, "drained_ground_ends")
+        for unit in in_the_way:
+            found.obstacles.append(Message("unit_not_passed", name=unit.name))
+            found.step = Step.REGIONAL_MEASURE
+
+    def _outbursts_at(self, place: Place, own: list[SectionState]) -> list[LoggedOutburst]:
+        """One that names no section may reach any in its seam, but for one that has cleared."""
+        has_cleared = bool(own) and all(section.verdict == CLEARED for section in own)
+
+        def may_be_here(where: Place) -> bool:
+            if where[FACE] and self.places.may_be(place, _in_any_section(where)):
+                return True
+            may_reach = bool(where[SECTION]) or not has_cleared
+            return may_reach and self.places.may_be(place, where[:FACE])
+
+        return [each for each in self.outbursts if may_be_here(each.place)]
+
+    def _bears_on(self, unit: UnitState, place: Place) -> bool:
+        """A unit clears only the one face that it is surely for, and holds any that it may be."""
+        if not self.places.may_be(place, unit.place):
+            return False
+        if unit.verdict == DANGER or unit.is_pending:
+            return True
+        if not any(self._share(place, unit.place, name) for name in (SECTION, FACE)):
+            return False
+        others = (face for face in self.faces if face != place)
+        return unit.verdict != CLEARED or not any(
+            self.places.is_same(face, unit.place) for face in others
+        )
+
+    def _share(self, place: Place, other: Place, name: int) -> bool:
+        """Both state that name, and agree in all that they state."""
+        return bool(place[name] and other[name]) and self.places.is_same(place, other)
+
+    def _condemn(self, found: Restriction, reason: str, place: Place, where: Place) -> None:
+        in_section = self._share(place, where[:FACE], SECTION)
+        if in_section or self._share(place, _in_any_section(where), FACE):
+            found.dangers.append(self._naming(reason, where))
+            found.step = Step.REGIONAL_MEASURE
+        else:
+            is_unnamed = has_no_other_name(place, where[:FACE])
+            code = "regional_danger_unplaced" if is_unnamed else "unmatched_name"
+            found.obstacles.append(self._naming(code, where))
+
+    def _naming(self, code: str, place: Place) -> Message:
+        return Message(code, name=self.places.text(place))
+
+    @staticmethod
+    def _hold(found: Restriction, code: str) -> None:
+        found.obstacles.append(Message(code))
+        found.step = Step.REGIONAL_MEASURE
+
+
+def _in_any_section(place: Place) -> Place:
+    return (*place[:SECTION], None, place[FACE])
+
+
+def _covers(unit: UnitState, face: FaceAt) -> bool:
+    """A cross-cut's unit has no length, and serves no other kind of face."""
+    if unit.is_crosscut or face.is_crosscut:
+        return unit.is_crosscut and face.is_crosscut
+    return face.chainage is not None and unit.spans(face.chainage)
+
+
+def _is_reached(unit: UnitState, face: FaceAt) -> bool:
+    """A face that has been in drained ground, or may have been, must stay in it."""
+    return not unit.is_crosscut and (face.chainage is None or face.chainage >= (unit.start or 0))
+
+
+def _redoes(passed: UnitState, unpassed: UnitState) -> bool:
+    """Ground that failed is checked anew as a new unit."""
+    is_later = passed.was_checked_after(unpassed.checked and unpassed.checked[1])
+    return is_later and not unpassed.is_pending
+
+
+def _end_of_good_ground(
+    chainage: float, passed: list[UnitState], unpassed: list[UnitState]
+) -> tuple[float, list[UnitState]]:
+    """Going ahead, stretch by stretch; and the units that stand in the way there."""
+    passed = [unit for unit in passed if not unit.is_crosscut]
+    ends = (end for unit in (*passed, *unpassed) for end in (unit.start, unit.end))
+    marks = sorted({end for end in ends if end is not None and end > chainage})
+    was_drained = False
+    for start in (chainage, *marks):
+        here = [unit for unit in passed if unit.spans(start)]
+        failed = [u for u in unpassed if u.spans(start) and not any(_redoes(p, u) for p in here)]
+        if failed or (was_drained and not here):
+            return start, failed
+        was_drained = bool(here)
+    return math.inf, []
