@@ -1,0 +1,63 @@
+"""Stored rows as a ledger. An export writes this ledger, and the board asks the rules of it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import orjson
+
+from firedamp.questions.run import Run
+from firedamp.record.kinds import Kind
+from firedamp.record.places import PlaceList, Placement
+from firedamp.record.rows import PENDING, Cells, doubts_as_text
+from firedamp.record.snapshot import Stored
+from firedamp.record.sources import ledger_of
+from firedamp.results.replies import replies
+from firedamp.tables.read.ledger import RECORD_ENTRY, ReadingOptions
+from firedamp.tables.read.parsing import parse
+from firedamp.tables.read.remembered import Remembered
+from firedamp.tables.write.result_table import ResultColumn, ResultTable
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.domain.readings import Readings
+from firedamp_models.messages import Language
+
+_LABELS = {"id": "{}", "borehole": "{}", "hole": "{}", "depth_m": "{} m", "chainage_m": "{} m"}
+
+
+def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -> list[Cells]:
+    return [
+        {RECORD_ENTRY: each.id}
+        | placements[each.names_id].of(each.reading)
+        | ({PENDING: doubts_as_text(each.doubts)} if each.doubts else {})
+        for each in stored
+    ]
+
+
+def as_table(kind: Kind, rows: Sequence[Cells]) -> ResultTable:
+    stated = dict.fromkeys([RECORD_ENTRY, *kind.names, *chain.from_iterable(rows)])
+    headers = sorted(stated, key=lambda header: header == PENDING)
+    columns = [ResultColumn(h, [row.get(h, "") for row in rows], is_input=True) for h in headers]
+    return ResultTable(columns, name=kind.name)
+
+
+def readings_of(kind: Kind, rows: Sequence[Cells], run: Run, places: PlaceList) -> Readings:
+    if not rows:
+        return Readings(0)
+    options = ReadingOptions(remembered=Remembered(harmless=places.understood))
+    ids = [row[RECORD_ENTRY] for row in rows]
+    ledger = ledger_of(rows, options, run.served.factor_names, ids)
+    ledger.layout.sheet = kind.name
+    for column in ledger.columns:
+        column.letter = "#"  # so that a cell is cited by its entry, as #17
+    readings = parse(ledger, run.spec(kind.table)).readings
+    readings.labels = list(map(_label, rows))
+    return readings
+
+
+def _label(row: Cells) -> str:
+    """Not by its entry, so that the same rows give the same board in any record."""
+    return next((form.format(row[name]) for name, form in _LABELS.items() if name in row), "?")
+
+
+def results_of(answer: Answer, language: Language) -> list[dict[str, Any]]:
+    return list(map(orjson.loads, replies(answer, None, language, explained=False)))

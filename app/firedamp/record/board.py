@@ -1,0 +1,203 @@
+"""The board: the questions, asked of the stored rows and joined.
+
+It keeps each answer until an entry bears on it. All of that lives in memory, and is brought up to
+date from the record before each use, so there is nothing to go stale or to rebuild by hand.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+from firedamp.questions.registry import DRAINAGE, FACE, SECTION
+from firedamp.record.asking import results_of
+from firedamp.record.board_view import MOST_PENDING, BoardView, Results
+from firedamp.record.configuration import Configuration
+from firedamp.record.directory import names_of
+from firedamp.record.faces import Group, RecordedFaces
+from firedamp.record.in_force import InForce
+from firedamp.record.joining import joined, untested
+from firedamp.record.kinds import ANSWERS, FACES, KINDS, PLACES, Kind
+from firedamp.record.places import PlaceList, Placement, key_of
+from firedamp.record.regional import REGIONAL_KINDS, Regional
+from firedamp.record.rows import Cells, Entry
+from firedamp.record.shown import Filter, as_pending
+from firedamp.record.snapshot import Head, Snapshot, Touched
+from firedamp.record.writing import Outcome
+from firedamp_models.assessments.region import Region
+from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.places import Place, has_no_other_name, in_order
+from firedamp_models.messages import Language
+
+
+class Board:
+    snapshot: Snapshot
+    regional: Regional
+    _region: Region
+
+    def __init__(self, in_force: InForce) -> None:
+        self.in_force, self.signature, self.head = in_force, in_force.signature, Head(id=-1)
+        self.faces, self.listed = RecordedFaces(in_force.served[FACE]), PlaceList([])
+        self.placements: dict[Kind, dict[int, Placement]] = {}
+        self.views: dict[tuple[Head, Language], BoardView] = {}
+        self._pending: list[Entry] = []
+        self._untested: dict[Place, Cells] = {}
+        self._has_sections = False
+        self._joined: dict[Group, dict[Language, dict[Place, dict[str, Any]]]] = {}
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, in_force: InForce) -> Self:
+        board = cls(in_force)
+        board.update(snapshot, snapshot.configuration())
+        return board
+
+    def update(self, snapshot: Snapshot, configuration: Configuration) -> None:
+        """If this fails, the board must not be used again."""
+        self.snapshot, earlier, head = snapshot, self.head, snapshot.head
+        if head == earlier:
+            return
+        is_new = earlier.id < 0
+        touched = [] if is_new else list(snapshot.touched_since(earlier))
+        kinds = {each.kind for each in touched}
+        if is_new or any(each.is_pending for each in touched):
+            self._pending = snapshot.pending()
+        if places_changed := is_new or PLACES in kinds:
+            self.listed = configuration.places
+        names_changed = (
+            places_changed or head.last_void > earlier.last_void or self._is_new(touched)
+        )
+        if names_changed:
+            live = snapshot.spellings(live=True)
+            self.placements = {k: self.listed.placements(k, live[k]) for k in KINDS.values()}
+            self.faces.regroup(self.placements[FACES], self.listed)
+        if ground_changed := places_changed or not kinds.isdisjoint(REGIONAL_KINDS):
+            self.regional = Regional(snapshot, self.placements, self.listed, self.in_force)
+        if names_changed or ground_changed:
+            self._survey()
+        for each in touched:
+            self.faces.touch(each.names_id, each.earliest)
+            self._joined.pop(self._group_of(each.names_id), None)
+        self.views, self.head = {}, head
+
+    def _is_new(self, touched: list[Touched]) -> bool:
+        known = self.placements
+        return any(t.names_id not in known[t.kind] for t in touched if t.kind is not ANSWERS)
+
+    def _group_of(self, names_id: int) -> Group:
+        return self.faces.group_of.get(self.faces.face_of.get(names_id, ()), ())
+
+    def _survey(self) -> None:
+        tested = {
+            face: {name: text for each in own.values() for name, text in each.names.items()}
+            for face, own in self.faces.spellings.items()
+        }
+        listed = (self.listed.placement(FACES, row) for row in self.listed.listed if "face" in row)
+        listed_faces = {key_of(each.names, FACES.names): each.names for each in listed}
+        self._untested = {
+            place: {name: names[name] for name in FACES.names if name in names}
+            for place, names in listed_faces.items()
+            if not any(face[-1] and has_no_other_name(place, face) for face in tested)
+        }
+        faces = tested | self._untested
+        self._has_sections = any("section" in names for names in faces.values())
+        self._region, self._joined = self.regional.region(faces, self._pending), {}
+
+    def _faces(self, groups: Iterable[Group], language: Language) -> Results:
+        found: dict[Place, dict[str, Any]] = {}
+        for group in groups:
+            if language not in (known := self._joined.setdefault(group, {})):
+                known[language] = dict(self._join(group, language))
+            found |= known[language]
+        return [found[place] for place in in_order(found)]
+
+    def _join(self, group: Group, language: Language) -> Iterable[tuple[Place, dict[str, Any]]]:
+        if names := self._untested.get(group[0]):
+            faces = [(group[0], untested(names, language), False)]
+        else:
+            answer, judged = self.faces.judged(group, self.snapshot)
+            faces = [
+                (face.place, result, face.entries[-1].test.face.type is FaceType.CROSSCUT)
+                for face, result in zip(judged.followed, results_of(answer, language), strict=True)
+            ]
+        shown = [name for name in FACES.names if name != "section" or self._has_sections]
+        for place, result, is_crosscut in faces:
+            result["face"] = {name: result["face"].get(name) for name in shown}
+            yield place, joined(result, place, is_crosscut, self._region, language)
+
+    @property
+    def every_face(self) -> list[Place]:
+        return [*self.faces.group_of, *self._untested]
+
+    def face(self, place: Place, language: Language) -> dict[str, Any]:
+        return dict(self._join(self.faces.group_of.get(place, (place,)), language))[place]
+
+    @property
+    def _groups(self) -> set[Group]:
+        return {*self.faces.group_of.values(), *((place,) for place in self._untested)}
+
+    def view(self, language: Language) -> BoardView:
+        if (self.head, language) not in self.views:
+            self.views[self.head, language] = BoardView(
+                self._faces(self._groups, language),
+                self.regional.results(SECTION, language),
+                self.regional.results(DRAINAGE, language),
+                self.in_force.models,
+                [as_pending(e.id, e.kind, e, language) for e in self._pending[:MOST_PENDING]],
+                len(self._pending),
+            )
+        return self.views[self.head, language]
+
+    def chosen(self, shown: Filter, language: Language) -> BoardView:
+        """What is pending is always shown, as it may be of any place."""
+        view, within = self.view(language), None
+        if shown.days:
+            ids = self.snapshot.places_within(*shown.days)
+            within = [
+                (k, p.names)
+                for k, own in self.placements.items()
+                for at, p in own.items()
+                if at in ids
+            ]
+
+        def some(results: Results, own: str, *kinds: str) -> Results:
+            def has_rows(names: Cells) -> bool:
+                places = (key_of(n, names) for kind, n in within or () if kind.name in kinds)
+                return any(
+                    p[-1] == key_of(names, names)[-1] and has_no_other_name(key_of(names, names), p)
+                    for p in places
+                )
+
+            fitting = (each for each in results if shown.fits(each | each[own]))
+            return [each for each in fitting if within is None or has_rows(each[own])]
+
+        tables = ((view.faces, "face"), (view.sections, "section"), (view.units, "unit"))
+        shown.check_names(each[own] for results, own in tables for each in results)
+        return replace(
+            view,
+            faces=some(view.faces, "face", "face"),
+            sections=some(view.sections, "section", "points"),
+            units=some(view.units, "unit", "units", "drainage"),
+        )
+
+    def state_of(self, outcome: Outcome, language: Language) -> dict[str, Results]:
+        """Of the places that these rows may belong to."""
+        kind, may_be = outcome.kind, self._region.places.may_be
+        named = [names_of(kind, spelling) for spelling in outcome.spellings]
+        places = {self.listed.key(kind, names) for names in named}
+        if kind is FACES and all(place in self.faces.group_of for place in places):
+            groups = {self.faces.group_of[place] for place in places}
+            return {"faces": self._faces(groups, language), "sections": [], "units": []}
+
+        def near(names: Cells) -> bool:
+            return any(may_be(place, key_of(names, FACES.names)) for place in places)
+
+        groups = {g for g in self._groups if any(may_be(p, face) for p in places for face in g)}
+        sections = self.regional.results(SECTION, language) if kind.question is SECTION else []
+        units = self.regional.results(DRAINAGE, language) if kind.question is DRAINAGE else []
+        wanted = {self.listed.key(kind, names, ["unit"]) for names in named}
+        return {
+            "faces": self._faces(groups, language),
+            "sections": [each for each in sections if near(each["section"])],
+            "units": [
+                u for u in units if near(u["unit"]) and key_of(u["unit"], ["unit"]) in wanted
+            ],
+        }

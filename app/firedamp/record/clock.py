@@ -1,0 +1,39 @@
+"""Times are stored in UTC, and shown in the mine's zone."""
+
+import os
+import re
+from datetime import UTC, datetime, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from firedamp_models.messages import FiredampError
+
+
+def zone() -> tzinfo | None:
+    """None is the system's own."""
+    name = os.environ.get("FIREDAMP_TIMEZONE")
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise FiredampError("bad_setting", name="TIMEZONE") from error
+
+
+def now() -> datetime:
+    return datetime.now(UTC).astimezone(zone())
+
+
+def stored(time: datetime) -> str:
+    """Of one length, so that these texts sort by time."""
+    return time.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def shown(text: str) -> str:
+    return datetime.fromisoformat(text).astimezone(zone()).isoformat(timespec="microseconds")
+
+
+def asked(text: str) -> str:
+    """A time with no zone is in the mine's. In an address, a plus sign arrives as a space."""
+    try:
+        time = datetime.fromisoformat(re.sub(r"(:[\d.]+) (\d\d(:?\d\d)?)$", r"\1+\2", text))
+        return stored(time if time.tzinfo else time.replace(tzinfo=zone()))
+    except (ValueError, OverflowError, OSError) as error:
+        raise FiredampError("bad_time", text=text) from error

@@ -1,0 +1,37 @@
+"""Every spelling of a place that the record holds, and which of them are one place."""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import TypeAlias
+
+from firedamp.record.kinds import Kind
+from firedamp.record.places import PlaceList, key_of
+from firedamp.record.rows import Cells
+from firedamp_models.domain.places import Place
+
+Spelling: TypeAlias = tuple[str | None, ...]  # each of a kind's names, as typed
+
+
+class Directory:
+    def __init__(self, places: PlaceList) -> None:
+        self.places, self.ids = places, dict[tuple[Kind, Spelling], int]()
+        self.at_place = defaultdict[tuple[Kind, Place], list[int]](list)
+        self.placed = lru_cache(maxsize=4096)(self._placed)
+
+    def add(self, kind: Kind, spelling: Spelling, at: int) -> None:
+        self.ids[kind, spelling] = at
+        self.at_place[kind, self.placed(kind, spelling)[0]].append(at)
+
+    def _placed(self, kind: Kind, spelling: Spelling) -> tuple[Place, Cells]:
+        """The place, and the layout that the list of places gives it."""
+        names = names_of(kind, spelling)
+        found = self.places.placement(kind, names)
+        return key_of(names | found.names, kind.names), found.layout
+
+
+def spelling_of(kind: Kind, reading: Cells) -> Spelling:
+    return tuple(map(reading.get, kind.names))
+
+
+def names_of(kind: Kind, spelling: Spelling) -> Cells:
+    return {name: text for name, text in zip(kind.names, spelling, strict=True) if text}

@@ -1,0 +1,128 @@
+"""The record's faces, judged a few at a time and from where each was left.
+
+Faces that cannot be one another do not bear on each other's answers. So the answer for a group
+that may be one face is the answer that `assess face` gives them among all the rows.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias, cast
+
+from firedamp.questions.registry import FACE
+from firedamp.questions.run import Run
+from firedamp.record.asking import ledger_rows, readings_of
+from firedamp.record.kinds import FACES
+from firedamp.record.places import PlaceList, Placement
+from firedamp.record.rows import Cells
+from firedamp.record.snapshot import Snapshot
+from firedamp.store.registry import Served
+from firedamp.tables.read.ledger import RECORD_ENTRY
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
+from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
+
+Group: TypeAlias = tuple[Place, ...]
+_RESUMED = replace(FACE, judge=ResumedFaces)
+MOST_KEPT = 100  # rows
+
+
+class Judged(NamedTuple):
+    answer: Answer
+    faces: ResumedFaces
+
+
+class RecordedFaces:
+    def __init__(self, served: Served) -> None:
+        self._served, self._places = served, PlaceList([])
+        self.spellings: dict[Place, dict[int, Placement]] = {}  # of each face
+        self.face_of: dict[int, Place] = {}
+        self.group_of: dict[Place, Group] = {}
+        self._pasts: dict[Place, Past | None] = {}
+        self._judged: dict[Group, Judged] = {}
+
+    def regroup(self, placements: Mapping[int, Placement], listed: PlaceList) -> None:
+        rows = [{RECORD_ENTRY: at} | each.names for at, each in placements.items()]
+        names = readings_of(FACES, rows, Run(FACE, self._served), listed)
+        places = Places(FACES.names, [names], listed.distinct)
+        completed = places.completions(set(places.of_rows[0]))
+        face_of = dict(zip(placements, map(completed.__getitem__, places.of_rows[0]), strict=True))
+        spellings = defaultdict[Place, dict[int, Placement]](dict)
+        for at, face in face_of.items():
+            spellings[face][at] = placements[at]
+        # A spelling that is new brings only new rows. One that has moved brings old ones.
+        kept = {
+            face
+            for face, own in spellings.items()
+            if self.spellings.get(face) == {at: p for at, p in own.items() if at in self.face_of}
+            and listed.understood >= self._places.understood
+        }
+        self._pasts = {face: past for face, past in self._pasts.items() if face in kept}
+        self.group_of = _groups(places, completed)
+        self._judged = {
+            group: judged
+            for group, judged in self._judged.items()
+            if listed is self._places
+            and kept.issuperset(group)
+            and self.group_of[group[0]] == group
+        }
+        self.spellings, self.face_of, self._places = dict(spellings), face_of, listed
+
+    def touch(self, names_id: int, earliest: int | None) -> None:
+        """A row was added at that position; with None, anywhere, or one was voided."""
+        if (face := self.face_of.get(names_id)) is not None:
+            self._judged.pop(self.group_of[face], None)
+            if (past := self._pasts.get(face)) and not past.comes_before(earliest):
+                del self._pasts[face]
+
+    def judged(self, group: Group, snapshot: Snapshot) -> Judged:
+        if group not in self._judged:
+            for face in group if len(group) > 1 else ():
+                if face not in self._pasts:  # so that only one whole history is held at a time
+                    self._follow((face,), snapshot)
+            self._judged[group] = self._follow(group, snapshot)
+        return self._judged[group]
+
+    def _follow(self, group: Group, snapshot: Snapshot) -> Judged:
+        pasts = {face: past for face in group if (past := self._pasts.setdefault(face, None))}
+        rows = self.rows(group, snapshot, pasts)
+        run = Run(_RESUMED, self._served, options={"distinct": self._places.distinct, PASTS: pasts})
+        try:
+            answer = run.ask({ROWS: readings_of(FACES, rows, run, self._places)})
+        except CannotResume as stop:
+            self._pasts[stop.place] = None
+            return self._follow(group, snapshot)
+        faces = cast(ResumedFaces, answer.assessment)
+        self._pasts |= faces.pasts
+        if len(rows) > MOST_KEPT and faces.pasts:  # an answer holds on to all its rows
+            return self._follow(group, snapshot)
+        return Judged(answer, faces)
+
+    def rows(
+        self, group: Iterable[Place], snapshot: Snapshot, pasts: Mapping[Place, Past]
+    ) -> list[Cells]:
+        rows = []
+        for face in group:
+            after = pasts[face].until if face in pasts else None
+            own = self.spellings[face]
+            rows += ledger_rows(snapshot.of_places(own, after), own)
+        return rows
+
+
+def _groups(places: Places, completed: Mapping[Place, Place]) -> dict[Place, Group]:
+    """Faces of one name go together in any mine, as one that is a cross-cut puts all in doubt."""
+    index, by_name = PlaceIndex(places, completed), defaultdict[object, list[Place]](list)
+    for place in completed:
+        by_name[place[-1]].append(place)
+    group_of: dict[Place, Group] = {}
+    for first in (place for place in completed if completed[place] not in group_of):
+        found, waiting = {first}, [first]
+        while waiting:
+            place = waiting.pop()
+            new = {*index.possibly(place), *by_name[place[-1]]} - found
+            found |= new
+            waiting += new
+        group = tuple(in_order({completed[place] for place in found}))
+        group_of |= dict.fromkeys(group, group)
+    return group_of

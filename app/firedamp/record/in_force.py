@@ -1,0 +1,47 @@
+"""The limits and the models under which the record is read and judged."""
+
+from typing import Any, NamedTuple, Self
+
+from firedamp.questions.question import Question
+from firedamp.questions.registry import DRAINAGE, FACE, SECTION
+from firedamp.questions.run import serve
+from firedamp.record.kinds import Kind
+from firedamp.store.registry import ModelRegistry, Served
+from firedamp_models.domain.limits import Limits
+from firedamp_models.messages import FiredampError
+
+
+class InForce(NamedTuple):
+    name: str
+    served: dict[Question, Served]
+    models: list[dict[str, Any]]  # all that are active
+    registry: ModelRegistry
+    fault: FiredampError | None = None  # rows are then still stored, and nothing is judged
+
+    @classmethod
+    def now(cls, registry: ModelRegistry, name: str) -> Self:
+        registry.refresh()
+        active = ((task, slot.model) for (task, _), slot in registry.slots.items() if slot.model)
+        models = [{"task": task.value, **model.identity} for task, model in active]
+        try:
+            served = {each: serve(each, registry, name) for each in (FACE, SECTION, DRAINAGE)}
+        except FiredampError as error:
+            return cls(name, {}, models, registry, error)
+        return cls(name, served, models, registry)
+
+    @property
+    def limits(self) -> Limits:
+        if self.fault:
+            raise self.fault.with_traceback(None)
+        return self.served[FACE].limits
+
+    @property
+    def signature(self) -> object:
+        return self.limits, self.models, [each.is_fallback for each in self.served.values()]
+
+    def to_read(self, kind: Kind) -> Served:
+        return self.served.get(kind.question or FACE, Served(None))
+
+    def under(self, limits: Limits) -> Self:
+        served = {question: each._replace(limits=limits) for question, each in self.served.items()}
+        return self._replace(served=served)

@@ -1,0 +1,55 @@
+"""A face's own result, under what its region allows. No verdict ever gets milder here."""
+
+from typing import Any
+
+from firedamp.record.rows import Cells
+from firedamp_models.assessments.face.loop import Step
+from firedamp_models.assessments.region import CLEARED, DANGER, FaceAt, Region
+from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.places import Place
+from firedamp_models.messages import Language, Message
+
+_STEPS = list(Step)
+
+
+def joined(
+    own: dict[str, Any], place: Place, is_crosscut: bool, region: Region, language: Language
+) -> dict[str, Any]:
+    tested = certain_day((own["last_test"] or {}).get("date") or "")
+    found = region.restriction(FaceAt(place, own["chainage_m"], is_crosscut, tested))
+    face, said = dict(own), [*found.dangers, *found.obstacles, *found.warnings]
+    if found.dangers or found.obstacles:
+        # As in `assess`, the reasons are what tripped, or else what stood in the way.
+        is_danger = bool(found.dangers) or own["verdict"] == DANGER
+        face["verdict"] = DANGER if is_danger else "undetermined"
+        reasons = own["reasons"] if own["verdict"] == face["verdict"] else []
+        more = (each.code for each in (found.dangers if is_danger else found.obstacles))
+        face["reasons"] = list(dict.fromkeys([*reasons, *more]))
+        face["next_step"] = max(Step(own["next_step"]), found.step, key=_STEPS.index).value
+        face["metres_left"] = 0
+        if own["verdict"] == CLEARED:
+            face["allowed_to_m"] = own["chainage_m"]
+    elif (
+        own["allowed_to_m"] is not None
+        and own["verdict"] == CLEARED
+        and found.stop_at < own["allowed_to_m"]
+    ):
+        face["allowed_to_m"] = found.stop_at
+        face["metres_left"] = round(found.stop_at - own["chainage_m"], 6)
+        said.append(Message("stops_short"))
+    warnings = [*own["warnings"], *(message.as_json(language) for message in said)]
+    face["warnings"] = list({each["message"]: each for each in warnings}.values())
+    return face
+
+
+def untested(names: Cells, language: Language) -> dict[str, Any]:
+    """A face that is only listed. Article 75: ground with no prediction may not be driven."""
+    unknown = ("chainage_m", "allowed_to_m", "last_test", "causes", "unread_cells")
+    return {
+        "face": names,
+        "verdict": "undetermined",
+        "reasons": ["prediction_due"],
+        "next_step": Step.PREDICT.value,
+        "metres_left": 0,
+        "warnings": [Message("prediction_due").as_json(language)],
+    } | dict.fromkeys(unknown)

@@ -1,0 +1,136 @@
+"""Which rows the record has already, which it now reads better, and which have changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from firedamp.record.change import Change
+from firedamp.record.directory import spelling_of
+from firedamp.record.kinds import Kind
+from firedamp.record.rows import Cells, Doubt, Entry, Row, Why, doubts_as_text
+from firedamp_models.domain.places import Place
+
+_OF_THE_MOMENT = (Why.CHANGED, Why.FUTURE_DATE)  # doubts that are not in a row's cells
+
+
+@dataclass
+class Matches:
+    known: dict[Row, Entry] = field(default_factory=dict)
+    better: dict[Row, Entry] = field(default_factory=dict)  # each takes its entry's place
+
+
+class Matcher:
+    """A row that a ledger holds twice is stored twice, as two holes may read the same."""
+
+    def __init__(self, kind: Kind, change: Change) -> None:
+        self._kind, self._change, self._directory = kind, change, change.directory
+
+    def _place(self, reading: Cells) -> Place:
+        return self._directory.placed(self._kind, spelling_of(self._kind, reading))[0]
+
+    def _content(self, row: Row) -> Hashable:
+        place, layout = self._directory.placed(self._kind, spelling_of(self._kind, row.reading))
+        values = (layout | row.reading).items()
+        return place, frozenset(each for each in values if each[0] not in self._kind.names)
+
+    def match(self, rows: Sequence[Row], *, is_new_request: bool = False) -> Matches:
+        """The rows are of one file or request. Those that have changed get a doubt."""
+        places = {self._place(row.reading) for row in rows}
+        ids = [at for each in places for at in self._directory.at_place.get((self._kind, each), ())]
+        positions = {position for row in rows if (position := row.position) is not None}
+        stored = self._change.near(ids, positions) if ids else []
+        left = {each.id: each for each in stored if _still_counts(each, rows[0].source)}
+        if not left:
+            return Matches()
+        # Nothing but its request tells one advance from another of the same length that day.
+        rows = [row for row in rows if not (is_new_request and _is_a_bare_advance(row))]
+        return self._compare(rows, left)
+
+    def _compare(self, rows: Sequence[Row], left: dict[int, Entry]) -> Matches:
+        found, waiting = Matches(), dict.fromkeys(rows)
+        content = cache(self._content)
+
+        def pairs(key: Callable[[Row], Hashable], *, dated: bool = True) -> dict[Row, Entry]:
+            pool, paired = defaultdict[Hashable, list[Entry]](list), {}
+            for entry in sorted(left.values(), key=lambda e: e.id) if waiting else ():
+                if dated or entry.position is None:
+                    pool[key(entry)].append(entry)
+            for row in list(waiting) if pool else ():
+                if first := next((e for e in pool.get(key(row), ()) if e.id in left), None):
+                    paired[row] = _take(first, left)
+                    del waiting[row]
+            return paired
+
+        def typed(row: Row) -> Hashable:
+            return self._place(row.reading), frozenset((h, str(c)) for h, c in row.cells.items())
+
+        found.known = pairs(lambda row: (content(row), doubts_as_text(row.doubts)))
+        found.known |= pairs(lambda row: (content(row), doubts_as_text(_in_the_cells(row))))
+        # The same cells, read with other options, or with more dates to show their order.
+        reread = pairs(lambda row: (typed(row), row.position)) | pairs(typed, dated=False)
+        for row, entry in reread.items():
+            is_no_better = len(_in_the_cells(row)) >= len(_in_the_cells(entry))
+            if entry.is_void or (content(row) == content(entry) and is_no_better):
+                found.known[row] = entry
+            elif _in_the_cells(entry) or entry.position != row.position:
+                row.doubts += (doubt for doubt in entry.doubts if doubt.why == Why.CHANGED)
+                found.better[row] = entry
+            else:
+                _mark_changed(row, entry)
+        live = [entry for entry in left.values() if not entry.is_void]
+        self._find_changed(list(waiting), live, found.known)
+        return found
+
+    def _find_changed(
+        self, rows: list[Row], stored: list[Entry], known: Mapping[Row, Entry]
+    ) -> None:
+        """A row has changed if it is the same measurement as a stored one and says otherwise, or
+        if it stands where a stored row stood, in a ledger whose other rows have not moved."""
+        ledgers = {e.source for row, e in known.items() if row.source and row.line == e.line}
+        by_line = {entry.line: entry for entry in stored if entry.source in ledgers}
+        by_identity = defaultdict[Hashable, list[Entry]](list)
+        for entry in stored:
+            by_identity[self._identity(entry)].append(entry)
+        for row in rows if stored else ():
+            alike = by_identity.get(self._identity(row) or (), ())
+            differing = (entry for entry in alike if self._contradicts(row, entry))
+            if earlier := next(differing, by_line.get(row.line)):
+                _mark_changed(row, earlier)
+
+    def _identity(self, row: Row) -> Hashable:
+        kind, reading = self._kind, {"stage": "prediction"} | row.reading
+        if any(reading.keys().isdisjoint(group.split()) for group in kind.identified_by):
+            return None
+        return self._place(reading), *map(reading.get, kind.identity)
+
+    def _contradicts(self, row: Row, entry: Entry) -> bool:
+        shared = (row.reading.keys() & entry.reading.keys()).difference(self._kind.names)
+        return any(row.reading[name] != entry.reading[name] for name in shared)
+
+
+def _still_counts(entry: Entry, source: str | None) -> bool:
+    """A ledger still holds the row that was voided, but who sends it alone means it again. Of
+    another sheet only the name is stored, and it may say something else by now."""
+    if not entry.is_void:
+        return True
+    is_sheet = any(doubt.why == Why.UNREAD_SHEET for doubt in entry.doubts)
+    return bool(source or entry.successor) and not is_sheet
+
+
+def _take(entry: Entry, left: dict[int, Entry]) -> Entry:
+    """With those that took its place; the last of them is given."""
+    del left[entry.id]
+    return _take(left[entry.successor], left) if entry.successor in left else entry
+
+
+def _is_a_bare_advance(row: Row) -> bool:
+    return row.reading.get("stage") == "advance" and "chainage_m" not in row.reading
+
+
+def _in_the_cells(row: Row) -> list[Doubt]:
+    return [doubt for doubt in row.doubts if doubt.why not in _OF_THE_MOMENT]
+
+
+def _mark_changed(row: Row, earlier: Entry) -> None:
+    row.doubts.append(Doubt(Why.CHANGED, cell=str(earlier.id)))

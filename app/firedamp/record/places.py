@@ -1,0 +1,94 @@
+"""What the entries of places say: which names are one, and what a row may leave unsaid."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from firedamp.record.kinds import (
+    ALIASES,
+    CHECKS,
+    DISTINCT,
+    FACES,
+    LAYOUT,
+    NAME,
+    PLACES,
+    UNITS,
+    Kind,
+)
+from firedamp.record.rows import Cells
+from firedamp_models.domain.harmless import remark_key
+from firedamp_models.domain.levels import level_key, renamed
+from firedamp_models.domain.places import Place, has_no_other_name
+from firedamp_models.domain.roles import Role
+from firedamp_models.domain.wording import YES, plain
+
+
+class Placement(NamedTuple):
+    """Of all the rows that spell their place alike."""
+
+    names: Cells
+    layout: Cells
+
+    def of(self, reading: Cells) -> Cells:
+        return self.layout | reading | self.names
+
+
+class PlaceList:
+    def __init__(self, rows: Sequence[Cells]) -> None:
+        self.same = defaultdict[Role | None, list[tuple[str, str]]](list)
+        self.distinct: list[str] = []
+        self.understood: set[str] = set()
+        for row in rows:
+            stated = [name for name in (NAME, *PLACES.names) if name in row]
+            roles, own = stated[-1:] if stated[-1] != NAME else PLACES.names, row[stated[-1]]
+            others = [*filter(None, map(str.strip, re.split("[;,、|]", row.get(ALIASES, ""))))]
+            for role in roles:
+                self.same[Role(role)] += ((other, own) for other in others)
+            self.distinct += [own] * (plain(row.get(DISTINCT)) in YES)
+            self.understood.update(map(remark_key, [*others, *(row[name] for name in stated)]))
+        self.listed = [row | self._renamed(row) for row in rows]
+        self._by_name = defaultdict[tuple[str, Place], list[Cells]](list)
+        for row in self.listed:
+            for name in row.keys() & {"face", "unit"}:
+                self._by_name[name, key_of(row, [name])].append(row)
+
+    def _renamed(self, names: Cells) -> Cells:
+        roles = (Role(name) for name in PLACES.names if name in names)
+        return {str(r): renamed(names[r], r, self.same.get(r, ())) for r in roles}
+
+    def placement(self, kind: Kind, names: Cells) -> Placement:
+        """A face or a unit takes what all the listed places that fit it agree on."""
+        if kind is PLACES:
+            return Placement({}, {})
+        names, agreed = self._renamed(names), {}
+        if kind in (FACES, UNITS, CHECKS):
+            fitting, place = self.of_that_name(kind.names[-1], names), key_of(names, PLACES.names)
+            fitting = [r for r in fitting if has_no_other_name(place, key_of(r, PLACES.names))]
+            for name in (*kind.names, *(LAYOUT if kind is FACES else ())):
+                if len(values := {row[name] for row in fitting if name in row}) == 1:
+                    agreed[name] = values.pop()
+        layout = {name: agreed.pop(name) for name in LAYOUT if name in agreed}
+        return Placement(agreed | names, layout)
+
+    def key(self, kind: Kind, names: Cells, columns: Iterable[str] = FACES.names) -> Place:
+        return key_of(names | self.placement(kind, names).names, columns)
+
+    def of_that_name(self, name: str, names: Cells) -> list[Cells]:
+        return self._by_name.get((name, key_of(names, [name])), [])
+
+    def placements(self, kind: Kind, spellings: Mapping[int, Cells]) -> dict[int, Placement]:
+        """Each name gets one spelling, so that no result depends on how often each was typed."""
+        found = {at: self.placement(kind, names) for at, names in spellings.items()}
+        for name in kind.names:
+            typed = {each.names[name] for each in found.values() if name in each.names}
+            listed = {row[name] for row in self.listed if name in row}
+            best_last = sorted(typed | listed, key=lambda t: (t in listed, -len(t), t))
+            chosen = {level_key(text, Role(name)): text for text in best_last}
+            for names in (each.names for each in found.values() if name in each.names):
+                names[name] = chosen[level_key(names[name], Role(name))]
+        return found
+
+
+def key_of(names: Mapping[str, str | None], columns: Iterable[str]) -> Place:
+    return tuple((text := names.get(name)) and level_key(text, Role(name)) for name in columns)

@@ -1,0 +1,169 @@
+"""The record, as commands and routes use it. One of these may serve many threads."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any
+
+from firedamp.record import limits_log
+from firedamp.record.asking import as_table, ledger_rows
+from firedamp.record.board import Board
+from firedamp.record.board_view import BoardView
+from firedamp.record.change import Change
+from firedamp.record.configuration import Configuration
+from firedamp.record.database import Database
+from firedamp.record.directory import Directory
+from firedamp.record.history import history
+from firedamp.record.in_force import InForce
+from firedamp.record.kinds import Kind
+from firedamp.record.location import Location
+from firedamp.record.reading import rows_of
+from firedamp.record.rows import Cells, Entry
+from firedamp.record.shown import Filter, as_listed
+from firedamp.record.snapshot import Head, Snapshot
+from firedamp.record.sources import Import
+from firedamp.record.writing import Outcome, Writer
+from firedamp.tables.write import to_csv, to_file
+from firedamp_models.messages import FiredampError, Language, quoted
+
+PAGE = 500  # entries read at a time
+
+
+class Record:
+    def __init__(self, location: Location) -> None:
+        self.database, self._configuration = Database(location), Configuration()
+        self._directories: dict[Head, Directory] = {}  # as this process's last change left it
+        self._boards: dict[str, Board] = {}
+        self._lock = Lock()
+
+    def close(self) -> None:
+        self.database.close()
+
+    @contextmanager
+    def snapshot(self, at: str | None = None) -> Iterator[Snapshot]:
+        with self.database.reading() as connection:
+            yield Snapshot(connection, at)
+
+    def latest(self) -> tuple[Head, Configuration]:
+        with self.snapshot() as snapshot:
+            return snapshot.head, self._configuration_of(snapshot)
+
+    def _configuration_of(self, snapshot: Snapshot) -> Configuration:
+        if (known := self._configuration).at != snapshot.head.configured_at:
+            self._configuration = known = snapshot.configuration()
+        return known
+
+    @contextmanager
+    def changing(self, by: str, *, dry_run: bool = False) -> Iterator[Change]:
+        with self.database.writing(dry_run=dry_run) as connection:
+            change = Change(connection, quoted(by))
+            places, known, self._directories = (
+                self._configuration_of(change).places,
+                self._directories,
+                {},
+            )
+            valid = (d for head, d in known.items() if d.places is places and change.follows(head))
+            change.take_up(next(valid, None) or Directory(places))
+            yield change
+            change.finish()
+            # If the commit fails, no later change follows this one.
+            self._directories = {change.head: change.directory}
+
+    @contextmanager
+    def writing(self, by: str, in_force: InForce, *, dry_run: bool = False) -> Iterator[Writer]:
+        with self.changing(by, dry_run=dry_run) as change:
+            configuration = self._configuration_of(change)
+            limits_log.note(change, configuration, in_force.registry)
+            yield Writer(change, configuration, in_force)
+
+    def add(
+        self, sent: Import, by: str, in_force: InForce, idempotency_key: str | None = None
+    ) -> Outcome:
+        files = [rows_of(sent.kind, each) for each in sent.ledgers]
+        with self.writing(by, in_force) as writer:
+            return writer.take(sent, files, idempotency_key)
+
+    @contextmanager
+    def trying(
+        self, sent: Import, by: str, in_force: InForce
+    ) -> Iterator[tuple[Outcome, Callable[[], Board]]]:
+        """A dry run: what would become of the rows, and the board that they would leave."""
+        files = [rows_of(sent.kind, each) for each in sent.ledgers]
+        with self.writing(by, in_force, dry_run=True) as writer:
+            yield writer.take(sent, files), lambda: Board.of(writer.change, in_force)
+
+    @contextmanager
+    def amending(self, entry: str, by: str, in_force: InForce) -> Iterator[tuple[Writer, Entry]]:
+        at = int(entry) if re.fullmatch("[0-9]{1,10}", entry) else 0
+        if not 0 < at <= self.latest()[0].last_entry:
+            raise FiredampError("unknown_entry", entry=entry)
+        with self.writing(by, in_force) as writer:
+            yield writer, writer.change.entries([at])[0]
+
+    def note_limits(self, in_force: InForce) -> None:
+        """For `at`, which needs the limits of its time."""
+        if limits_log.differing(self.latest()[1], in_force.registry) and self.database.exists():
+            with self.writing("limits.toml", in_force):
+                pass
+
+    @contextmanager
+    def board(self, in_force: InForce) -> Iterator[Board]:
+        """Up to date, and for one thread at a time."""
+        signature = in_force.signature
+        with self._lock, self.snapshot() as snapshot:
+            board = self._boards.pop(in_force.name, None)
+            if not (board and board.signature == signature and snapshot.follows(board.head)):
+                board = Board(in_force)
+            board.update(snapshot, self._configuration_of(snapshot))
+            self._boards[in_force.name] = board
+            yield board
+
+    def view(
+        self, in_force: InForce, language: Language, shown: Filter | None = None, at: str = ""
+    ) -> BoardView:
+        """`at` is a time as stored."""
+        if not at:
+            with self.board(in_force) as board:
+                return board.chosen(shown, language) if shown else board.view(language)
+        with self.snapshot(at) as snapshot:
+            board = Board.of(snapshot, limits_log.in_force_at(snapshot, in_force))
+            return board.chosen(shown, language) if shown else board.view(language)
+
+    def history(self, in_force: InForce, names: Cells, language: Language) -> dict[str, Any]:
+        with self.board(in_force) as board:
+            return history(board, names, language)
+
+    def unchanged(self, head: Head, in_force: InForce, language: Language) -> BoardView | None:
+        """The board, if it is at hand for this very change. It neither waits nor reads."""
+        board = self._boards.get(in_force.name)
+        is_current = board and board.signature == in_force.signature
+        return board.views.get((head, language)) if board and is_current else None
+
+    def rows(self, kind: Kind) -> list[Cells]:
+        """The entries that count, as the rows of a ledger. Pending ones have the key `pending`."""
+        with self.snapshot() as snapshot:
+            places, spellings = (
+                self._configuration_of(snapshot).places,
+                snapshot.spellings(live=True),
+            )
+            return ledger_rows(snapshot.of_kind(kind), places.placements(kind, spellings[kind]))
+
+    def export(self, kind: Kind, shown: Filter, form: str, language: Language) -> bytes:
+        """With no `form`, CSV for a terminal."""
+        shown.check_names(rows := self.rows(kind))
+        table = as_table(kind, list(filter(shown.fits, rows)) if shown else rows)
+        return to_file(table, form, language) if form else to_csv(table, for_excel=False)
+
+    def listing(
+        self, kind: Kind, shown: Filter, after: int, language: Language
+    ) -> Iterator[dict[str, Any]]:
+        """Every entry, void or not, oldest first."""
+        with self.snapshot() as snapshot:
+            places = self._configuration_of(snapshot).places
+            while page := snapshot.page(kind, after, PAGE):
+                for entry, facts in page:
+                    row = as_listed(entry, facts, language)
+                    if not shown or shown.fits(row | places.placement(kind, entry.reading).names):
+                        yield row
+                after = page[-1][0].id

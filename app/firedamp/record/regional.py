@@ -1,0 +1,107 @@
+"""The record's sections and units, and the region that they make around its faces."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from firedamp.questions.question import Question
+from firedamp.questions.registry import DRAINAGE, SECTION
+from firedamp.questions.run import Run
+from firedamp.record.asking import ledger_rows, readings_of, results_of
+from firedamp.record.in_force import InForce
+from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
+from firedamp.record.places import PlaceList, Placement, key_of
+from firedamp.record.rows import PENDING, Cells, Entry, Why
+from firedamp.record.snapshot import Snapshot
+from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.events import is_event
+from firedamp_models.assessments.region import FACE, LoggedOutburst, Region, SectionState, UnitState
+from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.choices import RegionalMeasure
+from firedamp_models.domain.places import Place, Places
+from firedamp_models.domain.readings import Readings
+from firedamp_models.messages import Language
+
+REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
+
+
+class Regional:
+    """Made anew whenever an entry of these kinds, a place, a limit or a model changes."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        placements: Mapping[Kind, Mapping[int, Placement]],
+        listed: PlaceList,
+        in_force: InForce,
+    ) -> None:
+        self._listed, self.rows, self.readings = listed, dict[Kind, list[Cells]](), {}
+        self._answers: dict[Question, Answer] = {}
+        for question in (SECTION, DRAINAGE):
+            run = Run(question, in_force.served[question], options={"distinct": listed.distinct})
+            kinds = [kind for kind in REGIONAL_KINDS if kind.question is question]
+            for kind in kinds:
+                self.rows[kind] = ledger_rows(snapshot.of_kind(kind), placements[kind])
+                self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
+            if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
+                self._answers[question] = run.ask({k.table: self.readings[k] for k in kinds})
+        self.results = cache(self._results)
+
+    def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
+        return results_of(self._answers[question], language) if question in self._answers else []
+
+    def region(self, faces: Mapping[Place, Cells], pending: Sequence[Entry]) -> Region:
+        """Each kind's rows count as one file, as its export does."""
+        pending_places = [entry.reading for entry in pending if entry.kind == PLACES.name]
+        tables = [list(faces.values()), self._listed.listed, *self.rows.values(), pending_places]
+        readings = [
+            Readings(len(rows), {name: [row.get(name) for row in rows] for name in FACES.names})
+            for rows in tables
+        ]
+        doubts = (doubt for entry in pending if entry.kind != FACES.name for doubt in entry.doubts)
+        unread = {doubt.cell for doubt in doubts if doubt.why == Why.UNREAD and not doubt.cells}
+        for each in readings[2:]:
+            each.unread_names = unread
+        waiting = [row for kind in (POINTS, EVENTS) for row in self.rows[kind] if PENDING in row]
+        log = zip(self.rows[EVENTS], is_event(self.readings[EVENTS], is_log=True), strict=True)
+        return Region(
+            Places(FACES.names, readings, self._listed.distinct),
+            list(faces),
+            [
+                SectionState(_place(each["section"]), each["verdict"], each["reasons"])
+                for each in self.results(SECTION, "en")
+            ],
+            self._units(),
+            list({LoggedOutburst(_place(row), _day(row)): None for row, counts in log if counts}),
+            [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
+        )
+
+    def _units(self) -> list[UnitState]:
+        found = []
+        sources = self._answers[DRAINAGE].sources if DRAINAGE in self._answers else []
+        for result, rows in zip(self.results(DRAINAGE, "en"), sources, strict=True):
+            listed, points = ([self.rows[k][row] for row in rows[k.table]] for k in (UNITS, CHECKS))
+            days = [day for day in map(_day, points) if day]
+            # One that is listed twice has not passed, and holds the face of each listing.
+            for names in listed or self._listed.of_that_name("unit", result["unit"]) or [{}]:
+                found.append(
+                    UnitState(
+                        result["unit"]["unit"] or "?",
+                        _place(names | {n: text for n, text in result["unit"].items() if text}),
+                        result["verdict"],
+                        any(PENDING in row for row in (*listed, *points)),
+                        result["measure"] == RegionalMeasure.CROSSCUT,
+                        result["from_m"] if len(listed) == 1 else None,
+                        result["to_m"],
+                        (min(days), max(days)) if days and len(days) == len(points) else None,
+                    )
+                )
+        return found
+
+
+def _place(names: Cells) -> Place:
+    return key_of(names, FACES.names)
+
+
+def _day(row: Cells) -> int | None:
+    return certain_day(row.get("date", ""))

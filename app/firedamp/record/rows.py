@@ -1,0 +1,83 @@
+"""A row of the record: its cells as typed, how they were read, and what keeps it pending."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
+
+import orjson
+
+from firedamp_models.assessments.face.resume import position_of
+from firedamp_models.messages import Message, quoted
+
+Cells: TypeAlias = dict[str, Any]  # by header; none is blank
+PENDING = "pending"  # an export's column for the doubts, which no reader understands
+
+
+class Why(StrEnum):
+    UNREAD = "unread"
+    UNREAD_SHEET = "unread_sheet"
+    BAD_VALUE = "bad_value"
+    NO_PLACE = "no_place"
+    FUTURE_DATE = "future_date"
+    CHANGED = "changed"
+
+
+class Doubt(NamedTuple):
+    why: str
+    header: str = ""
+    cell: str = ""  # of a changed row, the earlier entry's id
+    field: str = ""  # of a bad value
+    cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, [f"[{self.why}]", quoted(self.header), quoted(self.cell)]))
+
+    @property
+    def message(self) -> Message:
+        return Message(f"pending_{self.why}", header=self.header, cell=self.cell)
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """The reading is itself a ledger's row, which needs no other row and no option to be read."""
+
+    cells: Cells
+    reading: Cells
+    doubts: list[Doubt] = field(default_factory=list)
+    source: str | None = None
+    line: int | None = None
+
+    @property
+    def position(self) -> int | None:
+        return position_of(self.reading.get("date"), self.reading.get("cycle"))
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Entry(Row):
+    id: int
+    kind: str
+    names_id: int
+    is_void: bool = False
+    successor: int | None = None
+
+
+def doubts_as_text(doubts: list[Doubt]) -> str:
+    """A row that was exported as pending says what it said then, and anything more."""
+    said = next((doubt.cell for doubt in doubts if doubt.header == PENDING), "")
+    more = (d.text for d in doubts if not said or (d.why == Why.UNREAD and d.cell not in said))
+    return "; ".join(filter(None, [said, *more]))
+
+
+def to_json(value: Any) -> str:
+    """A workbook's dates are kept as they are shown."""
+    return orjson.dumps(value, _as_plain, orjson.OPT_PASSTHROUGH_DATETIME).decode()
+
+
+def _as_plain(value: Any) -> Any:
+    return value._asdict() if isinstance(value, Doubt) else str(value)
+
+
+def doubts_from(text: str | None) -> list[Doubt]:
+    return [Doubt(**each) for each in orjson.loads(text)] if text else []

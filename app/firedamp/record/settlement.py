@@ -1,0 +1,56 @@
+"""What an engineer says that a pending entry meant."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from firedamp.record.rows import Cells
+from firedamp.tables.read.ledger import ReadingOptions
+from firedamp_models.messages import Fault, FiredampError, Message
+
+OPTIONS = ("ignore", "rename", "unit", "same", "distinct")
+LONGEST_REASON = 1000
+
+
+@dataclass
+class Settlement:
+    options: ReadingOptions = field(default_factory=ReadingOptions)
+    cells: Cells = field(default_factory=dict)  # each corrects or adds one; None takes one away
+    replace: bool = False  # a changed row takes the earlier one's place
+    reason: str = ""
+
+    @classmethod
+    def parse(cls, said: Mapping[str, Any], typed: Mapping[str, Any]) -> Self:
+        """From a JSON object, in which any other key is a cell, and from options as typed."""
+        cells = dict(said)
+        is_a_name = type(cells.get("unit")) is str and "=" not in cells["unit"]
+        options: dict[str, Any] = {
+            name: [*typed.get(name, ()), *_texts(cells.pop(name, None))]
+            for name in OPTIONS
+            if not (name == "unit" and is_a_name)
+        }
+        replace, reason = cells.pop("replace", None) is True, cells.pop("reason", None)
+        for key in ("cells", "row", "rows", "values"):
+            match cells.pop(key, {}):
+                case dict(more) | [dict(more)]:
+                    cells |= more
+                case _:
+                    raise FiredampError("invalid_input", [Fault(key, Message("not_an_object"))])
+        return cls(ReadingOptions.parse(**options), cells, replace, reason_in(reason or "settled"))
+
+
+def _texts(given: Any) -> list[str]:
+    if type(given) is dict:
+        return [f"{key}={value}" for key, value in given.items()]
+    return [] if given is None else list(map(str, given if type(given) is list else [given]))
+
+
+def reason_in(given: Any) -> str:
+    text = (
+        "".join(c if c.isprintable() else " " for c in given).strip() if type(given) is str else ""
+    )
+    if not 0 < len(text) <= LONGEST_REASON:
+        raise FiredampError(
+            "invalid_input", [Fault("reason", Message("needs_reason", most=LONGEST_REASON))]
+        )
+    return text

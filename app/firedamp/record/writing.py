@@ -1,0 +1,204 @@
+"""Adding, voiding and settling entries, each within one change."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import orjson
+
+from firedamp.record import answers
+from firedamp.record.change import Change
+from firedamp.record.configuration import Configuration
+from firedamp.record.directory import Directory, Spelling, spelling_of
+from firedamp.record.in_force import InForce
+from firedamp.record.kinds import ANSWERS, KINDS, PLACES, STORED_KINDS, Kind
+from firedamp.record.matching import Matcher
+from firedamp.record.reading import rows_of
+from firedamp.record.rows import Cells, Entry, Row, Why
+from firedamp.record.settlement import Settlement
+from firedamp.record.sources import Import
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
+from firedamp.tables.read.parsed_ledger import ParsedLedger
+from firedamp_models.domain.harmless import remark_key
+from firedamp_models.domain.headers import recognise
+from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.units import folded
+from firedamp_models.messages import FiredampError, Sentences
+
+READ_AGAIN = "read again"  # the reason for a void that a remembered answer brings about
+
+
+@dataclass
+class Outcome:
+    """What became of the rows that were sent, in their order."""
+
+    kind: Kind
+    ids: list[int] = field(default_factory=list)
+    added: int = 0
+    voided_before: int = 0  # and so left out
+    pending: dict[int, Row] = field(default_factory=dict)
+    spellings: set[Spelling] = field(default_factory=set)  # of the rows' places
+
+    def take(self, rows: Mapping[int, Row]) -> None:
+        void = {at: row for at, row in rows.items() if isinstance(row, Entry) and row.is_void}
+        self.pending |= {at: row for at, row in rows.items() if row.doubts and at not in void}
+        self.voided_before += sum(not entry.successor for entry in void.values())
+        self.spellings.update(spelling_of(self.kind, row.reading) for row in rows.values())
+
+
+class Writer:
+    def __init__(self, change: Change, configuration: Configuration, in_force: InForce) -> None:
+        self.change, self.configuration, self._in_force = change, configuration, in_force
+
+    def take(
+        self, sent: Import, files: Sequence[Sequence[Row]], idempotency_key: str | None = None
+    ) -> Outcome:
+        """`files` are the rows of each ledger that was sent."""
+        request = idempotency_key and (
+            _digest([self.change.by, idempotency_key]),
+            _digest([sent.kind.name, [row.cells for rows in files for row in rows]]),
+        )
+        if request and (ids := self.change.earlier_request(*request)) is not None:
+            outcome = Outcome(sent.kind, ids)
+            outcome.take({entry.id: entry for entry in self.change.entries(ids)})
+            return outcome
+        self._remember(sent.kind, [each.ledger for each in sent.ledgers], sent.options)
+        outcome = self._add(sent.kind, files, is_new_request=bool(request) and not sent.is_of_files)
+        if request:
+            self.change.note_request(*request, outcome.ids)
+        return outcome
+
+    def _add(self, kind: Kind, files: Iterable[Sequence[Row]], *, is_new_request: bool) -> Outcome:
+        outcome = Outcome(kind)
+        for rows in filter(None, files):
+            found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
+            new = [row for row in rows if row not in found.known]
+            ids = dict(zip(new, self.change.add(kind, new), strict=True))
+            self.change.void({entry: ids[row] for row, entry in found.better.items()}, READ_AGAIN)
+            outcome.added += len(new)
+            outcome.take({at: row for row, at in ids.items()})
+            outcome.take({entry.id: entry for entry in found.known.values()})
+            ids |= {row: entry.successor or entry.id for row, entry in found.known.items()}
+            outcome.ids += map(ids.__getitem__, rows)
+        if kind is PLACES and outcome.added:  # a name that is listed is understood
+            self._read_pending_again()
+        return outcome
+
+    def _remember(self, kind: Kind, ledgers: Sequence[Ledger], options: ReadingOptions) -> None:
+        """Pending entries that the answers bear on are read again."""
+        if not any((options.rename, options.units, options.ignore, options.same, options.distinct)):
+            return
+        stored = [list(each.values()) for each in self.change.spellings(live=True).values()]
+        said = [a for each in ledgers for a in answers.about_headers(kind, each, options)]
+        said += (a for each in ledgers for a in answers.about_remarks(each, options))
+        named = list(answers.about_names(ledgers, options, stored))
+        # An answer about a header may be given again, after another one.
+        latest = {
+            (a.get("kind"), a.get("header"), a.get("remark")): a for a in self.configuration.answers
+        }
+        self._add_facts(ANSWERS, said, latest.values())
+        self._add_facts(PLACES, named, self.configuration.listed)
+        self._read_pending_again(sheets=options.settled)
+
+    def _add_facts(self, kind: Kind, facts: list[Cells], known: Iterable[Cells]) -> None:
+        had = {frozenset(each.items()) for each in known}
+        new = {key: each for each in facts if (key := frozenset(each.items())) not in had}
+        self.change.add(kind, [Row(each, each) for each in new.values()])
+
+    def _read_pending_again(self, sheets: Collection[str] = ()) -> None:
+        """`sheets` are those that the user has just set aside."""
+        self.configuration = self.change.configuration()
+        self.change.take_up(Directory(self.configuration.places))
+        alike, dropped = defaultdict[tuple[str, ...], list[Entry]](list), list[Entry]()
+        for entry in self.change.pending():
+            known = self.configuration.remembered[KINDS[entry.kind]]
+            if entry.doubts[0].why == Why.UNREAD_SHEET:
+                dropped += [entry] * (remark_key(entry.doubts[0].cell) in sheets)
+            elif any(
+                folded(doubt.header) in (*known.meanings, *known.ignored)
+                or remark_key(doubt.cell) in known.harmless
+                for doubt in entry.doubts
+            ):
+                alike[entry.kind, *_to_read_again(entry)].append(entry)
+        self.change.void(dict.fromkeys(dropped), READ_AGAIN)
+        for (name, *_), entries in alike.items():
+            parsed = self._parse(KINDS[name], list(map(_to_read_again, entries)), ReadingOptions())
+            better = {}
+            for entry, row in zip(entries, rows_of(KINDS[name], parsed), strict=True):
+                row.doubts += (doubt for doubt in entry.doubts if doubt.why == Why.CHANGED)
+                if len(row.doubts) < len(entry.doubts) or not _says_anything(row):
+                    better[entry] = _in_place_of(entry, row)
+            self._succeed(KINDS[name], better, READ_AGAIN)
+
+    def _parse(self, kind: Kind, rows: list[Cells], options: ReadingOptions) -> ParsedLedger:
+        return Import.of_rows(kind, rows, options, self.configuration, self._in_force).ledgers[0]
+
+    def _succeed(self, kind: Kind, rows: Mapping[Entry, Row], reason: str) -> dict[int, Row]:
+        """A note that turns out to be harmless leaves no row."""
+        kept = {entry: row for entry, row in rows.items() if _says_anything(row)}
+        ids = self.change.add(kind, list(kept.values()))
+        self.change.void(dict.fromkeys(rows) | dict(zip(kept, ids, strict=True)), reason)
+        return dict(zip(ids, kept.values(), strict=True))
+
+    def void(self, entry: Entry, reason: str) -> Outcome:
+        if entry.successor:
+            raise FiredampError("entry_replaced", entry=entry.id, successor=entry.successor)
+        if not entry.is_void:  # or it is a retry
+            self.change.void({entry: None}, reason)
+        kind = STORED_KINDS[entry.kind]
+        return Outcome(kind, [entry.id], spellings={spelling_of(kind, entry.reading)})
+
+    def settle(self, entry: Entry, said: Settlement) -> Outcome:
+        if entry.is_void or not entry.doubts:
+            raise FiredampError("not_pending", entry=entry.id)
+        kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
+        parsed = self._parse(kind, [typed], said.options)
+        row = _in_place_of(entry, rows_of(kind, parsed)[0], said.cells)
+        if (row.reading, row.doubts) == (entry.reading, entry.doubts):
+            raise FiredampError(
+                "still_pending", causes=Sentences(each.message for each in row.doubts)
+            )
+        rows = self._succeed(kind, {entry: row}, said.reason)
+        earlier = [int(doubt.cell) for doubt in entry.doubts if doubt.why == Why.CHANGED]
+        for each in self.change.entries(earlier) if said.replace else ():
+            self.void(each, said.reason)
+        if entry.doubts[0].why != Why.UNREAD_SHEET:
+            self._remember(kind, [parsed.ledger], said.options)
+        outcome = Outcome(kind, list(rows), len(rows), spellings={spelling_of(kind, entry.reading)})
+        outcome.take(rows)
+        return outcome
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _says_anything(row: Row) -> bool:
+    return bool(row.reading) or any(doubt.why != Why.NO_PLACE for doubt in row.doubts)
+
+
+def _to_read_again(entry: Entry) -> Cells:
+    """What was read, with the rest as it was typed."""
+    bad = {doubt.field for doubt in entry.doubts}
+    read = {name: value for name, value in entry.reading.items() if name not in bad}
+    rest = {header: cell for doubt in entry.doubts for header, cell in doubt.cells.items()}
+    return {RECORD_ENTRY: entry.id} | read | rest
+
+
+def _corrected(cells: Cells, corrections: Mapping[str, Any]) -> Cells:
+    """A correction goes by a cell's header, or else replaces every cell of its field or role."""
+    meant = {_meaning(header) for header in corrections if header not in cells}
+    return {h: cell for h, cell in cells.items() if _meaning(h) not in meant} | dict(corrections)
+
+
+def _meaning(header: str) -> object:
+    if heading := recognise(header, at_face=True):
+        return heading.field
+    return Role.HOLE if has_role(header, Role.HOLE) else role_of(header) or header
+
+
+def _in_place_of(entry: Entry, row: Row, corrections: Cells | None = None) -> Row:
+    cells = entry.cells | ({h: row.cells.get(h, "") for h in corrections or ()})
+    return replace(row, cells=cells, source=entry.source, line=entry.line)
