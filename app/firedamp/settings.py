@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import SecretStr
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -14,3 +14,5 @@ class Settings(BaseSettings):
     no_auth: bool = False
     audit_log: Path | None = None
     root_path: str = ""
+    record: str | Path | None = Field(default=None, repr=False)  # a URL may hold a password
+    terminal_key_digest: str | None = None  # `serve` sets it for its workers

@@ -15,6 +15,7 @@ OPEN_PATHS = {
     "", "/", "/words", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready",
 }  # fmt: skip
 OPEN_FOLDERS = ("/static/", "/static-offline-docs/")
+RECORD_PATHS = ("/board", "/record/")  # each of these routes asks for its own role
 FORWARDING = (b"forwarded", b"x-forwarded", b"x-real-ip", b"via", b"x-original-", b"x-envoy-")
 CLIENT_IP = (b"client-ip", b"connecting-ip")
 _HOST = re.compile(r"\[(.*)\](?::\d*)?|([^:]*)(?::\d*)?")
@@ -26,18 +27,23 @@ class Access:
         self._key = _digest(key.get_secret_value().encode()) if key else None
         self._open_to_all = settings.no_auth
 
-    def trusts(self, scope: Scope, path: str, headers: dict[bytes, bytes]) -> bool:
-        """Whether trained models may be shown. Raises if the request needs a key it lacks."""
+    def trusts(self, scope: Scope, headers: dict[bytes, bytes]) -> bool:
+        """Whether trained models may be shown, named keys aside."""
         if self._key is None:
             return self._open_to_all or _is_local(scope, headers)
-        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        offered = (headers.get(b"x-api-key", b""), token if scheme.lower() == b"bearer" else b"")
         # Digests are of one length, so the time taken does not even tell the key's length.
-        if any(key and hmac.compare_digest(_digest(key), self._key) for key in offered):
-            return True
-        if path in OPEN_PATHS or path.startswith(OPEN_FOLDERS):
-            return False
-        raise FiredampError("unauthorized")
+        return any(hmac.compare_digest(_digest(key), self._key) for key in offered_keys(headers))
+
+    def admit_stranger(self, path: str) -> None:
+        """Raises if the request needs a key."""
+        if self._key and not (path in OPEN_PATHS or path.startswith(OPEN_FOLDERS)):
+            raise FiredampError("unauthorized")
+
+
+def offered_keys(headers: dict[bytes, bytes]) -> list[bytes]:
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    offered = (headers.get(b"x-api-key", b""), token if scheme.lower() == b"bearer" else b"")
+    return [key.strip() for key in offered if key]
 
 
 def _digest(key: bytes) -> bytes:

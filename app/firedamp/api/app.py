@@ -13,7 +13,7 @@ from firedamp.api import openapi
 from firedamp.api.errors import on_bad_parameters, on_http_error
 from firedamp.api.hot_routes import hot_routes_of
 from firedamp.api.middleware import RequestMiddleware
-from firedamp.api.routes import health, inspection, models, page, setup, typed
+from firedamp.api.routes import board, health, inspection, models, page, record, setup, typed
 from firedamp.api.routes.questions import routes_of
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
@@ -53,6 +53,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         *typed.routes(QUESTIONS),
         *inspection.routes(QUESTIONS),
         *models.routes(),
+        board.BOARD,
+        board.HISTORY,
+        *record.routes(),
         *health.ROUTES,
         *page.ROUTES,
         *setup.ROUTES,

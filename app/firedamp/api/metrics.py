@@ -1,13 +1,18 @@
 """Prometheus metrics. With several workers, they meet in PROMETHEUS_MULTIPROC_DIR."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
 
+from firedamp.record.board_view import BoardView
 from firedamp_models.assessments.answer import Answer
+from firedamp_models.assessments.base import Assessment
 from firedamp_models.assessments.modelled import Modelled
 
 SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
@@ -62,6 +67,28 @@ class Metrics:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
         return generate_latest(registry)
+
+
+def of_the_board(board: BoardView | None) -> bytes:
+    """Counted at each scrape, so every worker gives the same. With no board there are no counts."""
+    registry = CollectorRegistry()
+
+    class Counts(Collector):
+        def collect(self) -> Iterator[GaugeMetricFamily]:
+            yield GaugeMetricFamily("firedamp_board_up", "The board can be given", bool(board))
+            if board:
+                faces = GaugeMetricFamily(
+                    "firedamp_faces", "Faces on the board", labels=["verdict"]
+                )
+                for verdict in Assessment.outcomes:
+                    faces.add_metric([verdict], sum(f["verdict"] == verdict for f in board.faces))
+                yield faces
+                yield GaugeMetricFamily(
+                    "firedamp_pending_entries", "To settle", board.pending_count
+                )
+
+    registry.register(Counts())
+    return generate_latest(registry)
 
 
 def _add(counter: Counter, rows: int) -> None:

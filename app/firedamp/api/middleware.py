@@ -16,6 +16,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firedamp import input_limits
+from firedamp.api.access import RECORD_PATHS, offered_keys
 from firedamp.api.bodies import BODY, Body, ByteBudgets
 from firedamp.api.errors import error_response
 from firedamp.api.hot_routes import HotRoute
@@ -65,9 +66,12 @@ class RequestMiddleware:
         declared = b"" if b"transfer-encoding" in headers else headers.get(b"content-length", b"")
         BODY.set(body := Body(receive, declared, self._most_bytes(path), self.budgets))
         try:
-            scope[CALLER] = Caller(
-                request_id, language, self.service.access.trusts(scope, path, headers)
-            )
+            trusted = self.service.access.trusts(scope, headers)
+            if not (trusted or path.startswith(RECORD_PATHS)):
+                trusted = await self.service.record.is_named(offered_keys(headers))
+                if not trusted:
+                    self.service.access.admit_stranger(path)
+            scope[CALLER] = Caller(request_id, language, trusted)
             body.check_size()
             await self._route(scope, path, body.receive, send_marked)
         except FiredampError as error:
@@ -84,10 +88,9 @@ class RequestMiddleware:
             body.release()
 
         # Known routes only: a caller's text belongs in neither labels nor the log.
-        known = path in self.hot_routes or (
-            isinstance(scope.get("route"), Route) and status not in (404, 405)
-        )
-        route, seconds = path if known else "other", time.perf_counter() - start
+        route, seconds = path if path in self.hot_routes else "other", time.perf_counter() - start
+        if isinstance(found := scope.get("route"), Route) and status not in (404, 405):
+            route = found.path
         self.service.metrics.time(route, status, seconds)
         details = {
             "request_id": request_id,
@@ -99,7 +102,9 @@ class RequestMiddleware:
         log_request(details)
 
     def _most_bytes(self, path: str) -> int:
-        is_one_row = path.endswith("/typed") or (path in self.hot_routes and "/batch" not in path)
+        is_one_row = path.endswith(("/typed", "/void", "/settle")) or (
+            path in self.hot_routes and "/batch" not in path
+        )
         return input_limits.ROW_BODY_BYTES if is_one_row else input_limits.BULK_BYTES
 
     async def _route(self, scope: Scope, path: str, receive: Receive, send: Send) -> None:

@@ -1,5 +1,6 @@
 """FastAPI's OpenAPI document, completed from each route's types and the models in service."""
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cache, partial
@@ -79,8 +80,17 @@ def _with_replies(document: Schema, routes: Sequence[Route]) -> Schema:
         if types[at]:
             media_type = MEDIA_TYPES["geojson"] if "geojson" in route.files else JSON
             content[media_type] = {"schema": schemas[at, "validation"]}
-        answer = {"description": "The answer", "content": content}
-        _operation(document, route)["responses"] = {"200": answer, **errors}
+        answer, operation = (
+            {"description": "The answer", "content": content},
+            _operation(document, route),
+        )
+        answers = {
+            str(s): {"description": "Unchanged"} if s == 304 else answer for s in route.statuses
+        }
+        operation["responses"] = answers | errors
+        for name in re.findall(r"{(\w+)}", route.path):
+            given = {"name": name, "in": "path", "required": True, "schema": {"type": "integer"}}
+            operation["parameters"] = [given, *operation.get("parameters", ())]
     document["components"] = {"schemas": shared["$defs"], "securitySchemes": KEYS}
     return document | {"security": [{}, *({name: []} for name in KEYS)]}
 

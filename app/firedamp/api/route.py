@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
+from firedamp.api.access import offered_keys
 from firedamp.api.service import CALLER, Caller, Service
 from firedamp.questions.options import Option, Texts
 from firedamp.store.versions import DEFAULT_NAME
@@ -28,6 +29,10 @@ class Call(NamedTuple):
     service: Service
     caller: Caller
 
+    @property
+    def keys(self) -> list[bytes]:
+        return offered_keys(dict(self.request.scope["headers"]))
+
 
 class Route(NamedTuple):
     method: Literal["GET", "POST", "DELETE"]
@@ -40,6 +45,7 @@ class Route(NamedTuple):
     files: Sequence[str] = ()  # the other kinds that it may give
     # OpenAPI's content of its request, which may depend on the models in service.
     body: Callable[[Mapping[Task, Model | None]], Schema] | None = None
+    statuses: Sequence[int] = (200,)  # that are no error
 
     def endpoint(self, service: Service) -> Callable[..., Awaitable[Response]]:
         async def endpoint(request: Request, query: Any) -> Response:

@@ -7,6 +7,7 @@ from firedamp.api.access import Access
 from firedamp.api.audit import AuditLog
 from firedamp.api.jobs import Jobs
 from firedamp.api.metrics import Metrics
+from firedamp.api.record_service import RecordService
 from firedamp.questions.question import ModelUse, Question
 from firedamp.questions.run import Lines, Run, serve
 from firedamp.settings import Settings
@@ -37,7 +38,7 @@ class Service:
         self.registry = ModelRegistry(Store(settings.models))
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
-        self.in_thread = Jobs().run
+        self.in_thread, self.record = Jobs().run, RecordService(settings)
 
     def start(self, question: Question, caller: Caller, query: Mapping[str, Any]) -> Run:
         name, version = query["model"], query.get("version")
@@ -45,6 +46,10 @@ class Service:
         self._admit(caller, question.task if by_demo else None, name)
         served = serve(question, self.registry, name, version)
         return Run(question, served, caller.language, query, self.registry, self._record)
+
+    async def with_answers(self, run: Run, caller: Caller) -> Run:
+        """With what users have settled in the record, which is none of a stranger's business."""
+        return (await self.record.glance()).applied_to(run) if caller.trusted else run
 
     def served(self, caller: Caller, task: Task | None, name: str) -> Served:
         self._admit(caller, task, name)

@@ -51,6 +51,7 @@ SHOWN = (
     Option("from", str | None, "Show only rows from this day on.", "DATE"),
     Option("to", str | None, "Show only rows up to this day.", "DATE"),
 )
+AT = Option("at", str | None, "As it stood then, such as 2026-03-04T08:00+08:00.", "TIME")
 BY = Option("by", Texts, "Default: mine, seam and section.", "COL,COL", has_commas=True)
 MAP = (
     Option("boundary", Path | None, "Its corners, in order. Default: the drilled area.", "TABLE",

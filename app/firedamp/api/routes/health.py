@@ -7,7 +7,11 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from typing_extensions import TypedDict
 
 from firedamp.api.errors import json_response
+from firedamp.api.metrics import of_the_board
 from firedamp.api.route import Call, Route
+from firedamp.record.board_view import BoardView
+from firedamp.record.in_force import InForce
+from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.card import Notice
 from firedamp_models.messages import FiredampError, Message
 
@@ -44,7 +48,18 @@ async def _metrics(call: Call) -> Response:
     service.registry.refresh()
     service.require_trust(call.caller)
     text = service.metrics.exposition(len(service.registry.faults()))
+    if call.caller.trusted and service.record.is_there:
+        text += of_the_board(await _board(call))
     return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+async def _board(call: Call) -> BoardView | None:
+    try:
+        return await call.service.record.board(
+            InForce.now(call.service.registry, DEFAULT_NAME), "en"
+        )
+    except FiredampError:
+        return None
 
 
 ROUTES = [

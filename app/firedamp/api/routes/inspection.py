@@ -12,7 +12,7 @@ from firedamp.api.request_shapes import upload_of
 from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
 from firedamp.questions.inspection import Inspection, inspect_file
-from firedamp.questions.options import BY, READING, reading_options
+from firedamp.questions.options import BY, READING
 from firedamp.questions.question import Question
 from firedamp.questions.registry import SECTION, question_at
 from firedamp_models.assessments.base import ROWS
@@ -40,16 +40,14 @@ async def _inspect(call: Call) -> Response:
     # Whatever the route, a file may come as a log: it is then read as one of the route's tables.
     accepting = replace(question, inputs={**SECTION.inputs, **question.inputs})
     files, given = await receive_uploads(call, accepting, input_limits.FILES)
-    options = replace(
-        reading_options(given),
-        at_face=Role.HOLE in question.inputs[ROWS].names,
-        shared=sum(map(len, files.values())) > 1,
-    )
+    run = await call.service.with_answers(run._replace(options=given), call.caller)
+    at_face, shared = Role.HOLE in question.inputs[ROWS].names, sum(map(len, files.values())) > 1
+    options = {t: replace(run.reading_options(t), at_face=at_face, shared=shared) for t in files}
 
     def work() -> Response:
         specs = {table: run._replace(question=accepting).spec(table) for table in files}
         sent = ((table, file) for table in accepting.inputs for file in files.get(table, ()))
-        found = [inspect_file(*file, options, specs[table], run.language) for table, file in sent]
+        found = [inspect_file(*file, options[t], specs[t], run.language) for t, file in sent]
         return json_response(Inspections(found))
 
     return await call.service.in_thread(work)

@@ -75,6 +75,7 @@ async def _from_upload(question: Question, call: Call) -> Response:
 
 async def _answer(call: Call, run: Run, source: Source, kind: str) -> Response:
     language = language_for(kind, run.language)
+    run = await call.service.with_answers(run, call.caller) if run.question.inputs else run
 
     def work() -> Response:
         result = respond(run._replace(language=language), source)

@@ -1,0 +1,121 @@
+"""What the record's routes take and give, for OpenAPI."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, NotRequired
+
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from firedamp.api import request_shapes
+from firedamp.api.reply_shapes import result_of
+from firedamp.api.route import Schema
+from firedamp.questions.question import Question
+from firedamp.questions.registry import DRAINAGE, FACE, SECTION
+from firedamp.record.kinds import Kind
+from firedamp.record.rows import Why
+from firedamp.store.registry import Served
+from firedamp_models.artifact.card import Notice
+from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.face.faces import Faces
+
+Cells = dict[str, Any]
+FaceState, SectionState, UnitState = map(result_of, (Faces, SECTION.judge, DRAINAGE.judge))
+_PLACE = {"seam": "13-1", "section": "East 2", "face": "1121", "aliases": "1121 return"}
+
+
+class PendingReason(TypedDict):
+    """`settle` is the body that settles it, once any cell in it has been corrected."""
+
+    code: Why
+    message: str
+    settle: Cells
+
+
+class Pending(TypedDict):
+    id: int
+    kind: str
+    place: dict[str, str]
+    source: str | None
+    line: int | None
+    cells: Cells
+    reasons: list[PendingReason]
+
+
+class States(TypedDict):
+    faces: list[FaceState]  # type: ignore[valid-type]
+    sections: list[SectionState]  # type: ignore[valid-type]
+    units: list[UnitState]  # type: ignore[valid-type]
+    pending: list[Pending]
+    pending_count: int
+
+
+class BoardReply(States):
+    as_of: str
+    models: list[Cells]
+
+
+class Stored(States):
+    """`ids` has one for each row, new or not. The states are of the rows' places."""
+
+    ids: list[int]
+    added: int
+    voided_before: int
+    reading: list[str]
+    warnings: list[Notice]
+
+
+class Listed(TypedDict):
+    """With each field as it was read."""
+
+    id: int
+    status: Literal["accepted", "pending", "void"]
+    cells: Cells
+    source: str | None
+    line: int | None
+    entered_by: str
+    entered_at: str
+    reasons: list[PendingReason]
+    void: Cells | None
+
+
+class Page(TypedDict):
+    """`next` is the address of the next page."""
+
+    rows: list[Listed]
+    next: str | None
+
+
+class FaceHistory(TypedDict):
+    face: FaceState  # type: ignore[valid-type]
+    limits: dict[str, float]
+    steps: list[Cells]
+
+
+class VoidBody(TypedDict):
+    reason: str
+
+
+class SettleBody(TypedDict):
+    """Any other key is a cell."""
+
+    cells: NotRequired[Cells]
+    ignore: NotRequired[list[str]]
+    rename: NotRequired[list[str]]
+    unit: NotRequired[list[str]]
+    same: NotRequired[list[str]]
+    distinct: NotRequired[list[str]]
+    replace: NotRequired[bool]
+    reason: NotRequired[str]
+
+
+def as_question(kind: Kind) -> Question:
+    """A question of this one table, for the code that describes and receives tables."""
+    example = kind.question.example[kind.table] if kind.question else [_PLACE]
+    spec = replace(kind.spec(Served(None)), is_log=False)
+    return replace(FACE, inputs={ROWS: spec}, example={ROWS: example})
+
+
+def body_of(shape: Any, example: Cells, models: Mapping[Any, Any]) -> Schema:
+    schema = TypeAdapter(shape).json_schema()
+    return {request_shapes.JSON: {"schema": schema, "examples": {"body": {"value": example}}}}
