@@ -7,7 +7,7 @@ from functools import partial
 
 import typer
 
-from firedamp.cli import inspect, models, serve, training
+from firedamp.cli import inspect, keys, models, record, serve, training
 from firedamp.cli.console import console
 from firedamp.cli.options import Command
 from firedamp.cli.questions import add_commands
@@ -33,6 +33,8 @@ def build() -> typer.Typer:
     )
     command()(inspect.inspect)
     add_commands(app, QUESTIONS)
+    app.add_typer(record.app, name="record")
+    app.add_typer(keys.app, name="keys")
     app.add_typer(models.app, name="models")
     command(hidden=True)(training.rebuild_demos)
     return app

@@ -18,7 +18,11 @@ app = Typer(help="The stored models: history and rollback.", no_args_is_help=Tru
 
 @app.command("list", cls=o.Command)
 def list_versions(
-    models: o.Models = None, name: str | None = None, as_json: o.Json = False, lang: o.Lang = "en"
+    models: o.Models = None,
+    record: o.RecordPlace = None,
+    name: str | None = None,
+    as_json: o.Json = False,
+    lang: o.Lang = "en",
 ) -> None:
     """List every version; * marks the active ones."""
     store = Store(models)
@@ -38,6 +42,7 @@ def show(
     task: o.TaskName,
     as_json: o.Json = False,
     models: o.Models = None,
+    record: o.RecordPlace = None,
     name: o.Name = DEFAULT_NAME,
     version: o.Version = None,
     lang: o.Lang = "en",
@@ -58,6 +63,7 @@ def activate(
     task: o.TaskName,
     version: str,
     models: o.Models = None,
+    record: o.RecordPlace = None,
     name: o.Name = DEFAULT_NAME,
     lang: o.Lang = "en",
 ) -> None:

@@ -29,6 +29,15 @@ Models = Annotated[
     Path | None,
     Option("--models", envvar="FIREDAMP_MODELS", help="The store. Default: models/trained."),
 ]
+RecordPlace = Annotated[
+    str | None,
+    Option(
+        "--record",
+        envvar="FIREDAMP_RECORD",
+        metavar="PATH|URL",
+        help="The record. Default: record/firedamp.sqlite.",
+    ),
+]
 Name = Annotated[str, Option("--name", help="The model's name: one for each seam or district.")]
 Version = Annotated[
     str | None, Option("--version", help="A stored version to try. Default: the active one.")

@@ -10,6 +10,7 @@ import typer
 from firedamp import input_limits
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
+from firedamp.cli.record import configuration
 from firedamp.cli.text_table import text_table
 from firedamp.questions.answered import respond
 from firedamp.questions.options import READING, for_interface
@@ -59,6 +60,7 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
     arguments |= {"as_json": (o.Json, False)} if has_json else {}
     arguments |= {
         "models": (o.Models, None),
+        "record": (o.RecordPlace, None),
         "name": (o.Name, DEFAULT_NAME),
         "lang": (o.Lang, "en"),
     }
@@ -78,6 +80,7 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         served = serve(question, registry, given["name"], options.get("version"))
         files = {name: list(map(load, some)) for name, some in paths.items()}
         run = Run(question, served, language, options, registry)
+        run = configuration(given["record"]).applied_to(run) if question.inputs else run
         result = respond(run, from_files(files, input_limits.SHEET_ROWS))
         _deliver(result, given["output"], kind, language, as_json=given.get("as_json", False))
 

@@ -1,6 +1,7 @@
 """`serve`."""
 
 import os
+import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,9 +11,12 @@ from typer import Option
 
 from firedamp.cli import options as o
 from firedamp.files import open_audit_log
+from firedamp.record import clock
+from firedamp.record.keys import digest_of, new_key
+from firedamp.record.location import Location
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
-from firedamp_models.messages import FiredampError
+from firedamp_models.messages import FiredampError, Language, Message
 
 GRACE_SECONDS = 30
 
@@ -32,6 +36,7 @@ def serve(
         str, Option(envvar="FIREDAMP_ROOT_PATH", help="The path under which a proxy publishes it.")
     ] = "",
     models: o.Models = None,
+    record: o.RecordPlace = None,
     lang: o.Lang = "en",
 ) -> None:
     """Serve the API and the web page. FIREDAMP_API_KEY sets the key."""
@@ -49,12 +54,15 @@ def serve(
     registry = ModelRegistry(Store(models))
     registry.store.require()
     registry.limits(DEFAULT_NAME)
+    Location(record), clock.zone()
     if audit_log:
         open_audit_log(audit_log).close()
 
     # Workers are new processes, so settings reach them through the environment.
     settings: dict[str, object] = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}
     settings["ROOT_PATH"] = root_path.strip("/") and f"/{root_path.strip('/')}"
+    settings["RECORD"] = record
+    settings["TERMINAL_KEY_DIGEST"] = _offer_a_key(host, port, lang)
     os.environ.update({f"FIREDAMP_{key}": str(value) for key, value in settings.items() if value})
     with ExitStack() as stack:
         if workers > 1:
@@ -77,3 +85,13 @@ def serve(
         except SystemExit as stop:
             if stop.code:
                 raise FiredampError("cannot_serve", host=host, port=port) from stop
+
+
+def _offer_a_key(host: str, port: int, language: Language) -> str | None:
+    """Only ever to a terminal. After the #, a browser sends it to no server and no proxy."""
+    if not (terminal := next((s for s in (sys.stdout, sys.stderr) if s and s.isatty()), None)):
+        return None
+    key, host = new_key(), {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    link = f"http://{f'[{host}]' if ':' in host else host}:{port}/#key={key}"
+    print(Message("terminal_key").text(language), link, sep="\n", file=terminal, flush=True)
+    return digest_of(key.encode())

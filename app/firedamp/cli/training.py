@@ -59,6 +59,7 @@ def train_or_compare(
     as_json: o.Json = False,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the report here.")] = None,
     models: o.Models = None,
+    record: o.RecordPlace = None,
     name: o.Name = DEFAULT_NAME,
     lang: o.Lang = "en",
 ) -> None:

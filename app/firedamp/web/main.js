@@ -2,6 +2,7 @@
 import { QUICK_SECONDS, call, events } from "./api.js";
 import { idOf, showChooser, titleOf } from "./chooser.js";
 import { $, button, fill, hint, keepingFocus, make } from "./dom.js";
+import { remember } from "./memory.js";
 import { closePreview } from "./parts/documents.js";
 import { keyForm } from "./parts/key.js";
 import { failure, note } from "./parts/outcomes.js";
@@ -130,6 +131,12 @@ function listen() {
 }
 
 async function start() {
+  // The link that `serve` prints holds a key, which must not stay in the address or the history.
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (key) {
+    remember("key", key);
+    history.replaceState(null, "", location.pathname);
+  }
   try {
     learnWords(await call({ path: "words" }, { seconds: QUICK_SECONDS }));
   } catch {
