@@ -12,7 +12,7 @@ from firedamp.results.columns import as_column
 from firedamp.tables.write import to_file
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp_models.assessments.outputs import Each
-from firedamp_models.messages import Language, Message, in_plain_words
+from firedamp_models.messages import Language, Message, in_plain_words, label
 
 Results: TypeAlias = list[dict[str, Any]]
 MOST_PENDING = 1000  # that one reply lists
@@ -72,18 +72,22 @@ class BoardView:
     def _table(self, name: str, language: Language) -> ResultTable:
         place, *others = _COLUMNS[name].split()
         results = sorted(getattr(self, name), key=lambda r: _WORST_FIRST.index(r.get("verdict")))
-        rows = [each[place] | _flat(each, place) for each in results]
+        rows = [each[place] | _flat(each, place, language) for each in results]
         headers = [*{key: None for each in results for key in each[place]}, *others]
         headers += ["reasons", "warnings", "causes"] * (name != "pending")
         cells = (as_column(Each([r.get(h) for r in rows]), len(rows), language) for h in headers)
         return ResultTable(list(map(ResultColumn, headers, map(list, cells))), name=name)
 
 
-def _flat(result: dict[str, Any], place: str) -> dict[str, Any]:
+def _flat(result: dict[str, Any], place: str, language: Language) -> dict[str, Any]:
     if place == "place":
         advice = " ".join(reason["message"] for reason in result["reasons"])
         where = {"source_file": result["source"], "source_row": result["line"]}
-        return {"entry": result["id"], "kind": result["kind"], "advice": advice} | where
+        return {
+            "entry": result["id"],
+            "kind": label("sheet", result["kind"], language),
+            "advice": advice,
+        } | where
     return {key: value for key, value in result.items() if key != place} | {
         "warnings": [warning["code"] for warning in result["warnings"]],
         "last_tested": (result.get("last_test") or {}).get("date"),

@@ -13,6 +13,7 @@ from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.messages import FiredampError
 
+LAG_SECONDS = 0.01  # by which a file's times may be behind the clock
 _NONE_NOTED = ("", STATUTE)
 
 
@@ -49,5 +50,7 @@ def _last_changed(store: Store) -> str:
     for path in (store.root, store.root / "limits.toml"):
         with suppress(OSError):
             status = path.stat()
-            changed = datetime.fromtimestamp(max(status.st_mtime, status.st_ctime), UTC)
+            changed = datetime.fromtimestamp(
+                max(status.st_mtime, status.st_ctime) + LAG_SECONDS, UTC
+            )
     return clock.stored(min(changed, clock.now()))

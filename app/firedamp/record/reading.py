@@ -32,6 +32,10 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     headers, doubts = _headers(ledger.columns), defaultdict[int, list[Doubt]](list)
     columns = _names(kind, parsed) | _numbers(parsed, headers, doubts)
     _note_unread(parsed, headers, doubts)
+    for name in (name for name in columns if readings.unread_names and role_of(name)):
+        for row, cell in enumerate(columns[name]):  # a name that was filled down brings its doubt
+            if cell in readings.unread_names and row not in doubts:
+                doubts[row].append(Doubt(Why.UNREAD, name, cell))
     if dates := columns.get("date"):
         columns["date"], future = _dates(dates)
         faulty = dict.fromkeys(future, Why.FUTURE_DATE)

@@ -1,0 +1,62 @@
+import pytest
+
+from firedamp.api.record_service import RecordService
+from firedamp.record.keys import digest_of
+from firedamp.settings import Settings
+from firedamp.store.registry import ModelRegistry
+from firedamp.store.versions import Store
+from tests.app.record.support import POSTGRESQL, Mine, new_database
+
+KEY = "fd_of_the_terminal"
+needs_postgresql = pytest.mark.skipif(not POSTGRESQL, reason="TEST_POSTGRESQL names no server")
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=needs_postgresql)])
+def record(request, tmp_path, monkeypatch):
+    """Where it is. Commands find it there too."""
+    if request.param == "sqlite":
+        monkeypatch.setenv("FIREDAMP_RECORD", place := str(tmp_path / "kept/mine.sqlite"))
+        yield place
+        return
+    with new_database() as url:
+        monkeypatch.setenv("FIREDAMP_RECORD", url)
+        yield url
+
+
+@pytest.fixture
+def empty_store(tmp_path):
+    (tmp_path / "limits").mkdir()
+    return tmp_path / "limits"
+
+
+@pytest.fixture(scope="session")
+def one_app(connect_to):
+    return connect_to(None)
+
+
+@pytest.fixture
+def serving(one_app, empty_store):
+    """Gives the one app another record and store, as making an app takes most of a second."""
+    service = one_app.app.state.service
+
+    def close():
+        if service.record._record:
+            service.record._record.close()
+
+    def serving(record):
+        close()
+        settings = Settings(record=record, terminal_key_digest=digest_of(KEY.encode()))
+        service.record, service.registry = (
+            RecordService(settings),
+            ModelRegistry(Store(empty_store)),
+        )
+        one_app.headers = {"X-API-Key": KEY}
+        return Mine(one_app)
+
+    yield serving
+    close()
+
+
+@pytest.fixture
+def mine(serving, record):
+    return serving(record)
