@@ -73,7 +73,9 @@ class Faces(ByPlace):
 
     def __init__(self, inputs: Inputs) -> None:
         self.filled = filled = filled_down(inputs.readings)
-        self.places = Places(FACE_NAMES, [filled], inputs.options.get("distinct", ()))
+        self.places = Places(
+            FACE_NAMES, [self._with_every_name(filled)], inputs.options.get("distinct", ())
+        )
         self.followed = self._faces(filled, rows := rows_of(filled))
         tests = [[row.at for row in visit.rows] for face in self.followed for visit in face.visits]
         self.loose = sorted(set(range(filled.rows)).difference(*tests))  # in no face
@@ -83,6 +85,9 @@ class Faces(ByPlace):
         self.unread = np.any([filled.no_row, *filled.unread.values()], axis=0)
         self.unread[list(filled.unintelligible)] = True
         super().__init__(inputs)
+
+    def _with_every_name(self, readings: Readings) -> Readings:
+        return readings
 
     def _faces(self, readings: Readings, rows: list[Row]) -> list[FollowedFace]:
         stated = np.any([readings.no_row, *map(readings.stated, readings.values)], axis=0)

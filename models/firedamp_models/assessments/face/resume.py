@@ -14,10 +14,11 @@ from firedamp_models.assessments.face.faces import Faces, FollowedFace, LastTest
 from firedamp_models.assessments.face.history import Entry, History, first_layout
 from firedamp_models.assessments.face.holes import Layout
 from firedamp_models.assessments.face.order import Visit
-from firedamp_models.assessments.face.rows import Row
+from firedamp_models.assessments.face.rows import FACE_NAMES, Row
 from firedamp_models.domain.calendar import certain_day, cycle_number
 from firedamp_models.domain.choices import FaceType, Stage
 from firedamp_models.domain.places import Place
+from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.messages import Message
 
 PASTS = "pasts"  # the option that holds them, by place
@@ -36,6 +37,7 @@ class Past:
 
     until: int
     is_dated: bool
+    names: set[tuple[object, ...]]  # each way in which they name the face
     history: History
     first_layout: Layout
     layouts: list[Row]  # one row for each way in which they describe the face
@@ -64,6 +66,15 @@ class ResumedFaces(Faces):
         self.pasts: dict[Place, Past] = {}
         super().__init__(inputs)
 
+    def _with_every_name(self, readings: Readings) -> Readings:
+        """Only an earlier row may have stated a face's mine."""
+        earlier = [names for past in self._given.values() for names in past.names]
+        values: dict[str, Values] = {
+            role: [*readings.names(role), *(names[at] for names in earlier)]
+            for at, role in enumerate(FACE_NAMES)
+        }
+        return Readings(readings.rows + len(earlier), values, unread_names=readings.unread_names)
+
     def _follow(self, face: FollowedFace) -> Judgement:
         self._past = past = self._given.get(face.place)
         judgement = super()._follow(face)
@@ -84,6 +95,7 @@ class ResumedFaces(Faces):
             self.pasts[face.place] = Past(
                 max(map(_position, left.rows)),
                 is_dated,
+                self._names_in(left.rows) | (past.names if past else set()),
                 replace(history),
                 first,
                 list({(r.face_type, r.face_length, r.inclined): r for r in rows}.values()),
@@ -93,6 +105,10 @@ class ResumedFaces(Faces):
             )
         face.entries += history.follow(face.visits[closed:], self.indices, self.limits)
         return history
+
+    def _names_in(self, rows: list[Row]) -> set[tuple[object, ...]]:
+        columns = [self.filled.names(role) for role in FACE_NAMES]
+        return {tuple(column[row.at] for column in columns) for row in rows}
 
     def _is_in_line(self, face: FollowedFace) -> bool:
         """Whether the rows' positions alone put its tests in order, and no row bears on an earlier
