@@ -73,7 +73,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_api_route("/", page.web_page, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=page.WEB))
     openapi.add_to(app, service, routes)
-    app.add_middleware(RequestMiddleware, service=service, hot_routes=hot)
+    direct = [route for route in routes if route.tag == record.TAG and "{" not in route.path]
+    app.add_middleware(RequestMiddleware, service=service, hot_routes=hot, direct=direct)
     return app
 
 

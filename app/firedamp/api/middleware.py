@@ -6,13 +6,14 @@ Plain ASGI, as Starlette's `@app.middleware` would cost more than a prediction d
 import logging
 import re
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 from random import getrandbits
 
+from starlette import routing
 from starlette.datastructures import MutableHeaders
-from starlette.requests import ClientDisconnect
-from starlette.responses import RedirectResponse
-from starlette.routing import Route
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from firedamp import input_limits
@@ -20,6 +21,7 @@ from firedamp.api.access import RECORD_PATHS, offered_keys
 from firedamp.api.bodies import BODY, Body, ByteBudgets
 from firedamp.api.errors import error_response
 from firedamp.api.hot_routes import HotRoute
+from firedamp.api.route import Route, quick_query
 from firedamp.api.service import CALLER, Caller, Service
 from firedamp.logs import log_request
 from firedamp_models.messages import FiredampError, Language, in_plain_words
@@ -35,8 +37,16 @@ CLIENT_LEFT = 499
 
 
 class RequestMiddleware:
-    def __init__(self, app: ASGIApp, service: Service, hot_routes: dict[str, HotRoute]) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        service: Service,
+        hot_routes: dict[str, HotRoute],
+        direct: Sequence[Route],
+    ) -> None:
+        """The `direct` routes skip the router too, which would cost as much as a poll does."""
         self.app, self.service, self.hot_routes = app, service, hot_routes
+        self.direct = {(route.method, route.path): route for route in direct}
         self.budgets = ByteBudgets()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -89,7 +99,10 @@ class RequestMiddleware:
 
         # Known routes only: a caller's text belongs in neither labels nor the log.
         route, seconds = path if path in self.hot_routes else "other", time.perf_counter() - start
-        if isinstance(found := scope.get("route"), Route) and status not in (404, 405):
+        if isinstance(found := scope.get("route"), Route | routing.Route) and status not in (
+            404,
+            405,
+        ):
             route = found.path
         self.service.metrics.time(route, status, seconds)
         details = {
@@ -114,10 +127,19 @@ class RequestMiddleware:
             headers = [(b"content-length", b"%d" % len(reply)), _JSON]
             await send({"type": "http.response.start", "status": 200, "headers": headers})
             await send({"type": "http.response.body", "body": reply})
+        elif response := await self._directly(scope, path, receive):
+            await response(scope, receive, send)
         elif path:
             await self.app(scope, receive, send)
         else:  # the page's own addresses are relative, so its address must end in a slash
             await RedirectResponse(f"{scope['root_path']}/")(scope, receive, send)
+
+    async def _directly(self, scope: Scope, path: str, receive: Receive) -> Response | None:
+        route = self.direct.get((scope["method"], path))
+        if not (route and (query := quick_query(route.options, scope["query_string"]))):
+            return None
+        scope["route"] = route
+        return await route.answer(Request(scope, receive), query, self.service)
 
 
 def _own_path(scope: Scope) -> str:

@@ -74,9 +74,9 @@ class RecordService:
         self._fault = ""
         return head
 
-    async def latest(self, seconds: float = ANSWER_SECONDS) -> tuple["Record", "Head"]:
+    async def latest(self, seconds: float | None = None) -> tuple["Record", "Head"]:
         try:
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds or ANSWER_SECONDS):
                 return await self.run("check", lambda record: (record, self.check(record)))
         except TimeoutError:
             raise FiredampError("record_unreadable", cause=Message("record_silent")) from None

@@ -47,12 +47,14 @@ class Route(NamedTuple):
     body: Callable[[Mapping[Task, Model | None]], Schema] | None = None
     statuses: Sequence[int] = (200,)  # that are no error
 
+    async def answer(self, request: Request, query: dict[str, Any], service: Service) -> Response:
+        caller = request.scope[CALLER] = request.scope[CALLER].speaking(query.get("lang"))
+        return await self.handle(Call(request, query, service, caller))
+
     def endpoint(self, service: Service) -> Callable[..., Awaitable[Response]]:
         async def endpoint(request: Request, query: Any) -> Response:
             _refuse_repeats(self.options, request.query_params.multi_items())
-            values = _values(self.options, query)
-            caller = request.scope[CALLER] = request.scope[CALLER].speaking(values.get("lang"))
-            return await self.handle(Call(request, values, service, caller))
+            return await self.answer(request, _values(self.options, query), service)
 
         endpoint.__annotations__["query"] = Annotated[_query_model(self.options), Query()]
         return endpoint

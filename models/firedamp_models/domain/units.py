@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from firedamp_models.domain.fields import PRESSURE, Field
@@ -46,6 +47,7 @@ class Conversion(NamedTuple):
     offset: float = 0.0
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     """Text with no regard to width, case, spacing or the many triangles that stand for Δ."""
     plain = unicodedata.normalize("NFKC", text).casefold().replace("△", "δ").replace("∆", "δ")
