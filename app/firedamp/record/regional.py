@@ -93,7 +93,7 @@ class Regional:
                         result["measure"] == RegionalMeasure.CROSSCUT,
                         result["from_m"] if len(listed) == 1 else None,
                         result["to_m"],
-                        (min(days), max(days)) if days and len(days) == len(points) else None,
+                        min(days) if days and len(days) == len(points) else None,
                     )
                 )
         return found

@@ -15,11 +15,12 @@ def _id() -> Column[int]:
 
 
 def _refers(name: str, table: str, *, nullable: bool = False, unique: bool = False) -> Column[int]:
-    key = ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
+    key = ForeignKey(f"{table}.id")
     return Column(name, Integer, key, nullable=nullable, unique=unique)
 
 
-# One for each request or command that changed anything.
+# One for each request or command that changed anything. It is written last, and no foreign key
+# names it, as SQLite would then scan all the entries for each new one.
 changes = Table(
     "changes",
     metadata,
@@ -43,7 +44,7 @@ entries = Table(
     "entries",
     metadata,
     _id(),
-    _refers("change_id", "changes"),
+    Column("change_id", Integer, nullable=False),
     Column("kind", Text, nullable=False),
     _refers("names_id", "names"),
     Column("position", BigInteger),  # its day; with no date, its cycle
@@ -65,7 +66,7 @@ voids = Table(
     "voids",
     metadata,
     _id(),
-    _refers("change_id", "changes"),
+    Column("change_id", Integer, nullable=False),
     _refers("entry_id", "entries", unique=True),
     Column("reason", Text, nullable=False),
     _refers("successor_id", "entries", nullable=True),  # the entry that says what it meant

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Executable, and_, bindparam, exists, func, or_, select
+from sqlalchemy import Connection, Executable, and_, bindparam, exists, func, or_, select, union_all
 
 from firedamp.record.configuration import Configuration
 from firedamp.record.keys import KeyRole, User
@@ -54,10 +54,11 @@ _LIVE = select(e.id, e.names_id, e.reading, e.doubts).where(_IS_LIVE)
 _LIVE_AT = _LIVE.where(_OF_PLACES)
 _LIVE_AFTER = _LIVE_AT.where(e.position > bindparam("after"))
 _ENTRIES = select(entries, v.id.label("void"), v.successor_id).outerjoin(voids, _VOID)
-_NEAR = [
-    _ENTRIES.where(_OF_PLACES, each)
-    for each in (e.position.is_(None), e.position.between(bindparam("first"), bindparam("last")))
-]
+_NEAR = union_all(  # as an OR would not use the index
+    _ENTRIES.where(_OF_PLACES, e.position.is_(None)),
+    _ENTRIES.where(_OF_PLACES, e.position.between(bindparam("first"), bindparam("last"))),
+)
+_TIME_OF = select(changes.c.at).where(changes.c.id == bindparam("id"))
 _ADDED = (
     select(e.kind, e.names_id, func.min(func.coalesce(e.position, LOWEST)), func.count(e.doubts))
     .where(e.id > bindparam("since"), e.id <= bindparam("last_entry"))
@@ -83,8 +84,9 @@ class Snapshot:
 
     def follows(self, earlier: Head) -> bool:
         """It does not if a backup was put back."""
-        query = select(changes.c.at).where(changes.c.id == earlier.id)
-        return earlier in (self.head, Head()) or self.connection.scalar(query) == earlier.at
+        if earlier in (self.head, Head()):
+            return True
+        return self.connection.scalar(_TIME_OF, {"id": earlier.id}) == earlier.at
 
     def configuration(self) -> Configuration:
         def readings(kind: Kind) -> list[Cells]:
@@ -122,7 +124,7 @@ class Snapshot:
     def near(self, places: Collection[int], positions: Collection[int]) -> list[Entry]:
         """Void or not: those within these positions, and those with none."""
         ends = {"first": min(positions, default=0), "last": max(positions, default=LOWEST)}
-        return [_entry(row) for each in _NEAR for row in self._rows_at(each, places, **ends)]
+        return list(map(_entry, self._rows_at(_NEAR, places, **ends)))
 
     def entries(self, ids: Collection[int]) -> list[Entry]:
         query = _ENTRIES.where(e.id.in_(bindparam("ids", expanding=True)))

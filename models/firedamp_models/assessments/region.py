@@ -35,7 +35,7 @@ class UnitState(NamedTuple):
     is_crosscut: bool
     start: float | None
     end: float | None
-    checked: tuple[int, int] | None  # the first and last day, if every check point has one
+    checked: int | None  # the first day of its check, if every check point has one
 
     def spans(self, chainage: float) -> bool:
         """One that does not say where it lies may lie anywhere."""
@@ -44,7 +44,7 @@ class UnitState(NamedTuple):
         return self.start <= chainage < self.end
 
     def was_checked_after(self, day: int | None) -> bool:
-        return self.checked is not None and day is not None and self.checked[0] > day
+        return self.checked is not None and day is not None and self.checked > day
 
 
 class LoggedOutburst(NamedTuple):
@@ -127,8 +127,7 @@ class Region:
     ) -> None:
         """Article 64(7): a face stays 20 m short of ground that is undrained or has not passed."""
         if face.chainage is None or face.is_crosscut:
-            here = [unit for unit in passed if _covers(unit, face)]
-            in_the_way = [u for u in unpassed if not any(_redoes(p, u) for p in here)]
+            in_the_way = unpassed
         else:
             end, in_the_way = _end_of_good_ground(face.chainage, passed, unpassed)
             found.stop_at = end - SHORT_OF_THE_END_M
@@ -203,12 +202,6 @@ def _is_reached(unit: UnitState, face: FaceAt) -> bool:
     return not unit.is_crosscut and (face.chainage is None or face.chainage >= (unit.start or 0))
 
 
-def _redoes(passed: UnitState, unpassed: UnitState) -> bool:
-    """Ground that failed is checked anew as a new unit."""
-    is_later = passed.was_checked_after(unpassed.checked and unpassed.checked[1])
-    return is_later and not unpassed.is_pending
-
-
 def _end_of_good_ground(
     chainage: float, passed: list[UnitState], unpassed: list[UnitState]
 ) -> tuple[float, list[UnitState]]:
@@ -218,9 +211,9 @@ def _end_of_good_ground(
     marks = sorted({end for end in ends if end is not None and end > chainage})
     was_drained = False
     for start in (chainage, *marks):
-        here = [unit for unit in passed if unit.spans(start)]
-        failed = [u for u in unpassed if u.spans(start) and not any(_redoes(p, u) for p in here)]
-        if failed or (was_drained and not here):
-            return start, failed
-        was_drained = bool(here)
+        is_drained = any(unit.spans(start) for unit in passed)
+        in_the_way = [unit for unit in unpassed if unit.spans(start)]
+        if in_the_way or (was_drained and not is_drained):
+            return start, in_the_way
+        was_drained = is_drained
     return math.inf, []

@@ -16,7 +16,7 @@ def upgrade() -> None:
     def refers(
         name: str, table: str, *, nullable: bool = False, unique: bool = False
     ) -> Column[int]:
-        key = ForeignKey(f"{table}.id", deferrable=True, initially="DEFERRED")
+        key = ForeignKey(f"{table}.id")
         return Column(name, Integer, key, nullable=nullable, unique=unique)
 
     def texts(*names: str, **more: Any) -> list[Column[str]]:
@@ -27,7 +27,7 @@ def upgrade() -> None:
     numbered("names", *texts("kind", "names"))
     numbered(
         "entries",
-        refers("change_id", "changes"),
+        Column("change_id", Integer, nullable=False),
         refers("names_id", "names"),
         Column("position", BigInteger),
         Column("source", Text),
@@ -37,7 +37,7 @@ def upgrade() -> None:
     )
     numbered(
         "voids",
-        refers("change_id", "changes"),
+        Column("change_id", Integer, nullable=False),
         refers("entry_id", "entries", unique=True),
         refers("successor_id", "entries", nullable=True),
         *texts("reason"),
