@@ -7,7 +7,7 @@ COPY models/firedamp_models models/firedamp_models
 COPY training training
 COPY app app
 RUN python -m venv /opt/firedamp \
- && /opt/firedamp/bin/pip install --no-cache-dir -c constraints.txt .
+ && /opt/firedamp/bin/pip install --no-cache-dir -c constraints.txt ".[postgresql]"
 
 FROM ${BASE}
 # LightGBM, which only training loads, needs libgomp1.
@@ -15,11 +15,13 @@ RUN apt-get update \
  && apt-get install -y --no-install-recommends libgomp1 \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --no-create-home firedamp \
- && install -d -o firedamp -g firedamp /srv/models/trained /srv/audit
+ && install -d -o firedamp -g firedamp /srv/models/trained /srv/audit /srv/record
 COPY --from=build /opt/firedamp /opt/firedamp
 ENV PATH=/opt/firedamp/bin:/usr/local/bin:/usr/bin:/bin PYTHONDONTWRITEBYTECODE=1 PYTHONUTF8=1
 # From here the default store is /srv/models/trained. While it is empty, the demos serve.
+# The default record is in /srv/record, which must be a volume to outlive the container.
 WORKDIR /srv
+VOLUME /srv/record
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=10s \

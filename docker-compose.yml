@@ -16,9 +16,40 @@ services:
       # Requests reach a container from outside it, so trained models need the key.
       FIREDAMP_API_KEY: ${FIREDAMP_API_KEY:-}
       FIREDAMP_AUDIT_LOG: ${FIREDAMP_AUDIT_LOG:-}
+      # Empty means SQLite, on the volume `record`.
+      FIREDAMP_RECORD: ${FIREDAMP_RECORD:-}
+      PGPASSWORD: ${POSTGRES_PASSWORD:-}
+      # A container's own zone is UTC, where a morning shift's date may still be tomorrow's.
+      FIREDAMP_TIMEZONE: ${FIREDAMP_TIMEZONE:-Asia/Shanghai}
     volumes:
       - store:/srv/models/trained:ro
       - audit:/srv/audit
+      - record:/srv/record
+
+  # FIREDAMP_RECORD=postgresql://firedamp@postgresql/firedamp docker compose --profile postgresql up -d
+  postgresql:
+    image: postgres:17-bookworm
+    profiles: [postgresql]
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: firedamp
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}  # without one it will not start
+    healthcheck:
+      test: [CMD, pg_isready, --username, firedamp]
+      interval: 15s
+    volumes:
+      - postgresql:/var/lib/postgresql/data
+
+  # docker compose run --rm -T limits < limits.toml
+  limits:
+    <<: *firedamp
+    profiles: [limits]
+    entrypoint: [sh, -ec, "cd models/trained; cat > .limits.new; mv .limits.new limits.toml"]
+    command: []
+    network_mode: none
+    healthcheck: {disable: true}
+    volumes:
+      - store:/srv/models/trained
 
   # docker compose run --rm train gas-content /ledgers/boreholes.csv
   train:
@@ -35,3 +66,5 @@ services:
 volumes:
   store:
   audit:
+  record:
+  postgresql:
