@@ -1,11 +1,12 @@
 import pytest
 
+from benchmarks.record import POSTGRESQL, new_database
 from firedamp.api.record_service import RecordService
 from firedamp.record.keys import digest_of
 from firedamp.settings import Settings
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import Store
-from tests.app.record.support import POSTGRESQL, Mine, new_database
+from tests.app.record.support import Mine
 
 KEY = "fd_of_the_terminal"
 needs_postgresql = pytest.mark.skipif(not POSTGRESQL, reason="TEST_POSTGRESQL names no server")

@@ -2,29 +2,10 @@
 
 import csv
 import io
-import os
-import secrets
-from contextlib import contextmanager
 from datetime import date, timedelta
 
-from sqlalchemy import create_engine, make_url
-
-POSTGRESQL = os.environ.get("TEST_POSTGRESQL")
 CLEAR, HELD, DANGER = "no_danger_indicated", "undetermined", "danger"
 KINDS = ("places", "face", "points", "events", "units", "drainage")
-
-
-@contextmanager
-def new_database():
-    url, name = make_url(POSTGRESQL), f"test_{secrets.token_hex(6)}"
-    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        try:
-            yield url.set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
 
 
 def day(number):

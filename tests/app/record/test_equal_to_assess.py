@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -17,6 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from benchmarks.record import new_database
 from firedamp.questions.answered import respond
 from firedamp.questions.registry import DRAINAGE, FACE, SECTION
 from firedamp.questions.run import Run, from_files
@@ -32,7 +33,7 @@ from firedamp.store.versions import Store
 from firedamp.tables.read.ledger import ReadingOptions
 from firedamp_models.messages import FiredampError
 from tests.app.record import support as rows
-from tests.app.record.support import CLEAR, as_csv, day, new_database, prediction
+from tests.app.record.support import CLEAR, as_csv, day, prediction
 
 EXAMPLES = int(os.environ.get("TEST_EXAMPLES", 12))
 FACE_NAMES = st.sampled_from(["1121风巷", "1121风巷", "2244", "3366"])
@@ -44,10 +45,10 @@ OF_A_TEST = [
     {"chainage_m": None}, {"cycle": None}, {"cycle": 1}, {"date": None}, {"date": "03/04/2025"},
 ]  # fmt: skip
 OF_A_ROW = [
-    *[{}] * 12, {"k1": 0.6}, {"k1": 0.6}, {"k1": 0.46}, {"k1": "0.2~0.7"}, {"k1": ">0.6"}, {"k1": 0},
+    *[{}] * 12, {"k1": 0.6}, {"k1": 0.6}, {"k1": 0.46}, {"k1": "0.2~0.7"}, {"k1": ">0.6"},
     {"k1": "?x"}, {"precursor": True}, {"structural_zone": True}, {"wet": True}, {"hole": None},
     {"备注": "煤体发软"}, {"face": None}, {"face": "1121(片帮)"}, {"date": "2999-01-01"},
-    {"hole_depth_m": 6}, {"first_cycle": True},
+    {"k1": 0}, {"hole_depth_m": 6}, {"first_cycle": True},
 ]  # fmt: skip
 OTHERS = [
     *(
@@ -241,6 +242,9 @@ def test_the_board_is_always_what_assess_says_of_the_export(record):
 
     examples = EXAMPLES // (3 if OfThisKind.on_postgresql else 1)
     chosen = settings(
-        max_examples=examples, stateful_step_count=15, suppress_health_check=list(HealthCheck)
+        max_examples=examples,
+        stateful_step_count=15,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
     )
     run_state_machine_as_test(OfThisKind, settings=chosen)
