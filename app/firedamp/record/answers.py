@@ -37,6 +37,8 @@ def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[Cells]:
     """Not a number or a bare yes or no, which would mean something else under another header."""
     texts = _ignored_cells(ledger, options, are_names=False)
     texts += (remark_key(row_text(row.cells)) for row in ledger.ignored_rows)
+    tab = remark_key(ledger.source.sheet or "")
+    texts += [tab] * (tab in options.settled and not ledger.source.is_one_of_several)
     return ({"remark": t} for t in texts if has_words(t) and plain(t) not in YES | NO)
 
 

@@ -21,7 +21,8 @@ from firedamp_models.assessments.answer import Answer
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Language
 
-_LABELS = {"id": "{}", "borehole": "{}", "hole": "{}", "depth_m": "{} m", "chainage_m": "{} m"}
+_LABELS = dict.fromkeys(("id", "borehole", "hole", "location"), "{}")
+_LABELS |= dict.fromkeys(("depth_m", "chainage_m"), "{} m")
 
 
 def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -> list[Cells]:

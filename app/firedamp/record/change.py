@@ -47,7 +47,8 @@ class Change(Snapshot):
     def finish(self) -> Head:
         if self.head[2:] == self.before[2:]:  # nothing was written
             self.head = self.before
-        else:
+        else:  # nobody knew of a long import while it ran
+            self.head = self.head._replace(at=max(self.head.at, clock.stored(clock.now())))
             self.connection.execute(_ADD_CHANGE, self.head._asdict() | {"by": self.by})
         return self.head
 

@@ -54,11 +54,12 @@ POINTS = Kind(
 )
 EVENTS = Kind(
     "events", SECTION, "events", (*_GROUND, "face"), (*_GROUND, "face"),
-    identity=("id", "borehole", "date"), identified_by=("date", "id borehole face section"),
+    identity=("id", "borehole", "location", "date"),
+    identified_by=("date", "id borehole location face section"),
 )
 UNITS = Kind("units", DRAINAGE, "units", (*_GROUND, "face", "unit"), ("unit",))
 CHECKS = Kind(
-    "drainage", DRAINAGE, ROWS, ("mine", "seam", "unit"), ("unit",),
+    "drainage", DRAINAGE, ROWS, ("mine", "seam", "face", "unit"), ("unit",),
     identity=("id", "borehole", "date", "chainage_m", "offset_m"),
     identified_by=("id borehole chainage_m",),
 )

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from firedamp.record import clock
+from firedamp.record.face_rows import keep_what_the_ledger_implies
 from firedamp.record.kinds import FACES, PLACES, SPELLING, Kind
-from firedamp.record.rows import Cells, Doubt, Row, Why
+from firedamp.record.rows import BAD_CELL, Cells, Doubt, Row, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
 from firedamp.tables.read.parsed_ledger import ParsedLedger
@@ -24,7 +25,7 @@ from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.messages import FiredampError, quoted
 
 CLOCKS_DIFFER = timedelta(minutes=15)
-NOTE, BAD_CELL = "note_row", "#VALUE!"
+NOTE = "note_row"
 
 
 def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
@@ -54,6 +55,8 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     ]  # fmt: skip
     for at in readings.non_data:  # a total that trips a rule may be of any place
         rows[at].reading = {n: v for n, v in rows[at].reading.items() if not role_of(n)}
+    if kind is FACES:
+        keep_what_the_ledger_implies(rows, readings)
     placed_by = set(kind.placed_by)
     for each in rows:
         if placed_by.isdisjoint(each.reading):
@@ -90,7 +93,7 @@ def _names(kind: Kind, parsed: ParsedLedger) -> dict[str, Sequence[Any]]:
     readings = filled_down(parsed.readings) if kind is FACES else parsed.readings
     found: dict[str, Sequence[Any]] = {}
     for name, cells in readings.values.items():
-        role = name if name in (Role.HOLE, Role.LOCATION) and kind is FACES else role_of(name)
+        role = name if name in (Role.HOLE, Role.LOCATION) else role_of(name)
         if role in CHOICES:
             codes = {cell: cell and str(choice_of(role, cell) or cell) for cell in set(cells)}
             found[str(role)] = list(map(codes.get, cells))
@@ -184,10 +187,10 @@ def _notes(parsed: ParsedLedger, source: str | None) -> Iterator[Row]:
     """A note may speak of any place, and so is a row with none."""
     for note in parsed.readings.notes.values():
         said: dict[str, Any] = note.details
-        if sheet := said.get("sheet"):
-            doubt = Doubt(Why.UNREAD_SHEET, NOTE, sheet, cells={NOTE: sheet})
-        else:
-            doubt = Doubt(Why.UNREAD, NOTE, said["cell"], cells={NOTE: said["cell"]})
+        text, own = said.get("sheet") or said["cell"], parsed.ledger.source
+        is_a_title = text == own.sheet and not own.is_one_of_several
+        why = Why.UNREAD_SHEET if "sheet" in said and not is_a_title else Why.UNREAD
+        doubt = Doubt(why, NOTE, text, cells={NOTE: text})
         yield Row(dict(doubt.cells), {}, [doubt], source, said.get("row"))
 
 

@@ -18,6 +18,7 @@ from firedamp_models.assessments.events import is_event
 from firedamp_models.assessments.region import FACE, LoggedOutburst, Region, SectionState, UnitState
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
+from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Language
@@ -72,7 +73,7 @@ class Regional:
                 for each in self.results(SECTION, "en")
             ],
             self._units(),
-            list({LoggedOutburst(_place(row), _day(row)): None for row, counts in log if counts}),
+            list({_outburst(row): None for row, counts in log if counts}),
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
         )
 
@@ -83,7 +84,7 @@ class Regional:
             listed, points = ([self.rows[k][row] for row in rows[k.table]] for k in (UNITS, CHECKS))
             days = [day for day in map(_day, points) if day]
             # One that is listed twice has not passed, and holds the face of each listing.
-            for names in listed or self._listed.of_that_name("unit", result["unit"]) or [{}]:
+            for names in listed or self._listed.of_that_name("unit", result["unit"]) or points[:1]:
                 found.append(
                     UnitState(
                         result["unit"]["unit"] or "?",
@@ -101,6 +102,10 @@ class Regional:
 
 def _place(names: Cells) -> Place:
     return key_of(names, FACES.names)
+
+
+def _outburst(row: Cells) -> LoggedOutburst:
+    return LoggedOutburst(_place(row), level_key(row.get("location", ""), None), _day(row))
 
 
 def _day(row: Cells) -> int | None:

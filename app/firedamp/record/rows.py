@@ -11,6 +11,7 @@ from firedamp_models.assessments.face.resume import position_of
 from firedamp_models.messages import Message, quoted
 
 Cells: TypeAlias = dict[str, Any]  # by header; none is blank
+BAD_CELL = "#VALUE!"
 PENDING = "pending"  # an export's column for the doubts, which no reader understands
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.domain.places import Place, Places, has_no_other_name
+from firedamp_models.domain.respelling import mentions
 from firedamp_models.messages import Message
 
 SHORT_OF_THE_END_M = 20.0  # article 64(7)
@@ -49,6 +50,7 @@ class UnitState(NamedTuple):
 
 class LoggedOutburst(NamedTuple):
     place: Place
+    location: str  # in words
     day: int | None
 
 
@@ -142,13 +144,15 @@ class Region:
         """One that names no section may reach any in its seam, but for one that has cleared."""
         has_cleared = bool(own) and all(section.verdict == CLEARED for section in own)
 
-        def may_be_here(where: Place) -> bool:
-            if where[FACE] and self.places.may_be(place, _in_any_section(where)):
+        def may_be_here(outburst: LoggedOutburst) -> bool:
+            where = outburst.place
+            names_a_face = where[FACE] or mentions(outburst.location, place[FACE] or "")
+            if names_a_face and self.places.may_be(place, _in_any_section(where)):
                 return True
             may_reach = bool(where[SECTION]) or not has_cleared
             return may_reach and self.places.may_be(place, where[:FACE])
 
-        return [each for each in self.outbursts if may_be_here(each.place)]
+        return list(filter(may_be_here, self.outbursts))
 
     def _bears_on(self, unit: UnitState, place: Place) -> bool:
         """A unit clears only the one face that it is surely for, and holds any that it may be."""

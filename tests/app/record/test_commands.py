@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from firedamp.record.keys import KeyRole
 from firedamp.record.location import Location
 from firedamp.record.record import Record
 from firedamp.record.schema import metadata
+from firedamp_models.domain.roles import has_role, role_of
 from tests.app.record.support import CLEAR, DANGER, KINDS, as_csv, cleared, day, prediction
 from tests.support import CASES, ROOT, SHARED, needs_shared, parse_csv
 
@@ -162,3 +164,41 @@ def test_a_real_ledger_imports_whole_and_once(firedamp, kind, name, rows, option
         assert run.code in (0, 1) and f"{rows} rows: {added} added" in run.err
     assert len(parse_csv(firedamp("record", "export", kind).out)) == rows
     assert all(face["verdict"] != CLEAR for face in board(firedamp)["faces"])
+
+
+BOOKS = [tomllib.loads(path.read_text("utf-8")) for path in ROOT.glob("tests/statute/face-*.toml")]
+STATUTE = [book.get("defaults", {}) | case for book in BOOKS for case in book["case"]]
+
+
+def test_a_ledger_means_in_the_record_what_it_means_to_assess(serving, empty_store):
+    """The statute's cases hold whatever a ledger may say across its rows."""
+    mine = serving(None)
+    mine.send("places", [{"mine": "A"}])
+    for case in STATUTE:
+        header, *lines = (
+            f"{case.get('rows_header', '')}\n{case['rows']}".replace("\n\n", "\n")
+            .strip()
+            .splitlines()
+        )
+        if not any(
+            role_of(name) in ("face", "borehole") and not has_role(name, "hole")
+            for name in header.split(",")
+        ):
+            header, lines = f"face,{header}", [f"1121,{line}" for line in lines]
+        files = {"file": "\n".join([header, *lines]).encode()}
+        (empty_store / "limits.toml").write_text(f"[default]\n{case.get('limits', '')}")
+        query = case.get("options", {})
+        expected = mine.client.post(
+            "/assess/face/file", files=files, params=query | {"format": "json"}
+        )
+        stored = mine.client.post(
+            "/record/face/file", files=files, params=query | {"dry_run": True}
+        ).json()
+        found, expected = (
+            [(face["verdict"], face["metres_left"], face["next_step"]) for face in each["faces"]]
+            for each in (stored, expected.json())
+        )
+        if stored["pending"]:  # which a later test does not make up for
+            assert CLEAR not in found[0], case["name"]
+        else:
+            assert found == expected, case["name"]

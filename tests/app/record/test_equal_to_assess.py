@@ -42,6 +42,8 @@ OF_A_TEST = [
     *[{}] * 12, {"stage": "check"}, {"stage": "regional_check"}, {"mine": "A"}, {"mine": "B"},
     {"face": "1121回风巷"}, {"face": "1121风巷120m"}, {"face": "2244工作面"}, {"shift": "早班"},
     {"face_type": "longwall", "face_length_m": 40}, {"face_type": "crosscut"}, {"inclined": True},
+    {"driven_m": 9}, {"advance_m": 9}, {"approved_advance_m": 2}, {"location": "J5点前10m"},
+    {"stage": "regional_check", "residual_content_m3_t": 5}, {"stage": "advance", "advance_m": 2},
     {"chainage_m": None}, {"cycle": None}, {"cycle": 1}, {"date": None}, {"date": "03/04/2025"},
 ]  # fmt: skip
 OF_A_ROW = [
@@ -63,6 +65,10 @@ OTHERS = [
     ("places", [{"face": "1121风巷", "mine": "A", "inclined": True}]),
     ("places", [{"face": "1121风巷", "distinct": True}]),
 ]
+HABITS = [
+    {}, {}, {"date": None}, {"cycle": None}, {"mine": "A"}, {"driven_m": 5},
+    {"chainage_m": None, "location": "J5点前5m"},
+]  # fmt: skip
 SETTLEMENTS = [
     {"ignore": ["煤体发软"]},
     {"k1": 0.2},
@@ -111,7 +117,7 @@ class Mine(RuleBasedStateMachine):
         self.ledger += (sent := [first | dict(of_row), *rest])
         self.ids += self.send(FACES, sent).ids
 
-    @initialize(habit=st.sampled_from([{}, {}, {"date": None}, {"cycle": None}, {"mine": "A"}]))
+    @initialize(habit=st.sampled_from(HABITS))
     def begin(self, habit):
         self.habit = habit
         for face in ("1121风巷", "2244"):

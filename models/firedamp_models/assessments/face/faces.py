@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from itertools import islice
+from typing import Literal, NamedTuple
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -14,7 +15,7 @@ from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
 from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry, History, first_layout
 from firedamp_models.assessments.face.indices import Indices
 from firedamp_models.assessments.face.loop import Step
-from firedamp_models.assessments.face.order import ANY_TIME, Visit, visits_of
+from firedamp_models.assessments.face.order import ANY_TIME, Span, Visit, visits_of
 from firedamp_models.assessments.face.rows import (
     FACE_NAMES,
     Row,
@@ -97,7 +98,7 @@ class Faces(ByPlace):
             if (stated[row.at] or row.at in readings.faults) and row.at not in readings.non_data:
                 by_place[completed[of_row[row.at]]].append(row)
         # The record's faces come from many ledgers, so one's dates say nothing of another's.
-        self._days, days = {}, {}
+        self._days, days = dict[int, Span](), dict[int, Span]()
         for some in by_place.values() if readings.is_from_record else [rows]:
             dates = {row.date for row in some}
             possible, in_turn = day_numbers(dates), days_for_order(dates)
@@ -131,10 +132,13 @@ class Faces(ByPlace):
                 judgement.obstacles.append(Message("face_unclear"))
             else:
                 judgement.note_other_name(places, face.place, unsafe)
-            if _moves_unread(face.visits):
+            if self._moves(face).are_unread:
                 judgement.obstacles.append(Message("position_unread"))
             self.of_names.append(judgement.obstacles[before:])
         return judgements
+
+    def _moves(self, face: FollowedFace) -> "Moves":
+        return Moves().after(face.visits)
 
     def _was_unsafe(self, face: FollowedFace) -> bool:
         rows = [row.at for row in face.rows]
@@ -212,16 +216,27 @@ class Faces(ByPlace):
         return Each([test and test["date"] for test in tests])
 
 
-def _moves_unread(visits: list[Visit]) -> bool:
-    """Its position changes from test to test, and no chainage or advance says by how much."""
-    moves = sum(
-        any((row.chainage, row.advance, row.driven) != (None,) * 3 for row in visit.rows)
-        for visit in visits
-    )
-    if moves and moves >= sum(visit.stage is Stage.PREDICTION for visit in visits) - 1:
-        return False
-    positions = {frozenset(row.position for row in visit.rows if row.position) for visit in visits}
-    return len(positions - {frozenset()}) > 1
+class Moves(NamedTuple):
+    """What a face's tests say of how it moves."""
+
+    stated: int = 0  # the tests that give a chainage or an advance
+    predictions: int = 0
+    positions: frozenset[object] = frozenset()  # in words; two are enough to tell
+
+    def after(self, visits: list[Visit]) -> "Moves":
+        stated = sum(
+            any((row.chainage, row.advance, row.driven) != (None,) * 3 for row in visit.rows)
+            for visit in visits
+        )
+        predictions = sum(visit.stage is Stage.PREDICTION for visit in visits)
+        named = {frozenset(row.position for row in visit.rows if row.position) for visit in visits}
+        positions = frozenset(islice((self.positions | named) - {frozenset()}, 2))
+        return Moves(self.stated + stated, self.predictions + predictions, positions)
+
+    @property
+    def are_unread(self) -> bool:
+        """Its position changes from test to test, and no chainage or advance says by how much."""
+        return len(self.positions) > 1 and self.stated < max(1, self.predictions - 1)
 
 
 def _may_uncover(readings: Readings, rows: list[Row]) -> Mask:

@@ -38,9 +38,12 @@ class History:
     tested_at: float | None = None  # the chainage of the last test
     level: float | None = None  # a running mean of each test's highest share of a limit
 
-    def follow(self, visits: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
+    def follow(
+        self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
+    ) -> Iterator[Entry]:
+        """`then` are the visits that come next, if these are not the last."""
         groups = list(in_order(visits))
-        for group, following in zip(groups, [*groups[1:], []], strict=True):
+        for group, following in zip(groups, [*groups[1:], then], strict=True):
             entries = list(self._take(group, indices, limits))
             metres = max(self._driven_since(entry) for entry in entries)
             # The next chainage, where there is one, says how far the face has come.

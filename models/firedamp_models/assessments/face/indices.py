@@ -37,6 +37,7 @@ class Indices:
         self.structural_zone: list[bool] = (readings.worst_case(f.ZONE) == 1).tolist()
         # In a ledger that has a column for residuals, a regional check is its measurements.
         residuals = [r.is_real(readings.measured(r)) for r in f.RESIDUALS if r.name in given.values]
+        residuals = [] if given.is_from_record else residuals  # which asked that of each ledger
         self.lacks_residual: Mask = ~np.any(residuals or [readings.every_row], axis=0)
         kinds = ((f.K1, f.DELTA_H2), f.ANY_CUTTINGS, (f.GAS_FLOW,))
         real = [np.any([i.is_real(readings.measured(i)) for i in kind], axis=0) for kind in kinds]

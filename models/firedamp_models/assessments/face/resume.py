@@ -10,10 +10,10 @@ from functools import cached_property, lru_cache
 
 from firedamp_models.assessments.base import Inputs
 from firedamp_models.assessments.by_place import Judgement
-from firedamp_models.assessments.face.faces import Faces, FollowedFace, LastTest
+from firedamp_models.assessments.face.faces import Faces, FollowedFace, LastTest, Moves
 from firedamp_models.assessments.face.history import Entry, History, first_layout
 from firedamp_models.assessments.face.holes import Layout
-from firedamp_models.assessments.face.order import Visit
+from firedamp_models.assessments.face.order import Visit, in_order
 from firedamp_models.assessments.face.rows import FACE_NAMES, Row
 from firedamp_models.domain.calendar import certain_day, cycle_number
 from firedamp_models.domain.choices import FaceType, Stage
@@ -22,7 +22,6 @@ from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.messages import Message
 
 PASTS = "pasts"  # the option that holds them, by place
-OPEN = 2  # the last days or cycles, which a new row may still join
 
 
 @lru_cache(maxsize=8192)
@@ -36,6 +35,7 @@ class Past:
     """It stands in for a face's rows up to the position `until`."""
 
     until: int
+    next_position: int  # of the tests after them, which say how far the face then came
     is_dated: bool
     names: set[tuple[object, ...]]  # each way in which they name the face
     history: History
@@ -44,10 +44,11 @@ class Past:
     last_test: LastTest | None
     danger_since: Message | None
     was_unsafe: bool
+    moves: Moves
 
     def comes_before(self, position: int | None) -> bool:
         """Whether it still holds once a row is added there."""
-        return position is not None and position >= self.until + OPEN
+        return position is not None and position > self.next_position
 
 
 class CannotResume(Exception):
@@ -89,11 +90,14 @@ class ResumedFaces(Faces):
             raise CannotResume(face.place)
         history = replace(past.history) if past else History(first)
         closed = self._closed(face) if in_line else 0
-        if older := face.visits[:closed]:
-            face.entries = list(history.follow(older, self.indices, self.limits))
-            left = replace(face, rows=[row for visit in older for row in visit.rows])
+        older, newer = face.visits[:closed], face.visits[closed:]
+        if older:
+            then = next(in_order(newer))
+            face.entries = list(history.follow(older, self.indices, self.limits, then))
+            left = replace(face, visits=older, rows=[row for visit in older for row in visit.rows])
             self.pasts[face.place] = Past(
                 max(map(_position, left.rows)),
+                _start(newer[0]),
                 is_dated,
                 self._names_in(left.rows) | (past.names if past else set()),
                 replace(history),
@@ -102,8 +106,9 @@ class ResumedFaces(Faces):
                 self._last_test(face.entries) or (past.last_test if past else None),
                 self._since(face.entries) if face.entries[-1].state.dangers else None,
                 self._was_unsafe(left),
+                self._moves(left),
             )
-        face.entries += history.follow(face.visits[closed:], self.indices, self.limits)
+        face.entries += history.follow(newer, self.indices, self.limits)
         return history
 
     def _names_in(self, rows: list[Row]) -> set[tuple[object, ...]]:
@@ -129,14 +134,19 @@ class ResumedFaces(Faces):
         }
 
     def _closed(self, face: FollowedFace) -> int:
-        """How many of its visits are over. One with a row that was not understood never is."""
+        """How many of its visits are over: all before its last two days or cycles, and before
+        any row that was not understood."""
         face.visits.sort(key=_start)
         unread = (r for r in face.rows if self.unread[r.at] or r.at in self.readings.faults)
-        end = min([max(map(_position, face.rows)) - OPEN + 1, *map(_position, unread)])
+        end = min([*sorted(set(map(_start, face.visits)))[-2:], *map(_position, unread)])
         for visit in reversed(face.visits):  # a test may run past midnight
             if _start(visit) < end <= max(map(_position, visit.rows)):
                 end = _start(visit)
         return sum(_start(visit) < end for visit in face.visits)
+
+    def _moves(self, face: FollowedFace) -> Moves:
+        past = self._given.get(face.place)
+        return (past.moves if past else Moves()).after(face.visits)
 
     def _was_unsafe(self, face: FollowedFace) -> bool:
         past = self._given.get(face.place)

@@ -74,8 +74,14 @@ def rows_of(readings: Readings) -> list[Row]:
 @lru_cache(maxsize=8192)
 def _position(face: str | None, location: str | None) -> tuple[str, ...]:
     """1121风巷120m and J5点前10m say where the face stands, in words that are not read."""
-    metres = re.findall(r"[\d.+]+(?=[m米]处?$)", face or "")
-    return (*metres, *re.findall(r"\d+", location if location and location != face else ""))
+    return (
+        *metres_in_name(face),
+        *re.findall(r"\d+", location if location and location != face else ""),
+    )
+
+
+def metres_in_name(face: str | None) -> list[str]:
+    return re.findall(r"[\d.+]+(?=[m米]处?$)", face or "")
 
 
 def is_named_as_no_heading(name: str) -> bool:
