@@ -30,7 +30,8 @@ def read_names(
         if isinstance(given, np.ndarray) or (name in factors and not role_of(name)):
             continue
         cells, is_name = without_dittos(given), name in spec.names or bool(role_of(name))
-        unread = unread_cells(cells, cell_test(name, spec.names), options.settled)
+        settled = options.settled.union(options.remembered.names if is_name else ())
+        unread = unread_cells(cells, cell_test(name, spec.names), settled)
         _mark(readings, name, cells, unread, is_name=is_name)
         if is_name and (pairs := options.same_as(role_of(name)) or options.same):
             same = {c: renamed(level_name(c), role_of(name), pairs) for c in set(cells) - {None}}

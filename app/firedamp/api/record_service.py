@@ -35,7 +35,7 @@ class RecordService:
         self._location, self._opening = Location(settings.record), Lock()
         self._record: Record | None = None
         self._threads = {name: ThreadPoolExecutor(count) for name, count in THREADS.items()}
-        self.configuration, self._next_glance, self._opened_by = Configuration(), 0.0, 0.0
+        self._configuration, self._next_glance, self._opened_by = Configuration(), 0.0, 0.0
         self._noted: dict[str, object] = {}  # what was in force at the last poll, by name
         self._fault, self._users = "", dict[str, User]()
         if settings.api_key:
@@ -68,30 +68,34 @@ class RecordService:
                 log.error(self._fault, extra={"details": {"code": error.code}})
             raise
 
-    def check(self, record: "Record") -> "Head":
+    def check(self, record: "Record") -> tuple["Head", Configuration]:
         """In one of the threads."""
-        head, self.configuration = record.latest()
-        self._fault = ""
-        return head
+        latest = record.latest()
+        self._configuration, self._fault = latest[1], ""
+        return latest
 
-    async def latest(self, seconds: float | None = None) -> tuple["Record", "Head"]:
+    async def _latest(self, seconds: float | None = None) -> tuple["Head", Configuration]:
         try:
             async with asyncio.timeout(seconds or ANSWER_SECONDS):
-                return await self.run("check", lambda record: (record, self.check(record)))
+                return await self.run("check", self.check)
         except TimeoutError:
             raise FiredampError("record_unreadable", cause=Message("record_silent")) from None
 
-    async def board(self, in_force: InForce, language: Language) -> BoardView:
+    async def board(
+        self, in_force: InForce, language: Language, keys: Sequence[bytes] | None
+    ) -> BoardView:
         """The record is asked where it stands every time, so that no answer is an old one."""
         signature = in_force.signature
         if not self.is_there:
             return BoardView(models=in_force.models)
-        record, head = await self.latest()
+        head, configuration = await self._latest()
+        if keys is not None:
+            self.user(keys, KeyRole.READER, configuration)
         if self._noted.get(in_force.name) != signature:
             self._noted[in_force.name] = signature
             # The board does not wait for a writer, and is given where nothing can be written.
             self._threads["write"].submit(self._do, lambda record: record.note_limits(in_force))
-        view = record.unchanged(head, in_force, language)
+        view = self._record and self._record.unchanged(head, in_force, language)
         return view or await self.run("board", lambda record: record.view(in_force, language))
 
     async def glance(self) -> Configuration:
@@ -99,32 +103,31 @@ class RecordService:
         fails, they do not ask again for a while."""
         if (now := time.monotonic()) >= self._next_glance and self.is_there:
             self._opened_by = self._opened_by or now + OPENING_SECONDS
+            to_open = 0 if self._configuration.at else self._opened_by - now
             try:
-                await self.latest(
-                    max(GLANCE_SECONDS, 0 if self.configuration.at else self._opened_by - now)
-                )
+                return (await self._latest(max(GLANCE_SECONDS, to_open)))[1]
             except FiredampError:
                 self._next_glance = time.monotonic() + PAUSE_SECONDS
-        return self.configuration
+        return self._configuration
 
     async def is_named(self, keys: Sequence[bytes]) -> bool:
         """For the routes that need no record."""
-        if self._may_be_named(keys):
-            await self.glance()
-        return self._known(keys, self.configuration.users) is not None
+        configuration = await self.glance() if self._may_be_named(keys) else self._configuration
+        return self._holder(keys, configuration.users) is not None
 
-    async def admit(self, keys: Sequence[bytes], role: KeyRole, *, lazily: bool = False) -> User:
-        """By the record as it is now, so that a key that was removed is refused at once. `lazily`
-        lets by one that was good at the last check, for a caller that checks again anyway."""
-        if not (lazily and self._known(keys, self.configuration.users)) and self._may_be_named(
-            keys
-        ):
-            await self.latest()
-        return self.user(keys, role)
+    async def admit(self, keys: Sequence[bytes], role: KeyRole) -> User:
+        """By the record as it is now, so that a key that was removed is refused at once."""
+        configuration = (await self._latest())[1] if self._may_be_named(keys) else Configuration()
+        return self.user(keys, role, configuration)
 
-    def user(self, keys: Sequence[bytes], role: KeyRole) -> User:
-        """By the last check."""
-        if not (user := self._known(keys, self.configuration.users)):
+    async def screen(self, keys: Sequence[bytes], role: KeyRole) -> None:
+        """Lets by a key that was good at the last check, for a caller that checks it again."""
+        user = self._holder(keys, self._configuration.users)
+        if not (user and user.role.includes(role)):
+            await self.admit(keys, role)
+
+    def user(self, keys: Sequence[bytes], role: KeyRole, configuration: Configuration) -> User:
+        if not (user := self._holder(keys, configuration.users)):
             raise FiredampError("unauthorized")
         if not user.role.includes(role):
             raise FiredampError("forbidden", role=role.value)
@@ -132,8 +135,8 @@ class RecordService:
 
     def _may_be_named(self, keys: Sequence[bytes]) -> bool:
         has_prefix = any(key.startswith(PREFIX.encode()) for key in keys)
-        return has_prefix and not self._known(keys, {}) and self.is_there
+        return has_prefix and not self._holder(keys, {}) and self.is_there
 
-    def _known(self, keys: Sequence[bytes], named: Mapping[str, User]) -> User | None:
+    def _holder(self, keys: Sequence[bytes], named: Mapping[str, User]) -> User | None:
         found = (self._users.get(digest) or named.get(digest) for digest in map(digest_of, keys))
         return next(filter(None, found), None)

@@ -206,7 +206,9 @@ def settle(
     cell: Annotated[
         list[str] | None, Option(metavar="HEADER=VALUE", help="Correct or add a cell. Repeatable.")
     ] = None,
-    replace: Annotated[bool, Option("--replace", help="Void the row that it changes.")] = False,
+    replace: Annotated[
+        bool | None, Option("--replace/--keep", help="The row that it differs from.")
+    ] = None,
     reason: str | None = None,
     record: o.RecordPlace = None,
     models: o.Models = None,

@@ -44,7 +44,7 @@ def as_table(kind: Kind, rows: Sequence[Cells]) -> ResultTable:
 def readings_of(kind: Kind, rows: Sequence[Cells], run: Run, places: PlaceList) -> Readings:
     if not rows:
         return Readings(0)
-    options = ReadingOptions(remembered=Remembered(harmless=places.understood))
+    options = ReadingOptions(remembered=Remembered(names=places.understood))
     ids = [row[RECORD_ENTRY] for row in rows]
     ledger = ledger_of(rows, options, run.served.factor_names, ids)
     ledger.layout.sheet = kind.name

@@ -16,7 +16,7 @@ from firedamp.record.directory import names_of
 from firedamp.record.faces import Group, RecordedFaces
 from firedamp.record.in_force import InForce
 from firedamp.record.joining import joined, untested
-from firedamp.record.kinds import ANSWERS, FACES, KINDS, PLACES, Kind
+from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
 from firedamp.record.rows import Cells, Entry
@@ -62,10 +62,8 @@ class Board:
             self._pending = snapshot.pending()
         if places_changed := is_new or PLACES in kinds:
             self.listed = configuration.places
-        names_changed = (
-            places_changed or head.last_void > earlier.last_void or self._is_new(touched)
-        )
-        if names_changed:
+        has_voids = head.last_void > earlier.last_void
+        if names_changed := places_changed or has_voids or self._names_a_new_place(touched):
             live = snapshot.spellings(live=True)
             self.placements = {k: self.listed.placements(k, live[k]) for k in KINDS.values()}
             self.faces.regroup(self.placements[FACES], self.listed)
@@ -78,7 +76,7 @@ class Board:
             self._joined.pop(self._group_of(each.names_id), None)
         self.views, self.head = {}, head
 
-    def _is_new(self, touched: list[Touched]) -> bool:
+    def _names_a_new_place(self, touched: list[Touched]) -> bool:
         known = self.placements
         return any(t.names_id not in known[t.kind] for t in touched if t.kind is not ANSWERS)
 
@@ -148,35 +146,17 @@ class Board:
 
     def chosen(self, shown: Filter, language: Language) -> BoardView:
         """What is pending is always shown, as it may be of any place."""
-        view, within = self.view(language), None
+        view = self.view(language)
+        tables = {"face": view.faces, "section": view.sections, "unit": view.units}
+        shown.check_names(each[own] for own, results in tables.items() for each in results)
+        tables = {own: [r for r in some if shown.fits(r | r[own])] for own, some in tables.items()}
         if shown.days:
             ids = self.snapshot.places_within(*shown.days)
-            within = [
-                (k, p.names)
-                for k, own in self.placements.items()
-                for at, p in own.items()
-                if at in ids
-            ]
-
-        def some(results: Results, own: str, *kinds: str) -> Results:
-            def has_rows(names: Cells) -> bool:
-                places = (key_of(n, names) for kind, n in within or () if kind.name in kinds)
-                return any(
-                    p[-1] == key_of(names, names)[-1] and has_no_other_name(key_of(names, names), p)
-                    for p in places
-                )
-
-            fitting = (each for each in results if shown.fits(each | each[own]))
-            return [each for each in fitting if within is None or has_rows(each[own])]
-
-        tables = ((view.faces, "face"), (view.sections, "section"), (view.units, "unit"))
-        shown.check_names(each[own] for results, own in tables for each in results)
-        return replace(
-            view,
-            faces=some(view.faces, "face", "face"),
-            sections=some(view.sections, "section", "points"),
-            units=some(view.units, "unit", "units", "drainage"),
-        )
+            for own, kinds in (("face", [FACES]), ("section", [POINTS]), ("unit", [UNITS, CHECKS])):
+                placed = (p for k in kinds for at, p in self.placements[k].items() if at in ids)
+                within = {key_of(each.names, [own]) for each in placed}
+                tables[own] = [each for each in tables[own] if key_of(each[own], [own]) in within]
+        return replace(view, faces=tables["face"], sections=tables["section"], units=tables["unit"])
 
     def state_of(self, outcome: Outcome, language: Language) -> dict[str, Results]:
         """Of the places that these rows may belong to."""

@@ -43,7 +43,8 @@ class Configuration:
         return Remembered(
             {key: (a["meaning"], a.get("unit")) for key, a in about.items() if "meaning" in a},
             {key for key, each in about.items() if "meaning" not in each},
-            {*self.places.understood, *(a["remark"] for a in self.answers if "remark" in a)},
+            {each["remark"] for each in self.answers if "remark" in each},
+            self.places.understood,
             self.places.same,
         )
 

@@ -19,6 +19,7 @@ from firedamp.record.kinds import (
 from firedamp.record.rows import Cells
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
+from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.places import Place, has_no_other_name
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import YES, plain
@@ -46,7 +47,10 @@ class PlaceList:
             for role in roles:
                 self.same[Role(role)] += ((other, own) for other in others)
             self.distinct += [own] * (plain(row.get(DISTINCT)) in YES)
-            self.understood.update(map(remark_key, [*others, *(row[name] for name in stated)]))
+            odd = (text for text in (*others, *map(row.__getitem__, stated)) if not is_name(text))
+            self.understood.update(
+                map(remark_key, [*odd, *([own, *others] if NAME in row else ())])
+            )
         self.listed = [row | self._renamed(row) for row in rows]
         self._by_name = defaultdict[tuple[str, Place], list[Cells]](list)
         for row in self.listed:

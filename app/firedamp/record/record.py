@@ -1,8 +1,8 @@
 """The record, as commands and routes use it. One of these may serve many threads."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
 from typing import Any
 
@@ -33,7 +33,7 @@ PAGE = 500  # entries read at a time
 class Record:
     def __init__(self, location: Location) -> None:
         self.database, self._configuration = Database(location), Configuration()
-        self._directories: dict[Head, Directory] = {}  # as this process's last change left it
+        self._left: tuple[Head, Directory] | None = None  # by this process's last change
         self._boards: dict[str, Board] = {}
         self._lock = Lock()
 
@@ -58,17 +58,14 @@ class Record:
     def changing(self, by: str, *, dry_run: bool = False) -> Iterator[Change]:
         with self.database.writing(dry_run=dry_run) as connection:
             change = Change(connection, quoted(by))
-            places, known, self._directories = (
-                self._configuration_of(change).places,
-                self._directories,
-                {},
-            )
-            valid = (d for head, d in known.items() if d.places is places and change.follows(head))
-            change.take_up(next(valid, None) or Directory(places))
+            places = self._configuration_of(change).places
+            (head, directory), self._left = self._left or (Head(), None), None
+            if not (directory and directory.places is places and change.follows(head)):
+                directory = Directory(places)
+            change.take_up(directory)
             yield change
-            change.finish()
             # If the commit fails, no later change follows this one.
-            self._directories = {change.head: change.directory}
+            self._left = change.finish(), change.directory
 
     @contextmanager
     def writing(self, by: str, in_force: InForce, *, dry_run: bool = False) -> Iterator[Writer]:
@@ -87,11 +84,11 @@ class Record:
     @contextmanager
     def trying(
         self, sent: Import, by: str, in_force: InForce
-    ) -> Iterator[tuple[Outcome, Callable[[], Board]]]:
+    ) -> Iterator[tuple[Outcome, AbstractContextManager[Board]]]:
         """A dry run: what would become of the rows, and the board that they would leave."""
         files = [rows_of(sent.kind, each) for each in sent.ledgers]
         with self.writing(by, in_force, dry_run=True) as writer:
-            yield writer.take(sent, files), lambda: Board.of(writer.change, in_force)
+            yield writer.take(sent, files), _board_of(writer.change, in_force)
 
     @contextmanager
     def amending(self, entry: str, by: str, in_force: InForce) -> Iterator[tuple[Writer, Entry]]:
@@ -143,11 +140,9 @@ class Record:
     def rows(self, kind: Kind) -> list[Cells]:
         """The entries that count, as the rows of a ledger. Pending ones have the key `pending`."""
         with self.snapshot() as snapshot:
-            places, spellings = (
-                self._configuration_of(snapshot).places,
-                snapshot.spellings(live=True),
-            )
-            return ledger_rows(snapshot.of_kind(kind), places.placements(kind, spellings[kind]))
+            spellings = snapshot.spellings(live=True)[kind]
+            placements = self._configuration_of(snapshot).places.placements(kind, spellings)
+            return ledger_rows(snapshot.of_kind(kind), placements)
 
     def export(self, kind: Kind, shown: Filter, form: str, language: Language) -> bytes:
         """With no `form`, CSV for a terminal."""
@@ -167,3 +162,9 @@ class Record:
                     if not shown or shown.fits(row | places.placement(kind, entry.reading).names):
                         yield row
                 after = page[-1][0].id
+
+
+@contextmanager
+def _board_of(snapshot: Snapshot, in_force: InForce) -> Iterator[Board]:
+    """It is made only if it is entered."""
+    yield Board.of(snapshot, in_force)

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from firedamp.questions.question import Question
 from firedamp.questions.registry import DRAINAGE, SECTION
@@ -21,6 +24,7 @@ from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.rules import apply_rules
 from firedamp_models.messages import Language
 
 REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
@@ -46,6 +50,10 @@ class Regional:
                 self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
             if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
                 self._answers[question] = run.ask({k.table: self.readings[k] for k in kinds})
+        log = self.readings[EVENTS]  # a row that denies an outburst may still trip a rule
+        tripped = (finding.tripped for finding in apply_rules(log, in_force.limits))
+        rows = compress(self.rows[EVENTS], np.any([is_event(log, is_log=True), *tripped], axis=0))
+        self._outbursts = list(dict.fromkeys(map(_outburst, rows)))
         self.results = cache(self._results)
 
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
@@ -64,7 +72,6 @@ class Regional:
         for each in readings[2:]:
             each.unread_names = unread
         waiting = [row for kind in (POINTS, EVENTS) for row in self.rows[kind] if PENDING in row]
-        log = zip(self.rows[EVENTS], is_event(self.readings[EVENTS], is_log=True), strict=True)
         return Region(
             Places(FACES.names, readings, self._listed.distinct),
             list(faces),
@@ -73,7 +80,7 @@ class Regional:
                 for each in self.results(SECTION, "en")
             ],
             self._units(),
-            list({_outburst(row): None for row, counts in log if counts}),
+            self._outbursts,
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import NoneType
 from typing import Any, Self
 
 from firedamp.record.rows import Cells
@@ -16,7 +17,7 @@ LONGEST_REASON = 1000
 class Settlement:
     options: ReadingOptions = field(default_factory=ReadingOptions)
     cells: Cells = field(default_factory=dict)  # each corrects or adds one; None takes one away
-    replace: bool = False  # a changed row takes the earlier one's place
+    replace: bool | None = None  # whether a changed row takes the earlier one's place
     reason: str = ""
 
     @classmethod
@@ -29,7 +30,9 @@ class Settlement:
             for name in OPTIONS
             if not (name == "unit" and is_a_name)
         }
-        replace, reason = cells.pop("replace", None) is True, cells.pop("reason", None)
+        replace, reason = cells.pop("replace", None), cells.pop("reason", None)
+        if type(replace) not in (bool, NoneType):
+            raise FiredampError("invalid_input", [Fault("replace", Message("must_be_flag"))])
         for key in ("cells", "row", "rows", "values"):
             match cells.pop(key, {}):
                 case dict(more) | [dict(more)]:

@@ -24,7 +24,6 @@ from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import Role, has_role, role_of
-from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Sentences
 
 READ_AGAIN = "read again"  # the reason for a void that a remembered answer brings about
@@ -116,11 +115,7 @@ class Writer:
             known = self.configuration.remembered[KINDS[entry.kind]]
             if entry.doubts[0].why == Why.UNREAD_SHEET:
                 dropped += [entry] * (remark_key(entry.doubts[0].cell) in sheets)
-            elif any(
-                folded(doubt.header) in (*known.meanings, *known.ignored)
-                or remark_key(doubt.cell) in known.harmless
-                for doubt in entry.doubts
-            ):
+            elif any(known.speaks_of(doubt.header, doubt.cell) for doubt in entry.doubts):
                 alike[entry.kind, *_to_read_again(entry)].append(entry)
         self.change.void(dict.fromkeys(dropped), READ_AGAIN)
         for (name, *_), entries in alike.items():
@@ -156,14 +151,15 @@ class Writer:
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
         parsed = self._parse(kind, [typed], said.options)
         row = _in_place_of(entry, rows_of(kind, parsed)[0], said.cells)
-        if (row.reading, row.doubts) == (entry.reading, entry.doubts):
-            raise FiredampError(
-                "still_pending", causes=Sentences(each.message for each in row.doubts)
-            )
+        changed = [doubt for doubt in entry.doubts if doubt.why == Why.CHANGED]
+        if said.replace is None and changed != entry.doubts:  # it was asked about something else
+            row.doubts += changed
+        if row.reading == entry.reading and _cells_in_doubt(row) == _cells_in_doubt(entry):
+            causes = Sentences(doubt.message for doubt in entry.doubts)
+            raise FiredampError("still_pending", causes=causes)
         rows = self._succeed(kind, {entry: row}, said.reason)
-        earlier = [int(doubt.cell) for doubt in entry.doubts if doubt.why == Why.CHANGED]
-        for each in self.change.entries(earlier) if said.replace else ():
-            self.void(each, said.reason)
+        for earlier in self.change.entries([int(d.cell) for d in changed]) if said.replace else ():
+            self.void(earlier, said.reason)
         if entry.doubts[0].why != Why.UNREAD_SHEET:
             self._remember(kind, [parsed.ledger], said.options)
         outcome = Outcome(kind, list(rows), len(rows), spellings={spelling_of(kind, entry.reading)})
@@ -173,6 +169,10 @@ class Writer:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _cells_in_doubt(row: Row) -> set[str]:
+    return {doubt.cell for doubt in row.doubts if doubt.why != Why.NO_PLACE or row.reading}
 
 
 def _says_anything(row: Row) -> bool:

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from tests.app.record.support import (
@@ -180,3 +181,33 @@ def test_a_listed_face_lends_its_rows_its_section_and_layout(mine):
         "places", [{"section": "East 1", "face": "1121", "face_type": "回采", "face_length_m": 150}]
     )
     assert "holes_lacking" in mine.face()["reasons"]
+
+
+def test_a_listed_name_is_understood_as_a_name_and_nowhere_else(mine):
+    odd = "1121试采外延段落"
+    mine.send("face", cleared(odd), 202)
+    mine.send("places", [{"section": "1"}, {"name": odd}])
+    assert mine.verdicts() == {odd: CLEAR}
+    for cycle, cell in enumerate(["1", odd], 3):
+        mine.send("face", prediction(cycle, odd, 异响=cell), 202)
+
+
+def test_another_sheet_is_asked_about_each_time(mine):
+    book = openpyxl.Workbook()
+    for row in (list(cleared()[0]), *(list(row.values()) for row in cleared())):
+        book.active.append(row)
+    book.create_sheet("交班").append(["下月更换钻机"])
+    book.save("a.xlsx")
+    for _ in range(2):
+        [sheet] = mine.upload("face", Path("a.xlsx").read_bytes(), 202, "a.xlsx")["pending"]
+        assert mine.verdicts()["1121"] == HELD
+        mine.amend(sheet["id"], "settle", 422)
+        mine.amend(sheet["id"], "settle", **sheet["reasons"][0]["settle"])
+        assert mine.verdicts() == {"1121": CLEAR}
+
+
+def test_settling_a_remark_leaves_a_change_to_be_settled(mine):
+    mine.send("face", cleared())
+    [entry] = mine.send("face", prediction(2, k1=0.3, 备注="煤体发软")[:1], 202)["ids"]
+    [entry] = mine.amend(entry, "settle", 202, ignore="煤体发软")["ids"]
+    assert mine.amend(entry, "settle", replace=True)["faces"][0]["verdict"] == CLEAR

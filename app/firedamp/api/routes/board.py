@@ -1,7 +1,5 @@
 """The board, and a face's history."""
 
-from typing import TYPE_CHECKING
-
 from fastapi import Response
 
 from firedamp.api.downloads import send
@@ -17,21 +15,17 @@ from firedamp.record.shown import Filter
 from firedamp.tables.write import language_for
 from firedamp_models.domain.levels import level_name
 
-if TYPE_CHECKING:
-    pass
-
 
 async def _board(call: Call) -> Response:
     service, query, keys = call.service.record, call.query, call.keys
     language, as_of = language_for(query["format"], call.caller.language), clock.stored(clock.now())
-    await service.admit(keys, KeyRole.READER, lazily=True)
+    await service.screen(keys, KeyRole.READER)
     now, shown, at = in_force(call), Filter(query), query["at"] and clock.asked(query["at"])
     if (at or shown) and service.is_there:
         await service.admit(keys, KeyRole.READER)
         view = await service.run("read", lambda record: record.view(now, language, shown, at))
     else:
-        view = await service.board(now, language)
-        service.user(keys, KeyRole.READER)
+        view = await service.board(now, language, keys)
     headers = {"ETag": view.etag, "Cache-Control": "private, no-cache", "Vary": "Accept-Language"}
     if query["format"] == "json" and view.etag[2:] in call.request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
@@ -44,9 +38,8 @@ async def _history(call: Call) -> Response:
     await call.service.record.admit(call.keys, KeyRole.READER)
     names = {name: level_name(call.query[name]) for name in FACES.names if call.query[name]}
     now, language = in_force(call), call.caller.language
-    return json_response(
-        await call.service.record.run("read", lambda record: record.history(now, names, language))
-    )
+    found = call.service.record.run("read", lambda record: record.history(now, names, language))
+    return json_response(await found)
 
 
 _FORMAT = one_of("format", ["json", "html", "xlsx"], "A page or a workbook, worst first.", "json")

@@ -54,10 +54,9 @@ async def _metrics(call: Call) -> Response:
 
 
 async def _board(call: Call) -> BoardView | None:
+    in_force = InForce.now(call.service.registry, DEFAULT_NAME)
     try:
-        return await call.service.record.board(
-            InForce.now(call.service.registry, DEFAULT_NAME), "en"
-        )
+        return await call.service.record.board(in_force, "en", keys=None)
     except FiredampError:
         return None
 

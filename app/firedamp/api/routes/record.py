@@ -1,6 +1,7 @@
 """Adding to the record, reading it, and correcting it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ from firedamp.record.board_view import MOST_PENDING
 from firedamp.record.in_force import InForce
 from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import KINDS, PLACES, STORED_KINDS, Kind
+from firedamp.record.rows import Cells, Entry
 from firedamp.record.settlement import OPTIONS, Settlement, reason_in
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.sources import Import
@@ -28,8 +30,9 @@ from firedamp_models.assessments.base import ROWS
 from firedamp_models.messages import Fault, FiredampError, Message
 
 if TYPE_CHECKING:
+    from firedamp.record.board import Board
     from firedamp.record.record import Record
-    from firedamp.record.writing import Outcome
+    from firedamp.record.writing import Outcome, Writer
 
 SETTLING = tuple(option for option in READING if option.name in OPTIONS)
 DRY_RUN = Option("dry_run", bool, "Say what would happen, and store nothing.", default=False)
@@ -87,16 +90,16 @@ async def _list(kind: Kind, call: Call) -> Response:
             return send(content, query["format"], kind.name)
         rows = list(islice(record.listing(kind, shown, query["after"], language), count + 1))
         kept = [pair for pair in call.request.query_params.multi_items() if pair[0] != "after"]
-        after = len(rows) > count and urlencode([*kept, ("after", rows[count - 1]["id"])])
-        return json_response(
-            {"rows": rows[:count], "next": f"{url.path}?{after}" if after else None}
-        )
+        page: Cells = {"rows": rows[:count], "next": None}
+        if len(rows) > count:
+            page["next"] = f"{url.path}?" + urlencode([*kept, ("after", rows[count - 1]["id"])])
+        return json_response(page)
 
     return await call.service.record.run("read", work)
 
 
 async def _add_rows(kind: Kind, call: Call) -> Response:
-    await call.service.record.admit(call.keys, _role_for(kind, call.query), lazily=True)
+    await call.service.record.screen(call.keys, _role_for(kind, call.query))
     body = await call.request.body()
 
     def rows() -> list[Any]:
@@ -109,7 +112,7 @@ async def _add_rows(kind: Kind, call: Call) -> Response:
 
 
 async def _add_files(kind: Kind, call: Call) -> Response:
-    await call.service.record.admit(call.keys, _role_for(kind, call.query), lazily=True)
+    await call.service.record.screen(call.keys, _role_for(kind, call.query))
     files, options = await receive_uploads(call, shapes.as_question(kind))
     read = partial(Import.of_files, kind, files[ROWS], most_rows=input_limits.REQUEST_ROWS)
     return await _add(kind, call, options, read)
@@ -128,37 +131,34 @@ async def _add(
     key = call.request.headers.get("idempotency-key")
 
     def work(record: "Record") -> Response:
-        service.check(record)
-        user = service.user(call.keys, _role_for(kind, options))
-        sent = read(reading_options(options), service.configuration, now)
+        _, configuration = service.check(record)
+        user = service.user(call.keys, _role_for(kind, options), configuration)
+        sent = read(reading_options(options), configuration, now)
         if call.query["dry_run"]:
             with record.trying(sent, user.name, now) as (outcome, board):
-                return _reply(
-                    call,
-                    outcome,
-                    sent.read_log,
-                    lambda: board().state_of(outcome, call.caller.language),
-                    200,
-                )
+                return _reply(call, outcome, board, 200, sent.read_log)
         outcome = record.add(sent, user.name, now, key)
-        return _stored(call, record, now, outcome, sent.read_log, 201)
+        status = 202 if outcome.pending else 201
+        return _reply(call, outcome, record.board(now), status, sent.read_log)
 
     return await service.run("write", work)
 
 
 async def _void(call: Call) -> Response:
-    return await _amend(
-        call, lambda writer, entry, said: writer.void(entry, reason_in(said.get("reason")))
-    )
+    def void(writer: "Writer", entry: Entry, said: Cells) -> "Outcome":
+        return writer.void(entry, reason_in(said.get("reason")))
+
+    return await _amend(call, void)
 
 
 async def _settle(call: Call) -> Response:
-    return await _amend(
-        call, lambda writer, entry, said: writer.settle(entry, Settlement.parse(said, call.query))
-    )
+    def settle(writer: "Writer", entry: Entry, said: Cells) -> "Outcome":
+        return writer.settle(entry, Settlement.parse(said, call.query))
+
+    return await _amend(call, settle)
 
 
-async def _amend(call: Call, how: Callable[..., "Outcome"]) -> Response:
+async def _amend(call: Call, how: Callable[["Writer", Entry, Cells], "Outcome"]) -> Response:
     user = await call.service.record.admit(call.keys, KeyRole.ENGINEER)
     said, now = inputs.parse(await call.request.body() or b"{}"), in_force(call)
     if type(said) is not dict:
@@ -168,46 +168,32 @@ async def _amend(call: Call, how: Callable[..., "Outcome"]) -> Response:
     def work(record: "Record") -> Response:
         with record.amending(call.request.path_params["entry"], user.name, now) as (writer, entry):
             outcome = how(writer, entry, said)
-        return _stored(call, record, now, outcome, [], 200)
+        return _reply(call, outcome, record.board(now), 202 if outcome.pending else 200)
 
     return await call.service.record.run("write", work)
-
-
-def _stored(
-    call: Call,
-    record: "Record",
-    now: InForce,
-    outcome: "Outcome",
-    read_log: list[Message],
-    status: int,
-) -> Response:
-    def states() -> dict[str, Any]:
-        with record.board(now) as board:
-            return board.state_of(outcome, call.caller.language)
-
-    return _reply(call, outcome, read_log, states, 202 if outcome.pending else status)
 
 
 def _reply(
     call: Call,
     outcome: "Outcome",
-    read_log: list[Message],
-    states: Callable[[], dict[str, Any]],
+    board: AbstractContextManager["Board"],
     status: int,
+    read_log: Sequence[Message] = (),
 ) -> Response:
     """What is stored is acknowledged, even if its places cannot be judged."""
-    language, warnings = call.caller.language, []
-    try:
-        found = states()
-    except FiredampError as error:
-        found, warnings = {"faces": [], "sections": [], "units": []}, [error.message]
-    pending = islice(outcome.pending.items(), MOST_PENDING)
-    reply = {
+    language, pending = call.caller.language, islice(outcome.pending.items(), MOST_PENDING)
+    reply: dict[str, Any] = {
         "ids": outcome.ids,
         "added": outcome.added,
         "voided_before": outcome.voided_before,
-    } | found
-    reply["pending"] = [as_pending(at, outcome.kind.name, row, language) for at, row in pending]
-    reply["pending_count"] = len(outcome.pending)
-    reply["reading"] = [message.text(language) for message in read_log]
-    return json_response(reply | {"warnings": [w.as_json(language) for w in warnings]}, status)
+        **{name: [] for name in ("faces", "sections", "units", "warnings")},
+        "pending": [as_pending(at, outcome.kind.name, row, language) for at, row in pending],
+        "pending_count": len(outcome.pending),
+        "reading": [message.text(language) for message in read_log],
+    }
+    try:
+        with board as current:
+            reply |= current.state_of(outcome, language)
+    except FiredampError as error:
+        reply["warnings"].append(error.message.as_json(language))
+    return json_response(reply, status)

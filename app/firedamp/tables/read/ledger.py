@@ -54,7 +54,7 @@ class ReadingOptions:
     def settled(self) -> frozenset[str]:
         """The names and remarks that the user has spoken of, which thus count as understood."""
         given = map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same)))
-        return frozenset((*given, *self.remembered.harmless))
+        return frozenset((*given, *self.remembered.remarks))
 
     def same_as(self, role: Role | None) -> list[tuple[str, str]]:
         return [*self.remembered.same.get(role, ()), *self.same] if role else []
@@ -141,7 +141,7 @@ class Ledger:
         self.ignored_rows = [
             row
             for row in layout.non_data
-            if remark_key(row_text(row.cells)) in options.remembered.harmless
+            if remark_key(row_text(row.cells)) in options.remembered.remarks
         ]
         self.settled = options.settled
         ignored = [column for text in options.ignore for column in self._ignore(text)]

@@ -208,7 +208,8 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
             unread = {cell for cell in unread if remark_key(cell) not in ledger.settled}
         else:
             test = level_test(factor) if factor else cell_test(column.name, spec.names)
-            unread = unread_cells(column.cells, test, ledger.settled)
+            known = ledger.options.remembered.names if column.role else ()
+            unread = unread_cells(column.cells, test, ledger.settled.union(known))
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
         cells = (
             [c if d else "" for c, d in zip(column.cells, is_data, strict=True)] if unread else ()

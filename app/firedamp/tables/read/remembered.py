@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.column import Column
+from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.wording import is_gap, plain
@@ -16,12 +17,22 @@ class Remembered:
 
     meanings: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)  # name and unit
     ignored: Collection[str] = ()  # headers over numbers that do not matter
-    harmless: Collection[str] = ()  # remarks and names, by their exact text
+    remarks: Collection[str] = ()  # that are harmless, by their exact text
+    names: Collection[str] = ()  # that are only names, where a name is expected
     same: Mapping[Role | None, Sequence[tuple[str, str]]] = field(default_factory=dict)
 
     def name(self, column: Column) -> None:
         if self.meanings and (meaning := self.meanings.get(folded(column.header))):
             column.name, column.chosen_unit = meaning
+
+    def speaks_of(self, header: str, cell: str) -> bool:
+        key, text = folded(header), remark_key(cell)
+        return (
+            key in self.meanings
+            or key in self.ignored
+            or text in self.remarks
+            or text in self.names
+        )
 
     def ignores(self, column: Column) -> bool:
         """Never a column with words in it, which may say anything."""
