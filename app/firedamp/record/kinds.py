@@ -31,7 +31,9 @@ class Kind:
     def spec(self, served: Served) -> ColumnSpec:
         if not self.question:
             return ColumnSpec(
-                (f.FACE_LENGTH, f.INCLINED), (*PLACE_NAMES, Role.FACE_TYPE), limits=served.limits
+                (f.FACE_LENGTH, f.INCLINED),
+                (*PLACE_NAMES, Role.FACE_TYPE, *SPELLING),
+                limits=served.limits,
             )
         return replace(Run(self.question, served).spec(self.table), comes_back=False)
 

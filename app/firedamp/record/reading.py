@@ -10,7 +10,7 @@ import numpy as np
 
 from firedamp.record import clock
 from firedamp.record.face_rows import keep_what_the_ledger_implies
-from firedamp.record.kinds import FACES, PLACES, SPELLING, Kind
+from firedamp.record.kinds import FACES, Kind
 from firedamp.record.rows import BAD_CELL, Cells, Doubt, Row, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
@@ -99,11 +99,10 @@ def _names(kind: Kind, parsed: ParsedLedger) -> dict[str, Sequence[Any]]:
             found[str(role)] = list(map(codes.get, cells))
         elif not isinstance(cells, np.ndarray):
             found[str(role or name)] = cells
-    others = (ID, *(SPELLING if kind is PLACES else ()))
     for column in (column for column in parsed.ledger.in_use if column not in parsed.read):
         name = str(column.role or column.name)
         is_taken = name in found or (kind is FACES and column.role is Role.SITE)
-        if (column.role or name in others) and not is_taken:
+        if (column.role or name == ID) and not is_taken:
             unread = parsed.unread_in.get(column, parsed.readings.no_row).tolist()
             found[name] = [None if u else n for n, u in zip(column.levels(), unread, strict=True)]
     return found

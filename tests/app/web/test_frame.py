@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -33,6 +34,12 @@ def test_a_wrong_key_is_named_and_escape_leaves_the_page_alive(user):
     key.fill(user.key)
     key.press("Enter")
     expect(user.page.locator("#assess")).to_be_visible()
+
+
+def test_a_key_in_the_link_is_used_and_leaves_the_address(user):
+    user.page.goto(f"{user.address}#key={quote(user.key)}")
+    expect(user.page.locator("#assess")).to_be_visible()
+    assert "key" not in user.page.url
 
 
 def test_an_error_ends_with_its_cause_and_leaves_the_demo_notice(user, connect):
