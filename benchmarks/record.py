@@ -28,7 +28,7 @@ from benchmarks.servers import running
 from benchmarks.synthetic import firedamp
 
 POSTGRESQL = os.environ.get("TEST_POSTGRESQL")
-FIRST_DAY = date(2005, 1, 1)
+FIRST_DAY, BLOCK = date(2005, 1, 1), 100
 
 
 @contextmanager
@@ -79,6 +79,11 @@ class Client:
         self.server, self.headers = server, {"X-API-Key": key, "Content-Type": "application/json"}
         self.connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
 
+    def reconnect(self, path):
+        """A server drops a connection that has been idle."""
+        self.connection.close()
+        self.ask(200, path)
+
     def ask(self, status, path, body=None, **headers):
         content, start = body and json.dumps(body).encode(), time.perf_counter()
         self.connection.request("POST" if body else "GET", path, content, self.headers | headers)
@@ -122,31 +127,24 @@ def floors(stack, url):
 
 
 def requests(bare, records, faces, rounds):
-    """Wall seconds of each request, with the servers taking turns. Each face gets whole tests."""
-    found = defaultdict(list)
-    for turn in range(rounds):
-        for client in (bare, *records.values()):
-            client.connection.close()  # or the server would, while the others have their turn
-            client.ask(200, "/empty" if client is bare else "/board")
+    """Wall seconds of each request. The servers take turns, for a block of requests each."""
+    found, block = defaultdict(list), range(BLOCK)
+    for _ in range(rounds):
         for size, client in records.items():
-            for _ in range(faces):
+            client.reconnect("/board")
+            for _ in block:
                 body = {"rows": [reading(client.entries, faces)]}
                 client.entries += 1
                 found["entry", size].append(client.ask(201, "/record/face", body))
                 found["changed board", size].append(client.ask(200, "/board"))
-            if client.entries % (3 * faces) == 0:
+            if client.entries % (3 * faces) == 0:  # every test is whole
                 assert {face["metres_left"] for face in json.loads(client.content)["faces"]} == {8}
             seen = {"If-None-Match": client.reply.getheader("ETag")}
-            found["unchanged poll", size] += (
-                client.ask(304, "/board", **seen) for _ in range(faces)
-            )
-            found["the same, with no ETag", size] += (
-                client.ask(200, "/board") for _ in range(faces)
-            )
-        bare.connection.close()
-        body = {"rows": [reading(turn, faces)]}
-        found["bare insert"] += (bare.ask(201, "/insert", body) for _ in range(faces))
-        found["empty route"] += (bare.ask(200, "/empty") for _ in range(faces))
+            found["unchanged poll", size] += (client.ask(304, "/board", **seen) for _ in block)
+            found["the same, with no ETag", size] += (client.ask(200, "/board") for _ in block)
+        bare.reconnect("/empty")
+        found["bare insert"] += (bare.ask(201, "/insert", body) for _ in block)
+        found["empty route"] += (bare.ask(200, "/empty") for _ in block)
     return found
 
 
@@ -160,7 +158,7 @@ def imports(folder, new_place, rows, faces, rounds):
     return {name: median(each) for name, each in found.items()}
 
 
-def measure(folder, sizes=(10_000, 1_000_000), faces=200, rounds=9, imported=100_000, repeats=3):
+def measure(folder, sizes=(10_000, 1_000_000), faces=200, rounds=18, imported=100_000, repeats=3):
     with ExitStack() as stack:
 
         def new_place():
