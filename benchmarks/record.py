@@ -115,6 +115,7 @@ def served(stack, folder, place, entries, faces):
     )
     client = Client(server, key)
     client.first_board, client.entries = client.ask(200, "/board"), entries
+    client.place = place
     return client
 
 
@@ -174,7 +175,9 @@ def measure(folder, sizes=(10_000, 1_000_000), faces=200, rounds=18, imported=10
         )
         for size, client in records.items():
             memory = client.server.memory_mib()
-            print(f"{size:,}: first board {client.first_board:.1f} s, {memory:.0f} MiB")
+            anew = seconds(partial(run, "record", "board", "--record", client.place))
+            print(f"{size:,}: first board {client.first_board:.1f} s, {memory:.0f} MiB", end="; ")
+            print(f"the command, in a new process, {anew:.1f} s")
     for name, each in found.items():
         print(f"{name}: median {1000 * median(each):.2f} ms, mean {1000 * mean(each):.2f} ms")
     print(", ".join(f"{name} {each:.2f} s" for name, each in took.items()))

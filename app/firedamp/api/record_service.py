@@ -61,12 +61,15 @@ class RecordService:
 
     def _do(self, work: Callable[["Record"], Result]) -> Result:
         try:
-            return work(self._record or self._open())
+            result = work(record := self._record or self._open())
         except FiredampError as error:
             if error.code.startswith("record_") and self._fault != str(error):
                 self._fault = str(error)  # once, as a board is polled all day
                 log.error(self._fault, extra={"details": {"code": error.code}})
             raise
+        if pasts := record.pasts_to_save():
+            self._threads["write"].submit(record.save_pasts, pasts)
+        return result
 
     def check(self, record: "Record") -> tuple["Head", Configuration]:
         """In one of the threads."""

@@ -50,6 +50,7 @@ def opened(record: str | None, *, to_read: bool = False) -> Iterator["Record"]:
         if to_read and not found.database.exists():
             console.say(Message("no_record", path=str(location)))
         yield found
+        found.save_pasts(found.pasts_to_save())
 
 
 def configuration(record: str | None) -> Configuration:

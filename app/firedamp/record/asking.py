@@ -13,6 +13,7 @@ from firedamp.record.rows import PENDING, Cells, doubts_as_text
 from firedamp.record.snapshot import Stored
 from firedamp.record.sources import ledger_of
 from firedamp.results.replies import replies
+from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.ledger import RECORD_ENTRY, ReadingOptions
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.remembered import Remembered
@@ -50,6 +51,7 @@ def readings_of(kind: Kind, rows: Sequence[Cells], run: Run, places: PlaceList) 
     ledger.layout.sheet = kind.name
     for column in ledger.columns:
         column.letter = "#"  # so that a cell is cited by its entry, as #17
+        column.mark = Decimal.POINT
     readings = parse(ledger, run.spec(kind.table)).readings
     readings.labels = list(map(_label, rows))
     return readings

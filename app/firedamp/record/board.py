@@ -1,7 +1,7 @@
 """The board: the questions, asked of the stored rows and joined.
 
-It keeps each answer until an entry bears on it. All of that lives in memory, and is brought up to
-date from the record before each use, so there is nothing to go stale or to rebuild by hand.
+It keeps each answer until an entry bears on it. All of that is brought up to date from the record
+before each use, so there is nothing to go stale or to rebuild by hand.
 """
 
 from collections.abc import Iterable

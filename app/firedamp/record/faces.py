@@ -15,6 +15,7 @@ from firedamp.record.asking import ledger_rows, readings_of
 from firedamp.record.kinds import FACES
 from firedamp.record.places import PlaceList, Placement
 from firedamp.record.rows import Cells
+from firedamp.record.saved_pasts import SavedPasts
 from firedamp.record.snapshot import Snapshot
 from firedamp.store.registry import Served
 from firedamp.tables.read.ledger import RECORD_ENTRY
@@ -25,7 +26,7 @@ from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
 Group: TypeAlias = tuple[Place, ...]
 _RESUMED = replace(FACE, judge=ResumedFaces)
-MOST_KEPT = 100  # rows
+MANY_ROWS = 100
 
 
 class Judged(NamedTuple):
@@ -36,6 +37,7 @@ class Judged(NamedTuple):
 class RecordedFaces:
     def __init__(self, served: Served) -> None:
         self._served, self._places = served, PlaceList([])
+        self.saved = SavedPasts(served.limits)
         self.spellings: dict[Place, dict[int, Placement]] = {}  # of each face
         self.face_of: dict[int, Place] = {}
         self.group_of: dict[Place, Group] = {}
@@ -85,7 +87,9 @@ class RecordedFaces:
         return self._judged[group]
 
     def _follow(self, group: Group, snapshot: Snapshot) -> Judged:
-        pasts = {face: past for face in group if (past := self._pasts.setdefault(face, None))}
+        for face in (face for face in group if face not in self._pasts):
+            self._pasts[face] = self.saved.load(self.spellings[face], self._places, snapshot)
+        pasts = {face: past for face in group if (past := self._pasts[face])}
         rows = self.rows(group, snapshot, pasts)
         run = Run(_RESUMED, self._served, options={"distinct": self._places.distinct, PASTS: pasts})
         try:
@@ -95,8 +99,10 @@ class RecordedFaces:
             return self._follow(group, snapshot)
         faces = cast(ResumedFaces, answer.assessment)
         self._pasts |= faces.pasts
-        if len(rows) > MOST_KEPT and faces.pasts:  # an answer holds on to all its rows
-            return self._follow(group, snapshot)
+        if len(rows) > MANY_ROWS and faces.pasts:
+            for face, past in faces.pasts.items():
+                self.saved.keep(past, self.spellings[face], self._places, snapshot)
+            return self._follow(group, snapshot)  # as an answer holds on to all its rows
         return Judged(answer, faces)
 
     def rows(

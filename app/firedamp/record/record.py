@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from threading import Lock
 from typing import Any
 
-from firedamp.record import limits_log
+from firedamp.record import limits_log, saved_pasts
 from firedamp.record.asking import as_table, ledger_rows
 from firedamp.record.board import Board
 from firedamp.record.board_view import BoardView
@@ -105,16 +105,31 @@ class Record:
                 pass
 
     @contextmanager
-    def board(self, in_force: InForce) -> Iterator[Board]:
-        """Up to date, and for one thread at a time."""
+    def board(self, in_force: InForce, most_seconds: float = -1) -> Iterator[Board]:
+        """Up to date, and for one thread at a time. It may be given a time to wait for its turn."""
         signature = in_force.signature
-        with self._lock, self.snapshot() as snapshot:
+        if not self._lock.acquire(timeout=most_seconds):
+            raise FiredampError("busy")
+        with ExitStack() as stack:
+            stack.callback(self._lock.release)
+            snapshot = stack.enter_context(self.snapshot())
             board = self._boards.pop(in_force.name, None)
             if not (board and board.signature == signature and snapshot.follows(board.head)):
                 board = Board(in_force)
             board.update(snapshot, self._configuration_of(snapshot))
             self._boards[in_force.name] = board
             yield board
+
+    def pasts_to_save(self) -> list[dict[str, Any]]:
+        """Those that took long to make, each only once."""
+        each = (board.faces.saved.unsaved for board in list(self._boards.values()))
+        return [past for some in each for key in list(some) if (past := some.pop(key, None))]
+
+    def save_pasts(self, pasts: list[dict[str, Any]]) -> None:
+        """If they cannot be written, they are made again."""
+        if pasts:
+            with suppress(FiredampError), self.database.writing() as connection:
+                saved_pasts.save(connection, pasts)
 
     def view(
         self, in_force: InForce, language: Language, shown: Filter | None = None, at: str = ""

@@ -1,10 +1,21 @@
-"""The record's tables. Rows are only added, but for the removal of a key.
+"""The record's tables. Rows are only added, but for the removal of a key and one cache.
 
 Writers take turns and number their own rows, so ids grow in the order of commits. The record as
 it stood after any change is therefore all the rows up to that change's last ids.
 """
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
 
 FORMAT = "1"  # the newest revision in `migrations`
 metadata = MetaData()
@@ -94,4 +105,13 @@ keys = Table(
     Column("role", Text, nullable=False),
     Column("added_at", Text, nullable=False),
     Column("removed_at", Text),
+)
+# A cache: see saved_pasts.py.
+pasts = Table(
+    "pasts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("position", BigInteger, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("past", LargeBinary, nullable=False),
 )

@@ -58,6 +58,11 @@ _NEAR = union_all(  # as an OR would not use the index
     _ENTRIES.where(_OF_PLACES, e.position.is_(None)),
     _ENTRIES.where(_OF_PLACES, e.position.between(bindparam("first"), bindparam("last"))),
 )
+_EXTENT = (
+    select(e.names_id, func.count(), func.max(e.id))
+    .where(_OF_PLACES, _IS_LIVE, func.coalesce(e.position, LOWEST) <= bindparam("last"))
+    .group_by(e.names_id)
+)
 _TIME_OF = select(changes.c.at).where(changes.c.id == bindparam("id"))
 _ADDED = (
     select(e.kind, e.names_id, func.min(func.coalesce(e.position, LOWEST)), func.count(e.doubts))
@@ -120,6 +125,11 @@ class Snapshot:
     def of_places(self, places: Collection[int], after: int | None = None) -> list[Stored]:
         query = _LIVE_AT if after is None else _LIVE_AFTER
         return _stored(self._rows_at(query, places, after=after))
+
+    def extent(self, places: Collection[int], last: int) -> list[tuple[int, ...]]:
+        """The count and last id of each place's rows up to a position. Any entry or void there
+        changes one of the two."""
+        return list(map(tuple, self._rows_at(_EXTENT, places, last=last)))
 
     def near(self, places: Collection[int], positions: Collection[int]) -> list[Entry]:
         """Void or not: those within these positions, and those with none."""

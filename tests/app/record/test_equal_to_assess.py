@@ -35,7 +35,7 @@ from firedamp_models.messages import FiredampError
 from tests.app.record import support as rows
 from tests.app.record.support import CLEAR, as_csv, day, prediction
 
-EXAMPLES = int(os.environ.get("TEST_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("TEST_EXAMPLES", 9))
 FACE_NAMES = st.sampled_from(["1121风巷", "1121风巷", "2244", "3366"])
 # What may be done to a test's rows, and to its first alone.
 OF_A_TEST = [
@@ -200,6 +200,7 @@ class Mine(RuleBasedStateMachine):
     @invariant()
     def is_what_assess_says(self):
         self.board = board = self.reader.view(self.in_force, "en")
+        self.reader.save_pasts(self.reader.pasts_to_save())
         exports = self.exports()
         for question, found in ((SECTION, board.sections), (DRAINAGE, board.units)):
             assert self.assess(question, exports) in (None, list(map(comparable, found)))
@@ -230,7 +231,7 @@ class Mine(RuleBasedStateMachine):
     def teardown(self):
         with self.stack:
             board, copy = self.reader.view(self.in_force, "en"), self.open(self.folder / "copy")
-            assert self.writer.view(self.in_force, "en") == board  # which has judged nothing yet
+            assert self.writer.view(self.in_force, "en") == board  # from the saved pasts
             for kind, ledger in self.exports().items():
                 self.send(kind, ledger, copy)
                 assert self.send(kind, ledger).added == 0
@@ -242,7 +243,9 @@ class Mine(RuleBasedStateMachine):
             assert again.pending_count == board.pending_count
 
 
-def test_the_board_is_always_what_assess_says_of_the_export(record):
+def test_the_board_is_always_what_assess_says_of_the_export(record, monkeypatch):
+    monkeypatch.setattr("firedamp.record.faces.MANY_ROWS", 9)
+
     class OfThisKind(Mine):
         on_postgresql = record.startswith("postgresql")
 

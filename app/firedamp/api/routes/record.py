@@ -43,6 +43,7 @@ LISTING = (
     *SHOWN,
 )
 TAG = "record"
+BOARD_SECONDS = 10  # that an acknowledgement waits while another request builds the board
 
 
 def routes() -> Iterator[Route]:
@@ -139,7 +140,7 @@ async def _add(
                 return _reply(call, outcome, board, 200, sent.read_log)
         outcome = record.add(sent, user.name, now, key)
         status = 202 if outcome.pending else 201
-        return _reply(call, outcome, record.board(now), status, sent.read_log)
+        return _reply(call, outcome, record.board(now, BOARD_SECONDS), status, sent.read_log)
 
     return await service.run("write", work)
 
@@ -168,7 +169,9 @@ async def _amend(call: Call, how: Callable[["Writer", Entry, Cells], "Outcome"])
     def work(record: "Record") -> Response:
         with record.amending(call.request.path_params["entry"], user.name, now) as (writer, entry):
             outcome = how(writer, entry, said)
-        return _reply(call, outcome, record.board(now), 202 if outcome.pending else 200)
+        return _reply(
+            call, outcome, record.board(now, BOARD_SECONDS), 202 if outcome.pending else 200
+        )
 
     return await call.service.record.run("write", work)
 

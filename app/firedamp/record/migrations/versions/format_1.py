@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import BigInteger, Column, ForeignKey, Integer, Text, text
+from sqlalchemy import BigInteger, Column, ForeignKey, Integer, LargeBinary, Text, text
 
 revision, down_revision = "1", None
 
@@ -49,6 +49,13 @@ def upgrade() -> None:
         *texts("digest", primary_key=True),
         *texts("name", "role", "added_at"),
         Column("removed_at", Text),
+    )
+    op.create_table(
+        "pasts",
+        *texts("key", primary_key=True),
+        *texts("digest"),
+        Column("position", BigInteger, nullable=False),
+        Column("past", LargeBinary, nullable=False),
     )
     op.create_index("entries_by_place", "entries", ["names_id", "position"])
     op.create_index("entries_by_kind", "entries", ["kind", "id"])
