@@ -1,6 +1,6 @@
 """Marking the cells that were not understood, in a ledger and in JSON alike."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ MOST_NAMES = 100  # that are listed one by one; more are listed as their column
 
 
 def unread_cells(
-    cells: Sequence[Any], test: Test | None, settled: Collection[str] = ()
+    cells: Iterable[Any], test: Test | None, settled: Collection[str] = ()
 ) -> set[Any]:
     """The distinct ones. `settled` holds the texts that the user has said to be harmless."""
     return {

@@ -174,6 +174,6 @@ import sys
 from firedamp.api import create_app
 from firedamp.cli import main
 create_app()
-print({"pandas", "sklearn", "scipy", "lightgbm", "joblib"} & set(sys.modules))
+print({"pandas", "sklearn", "scipy", "lightgbm", "joblib", "pyarrow"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -80,7 +80,7 @@ def far(address):
 
 
 def columns(content):
-    return Workbook(content).sheet("S").columns
+    return list(map(list, Workbook(content).sheet("S").columns))
 
 
 @pytest.mark.parametrize("command", [("assess", "face"), ("predict", "outburst")])

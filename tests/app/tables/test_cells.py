@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.encoded import Cells
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.headers import recognise
 from firedamp_models.messages import FiredampError
@@ -11,7 +12,7 @@ from firedamp_models.messages import FiredampError
 
 def read(header, *cells):
     field = recognise(header).field
-    values, worst, bad, _ = Column(header, "A", field.name, cells).numbers(field)
+    values, worst, bad, _ = Column(header, "A", field.name, Cells.of(cells)).numbers(field)
     return *(None if math.isnan(column[0]) else column[0] for column in (values, worst)), 0 in bad
 
 

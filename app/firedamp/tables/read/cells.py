@@ -2,15 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-import numpy as np
-from fastnumbers import try_array
-
 from firedamp.tables.read.sheets import Cell
-from firedamp_models.arrays import Array
 from firedamp_models.domain.fields import (
     CHAINAGE,
     FROM,
@@ -79,36 +75,6 @@ class Reading(NamedTuple):
     fault: str = ""  # a message code
 
 
-def plain_numbers(cells: Sequence[Cell]) -> Array:
-    """The cells that hold a number and nothing else, at the speed of C. All others are NaN."""
-    values = try_array(cells, on_fail=math.nan, on_type_error=math.nan, inf=math.nan)
-    # fastnumbers also takes True, ① and 三 for numbers.
-    read = np.flatnonzero(~np.isnan(values))
-    if len(read) and not _is_ascii_text(cells) and set(map(type, cells)) != {float}:
-        doubtful = [
-            row
-            for row in read.tolist()
-            if type(cell := cells[row]) is bool or (type(cell) is str and not cell.isascii())
-        ]
-        values[doubtful] = np.nan
-    return values
-
-
-def has_only_digits(cells: Sequence[Cell]) -> bool:
-    """Text with no word in it: a test that is ten times as fast as reading its numbers."""
-    try:
-        return not "".join(cells).encode().translate(None, b"0123456789.-+ ")
-    except (TypeError, UnicodeError):
-        return False
-
-
-def _is_ascii_text(cells: Sequence[Cell]) -> bool:
-    try:
-        return "".join(cells).isascii()
-    except TypeError:
-        return False
-
-
 def looks_numeric(cell: Cell) -> bool:
     return not isinstance(cell, str) or _number(plain(cell), Decimal.POINT) is not None
 
@@ -124,8 +90,8 @@ def decimal_mark(cells: Iterable[Cell]) -> Decimal:
     for text in (plain(cell) for cell in set(cells) if isinstance(cell, str)):
         if _DECIMAL_COMMA.fullmatch(text) and not _GROUPED[","].fullmatch(text):
             marks.add(Decimal.COMMA)
-        elif "." in text and looks_numeric(text) and not _GROUPED["."].fullmatch(text):
-            marks.add(Decimal.POINT)
+        elif Decimal.POINT not in marks and "." in text and not _GROUPED["."].fullmatch(text):
+            marks |= {Decimal.POINT} if looks_numeric(text) else set()
     return marks.pop() if len(marks) == 1 else Decimal.UNKNOWN
 
 

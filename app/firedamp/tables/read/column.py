@@ -11,11 +11,12 @@ import numpy as np
 
 from firedamp.tables.read import cells
 from firedamp.tables.read.cells import Decimal, Reading
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.sheets import Cell
 from firedamp_models.arrays import Array
 from firedamp_models.domain.fields import DEPTH, FIELDS, OUTBURST, POROSITY, Field
 from firedamp_models.domain.headers import IDENTIFIER, REMARKS, recognise, written_unit
-from firedamp_models.domain.levels import level_name, renamed, without_dittos
+from firedamp_models.domain.levels import DITTO_MARKS, level_name, renamed, without_dittos
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.units import Conversion, conversion, folded, states_scale
 from firedamp_models.domain.wording import is_gap, plain
@@ -37,7 +38,7 @@ class Column:
     header: str
     letter: str
     name: str  # a field's name, or else the header
-    typed: Sequence[Cell]
+    typed: Cells
     chosen_unit: str | None = None
     table_mark: Callable[[], Decimal] = lambda: Decimal.UNKNOWN
 
@@ -57,19 +58,19 @@ class Column:
         return role_of(self.name)
 
     @cached_property
-    def cells(self) -> Sequence[Cell]:
+    def cells(self) -> Cells:
         """What was measured: earlier fills are gaps again, and 同上 is the cell above."""
-        measured = list(self.typed) if self.fills else self.typed
-        for row in self.fills:
-            measured[row] = ""  # type: ignore[index]
-        return without_dittos(measured)
+        measured = self.typed.blanked(self.fills)
+        if DITTO_MARKS.isdisjoint(measured.texts):
+            return measured
+        return Cells.of(without_dittos(measured[:]))
 
     @cached_property
     def sample(self) -> list[Cell]:
         """Stated cells from all over the column."""
         spread = self.cells[:: max(1, len(self.cells) // SAMPLED_CELLS)]
         stated = [cell for cell in spread if not is_gap(plain(cell))]
-        return stated or [c for c in set(self.cells) if not is_gap(plain(c))]
+        return stated or [c for c in set(self.cells.values) if not is_gap(plain(c))]
 
     @cached_property
     def mark(self) -> Decimal:
@@ -89,7 +90,7 @@ class Column:
 
     @property
     def is_row_number(self) -> bool:
-        counted = cells.plain_numbers(self.cells)
+        counted = self.cells.numbers
         return bool(len(counted) and counted[0] in (0, 1) and (np.diff(counted) == 1).all())
 
     @property
@@ -102,13 +103,15 @@ class Column:
         return self.is_row_number
 
     def levels(self) -> list[str | None]:
-        names = {
-            cell: None if is_gap(plain(cell)) else level_name(unescaped(cell))
-            for cell in set(self.cells)
-        }
+        return np.array(self.value_levels, dtype=object)[self.cells.codes].tolist()
+
+    @property
+    def value_levels(self) -> list[str | None]:
+        """The name that each of `cells.values` states, or None."""
+        names = list(map(_level, self.cells.values))
         if self.same:
-            names = {c: name and renamed(name, self.role, self.same) for c, name in names.items()}
-        return [names[cell] for cell in self.cells]
+            names = [name and renamed(name, self.role, self.same) for name in names]
+        return names
 
     def unit_for(self, field: Field) -> Conversion:
         if field.name not in FIELDS:
@@ -133,15 +136,10 @@ class Column:
     def numbers(self, field: Field, *, ranges_suffice: bool = False) -> Numbers:
         """`ranges_suffice` where only the rules read the column, as they need no midpoint."""
         unit = self.unit_for(field)
-        values, doubtful = self._plain_numbers(field, unit)
-        worst, bad, readings, notes = values.copy(), {}, dict[Cell, Reading](), []
-        for row in doubtful:
-            cell = self.cells[row]
-            if (key := (type(cell), cell)) not in readings:
-                readings[key] = self.read(cell, field, unit, self.mark)
-            values[row], worst[row], fault = readings[key]
-            if fault and not (ranges_suffice and fault == "wide_range"):
-                bad[row] = Message(fault, cell=str(cell).removesuffix(".0"))
+        values, worst, bad, _ = self._read_cells(field, unit)
+        notes = []
+        if ranges_suffice:
+            bad = {row: fault for row, fault in bad.items() if fault.code != "wide_range"}
         for row in (row for row, surely in self.fills.items() if not surely):
             worst[row] = self.read(self.typed[row], field, unit, self.mark).worst
         if field is DEPTH and (negative := np.count_nonzero(values < 0)):
@@ -175,16 +173,24 @@ class Column:
     def _distinct(self) -> list[str]:
         return sorted(set(map(plain, self.sample)))[:10]
 
-    def _plain_numbers(self, field: Field, unit: Conversion) -> tuple[Array, list[int]]:
-        """The numbers that need no thought, and the rows that need a closer look."""
-        if field.kind == "number" and self.mark is not Decimal.COMMA:
-            values = cells.plain_numbers(self.cells)
-        else:
-            values = np.full(len(self.cells), np.nan)
-        doubtful, column = np.flatnonzero(np.isnan(values)).tolist(), self.cells
+    def _read_cells(self, field: Field, unit: Conversion) -> Numbers:
+        """Only those that are no plain number need a closer look."""
+        values = self.cells.numbers
+        if field.kind != "number" or self.mark is Decimal.COMMA:
+            values[:] = np.nan
         if unit != Conversion():
             values = (values.clip(-1e99, 1e99) * unit.scale + unit.offset).round(10)
-        return values, [row for row in doubtful if column[row] != ""]
+        worst, rows = values.copy(), np.flatnonzero(np.isnan(values))
+        others = self.cells.take(rows)
+        readings = [self.read(cell, field, unit, self.mark) for cell in others.values]
+        values[rows] = np.array([each.value for each in readings])[others.codes]
+        worst[rows] = np.array([each.worst for each in readings])[others.codes]
+        faults = [
+            Message(each.fault, cell=str(cell).removesuffix(".0")) if each.fault else None
+            for cell, each in zip(others.values, readings, strict=True)
+        ]
+        pairs = zip(rows.tolist(), others.codes.tolist(), strict=True) if any(faults) else ()
+        return Numbers(values, worst, {row: fault for row, at in pairs if (fault := faults[at])})
 
     @staticmethod
     def read(cell: Cell, field: Field, unit: Conversion, mark: Decimal) -> Reading:
@@ -205,6 +211,12 @@ class Column:
             raise FiredampError("porosity_fraction", header=self.header)
         texts = {row: plain(self.cells[row]) for row in small}
         return {r: Message("maybe_fraction", cell=t) for r, t in texts.items() if "%" not in t}
+
+
+def _level(cell: Cell) -> str | None:
+    name = level_name(unescaped(cell))
+    # Most of a long list of names end in a number, and no mark for a gap does.
+    return name if name[-1:].isdigit() or not is_gap(plain(cell)) else None
 
 
 def unescaped(cell: Cell) -> Cell:

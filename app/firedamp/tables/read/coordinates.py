@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firedamp.tables.read.cells import plain_numbers
 from firedamp.tables.read.column import Column
 from firedamp_models.domain.fields import EAST, NORTH, Field
 from firedamp_models.domain.units import folded
@@ -41,6 +40,6 @@ def ask_which_axis(columns: Sequence[Column]) -> None:
 
 
 def _by_digits(column: Column) -> Field | None:
-    numbers = plain_numbers(column.cells)
+    numbers = column.cells.numbers
     stated = numbers[numbers > 0]
     return _BY_DIGITS.get(len(str(int(np.median(stated))))) if len(stated) else None

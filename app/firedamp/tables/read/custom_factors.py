@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from firedamp.tables.read.cells import plain_numbers
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.encoded import Cells
 from firedamp_models.arrays import Mask
 from firedamp_models.domain.fields import FIELDS
 from firedamp_models.domain.harmless import Test, cell_test
@@ -14,7 +14,7 @@ from firedamp_models.domain.headers import Quantity, is_descriptive, quantity_of
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import RULE_FIELDS
-from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
+from firedamp_models.domain.unread import by_key, unread_cells
 from firedamp_models.domain.wording import is_known_warning, is_plain_denial, names_danger, plain
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import FiredampError
@@ -35,8 +35,8 @@ def danger_in_factor(column: Column, limits: Limits) -> Mask:
         Quantity.PRESSURE: limits.gas_pressure_mpa,
         Quantity.CONTENT: limits.structural_gas_content_m3_t,
     }.get(quantity_of(column.header) or Quantity.OTHER, 0)
-    stated = unread_cells(column.cells, lambda cell: is_plain_denial(plain(cell)))
-    return rows_holding(column.cells, stated) & ~(plain_numbers(column.cells) < safe_under)
+    stated = unread_cells(column.cells.values, lambda cell: is_plain_denial(plain(cell)))
+    return column.cells.where(stated.__contains__) & ~(column.cells.numbers < safe_under)
 
 
 def check_json_factors(
@@ -50,7 +50,7 @@ def check_json_factors(
             readings.add_unread(by_key(factor.name, names, unread, is_name=bool(factor.role)))
         if _may_be_a_rules_field(factor.name):
             cells = ["" if cell is None else cell for cell in readings.names(factor.name)]
-            column = Column(factor.name, "", factor.name, cells)
+            column = Column(factor.name, "", factor.name, Cells.of(cells))
             readings.add_unread({factor.name: _read_for_rules(column, readings, limits)})
 
 
@@ -61,7 +61,7 @@ def _read_for_rules(column: Column, readings: Readings, limits: Limits) -> Mask:
     try:
         values, worst, bad, _ = column.numbers(column.field)
     except FiredampError:
-        return rows_holding(column.cells, unread_cells(column.cells, None))
+        return column.cells.where(unread_cells(column.cells.values, None).__contains__)
     readings.add(column.field, values, worst)
     return np.isin(np.arange(readings.rows), list(bad))
 

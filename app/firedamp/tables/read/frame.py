@@ -1,7 +1,7 @@
 """Ledgers as DataFrames."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -11,6 +11,8 @@ import pandas as pd
 from firedamp.tables.read.inspection import ColumnReader, first_few
 from firedamp.tables.read.layout import EXTRA_CELLS
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp_models.arrays import Array
+from firedamp_models.domain.fields import field_named
 
 
 def read_table(
@@ -32,25 +34,22 @@ def read_table(
     options = ReadingOptions(sheet, rename or {}, units or {}, ignore, positive, encoding)
     ledger = Ledger.from_path(Path(path), options)
     columns = [c for c in (*ledger.in_use, *ledger.earlier.columns) if c.name != EXTRA_CELLS]
-    reader, names = ColumnReader(ledger), list(dict.fromkeys(c.name for c in columns))
-    for name in names:
-        reader.read(name)
-    overlong = ledger.overlong()
-    frame = as_frame(reader, names)
-    frame.loc[list(overlong)] = np.nan
+    reader, overlong = ColumnReader(ledger), ledger.overlong()
+    frame = pd.DataFrame(
+        {name: _values(reader, name) for name in dict.fromkeys(c.name for c in columns)},
+        index=pd.RangeIndex(ledger.rows),
+        copy=False,
+    )
+    if overlong:
+        frame.loc[list(overlong)] = np.nan
     frame.attrs["bad_cells"] = bad = [fault.text() for fault in (*reader.bad, *overlong.values())]
     if bad:
         warnings.warn("\n".join(map(str, ["Read as gaps:", *first_few(bad)])), stacklevel=2)
     return frame
 
 
-def as_frame(reader: ColumnReader, names: Iterable[str]) -> pd.DataFrame:
-    columns = {name: reader.values[name] for name in names}
-    return pd.DataFrame(
-        {
-            # Categorical, or seams 8 and 13 would later pass for numbers.
-            name: column if isinstance(column, np.ndarray) else pd.Categorical(column)
-            for name, column in columns.items()
-        },
-        index=pd.RangeIndex(reader.ledger.rows),
-    )
+def _values(reader: ColumnReader, name: str) -> Array | pd.Categorical:
+    if (column := reader.columns(name)[0]).is_category:
+        # Categorical, or seams 8 and 13 would later pass for numbers.
+        return pd.Categorical(column.value_levels).take(column.cells.codes)
+    return reader.numbers(name, field_named(name))

@@ -27,7 +27,7 @@ class ColumnReader:
     bad: list[Message] = field(default_factory=list)
 
     def read(self, name: str, *, as_text: bool = False) -> None:
-        column = self._columns(name)[0]
+        column = self.columns(name)[0]
         if not (as_text or column.is_category):
             self.numbers(name, field_named(name))
             return
@@ -35,12 +35,12 @@ class ColumnReader:
         kind = Message("as_categories", count=len(set(levels) - {None}))
         self.read_log.append(_log_line(column, kind, levels.count(None), 0))
 
-    def _columns(self, name: str) -> list[Column]:
+    def columns(self, name: str) -> list[Column]:
         earlier = [column for column in self.ledger.earlier.columns if column.name == name]
         return self.ledger.holding(name) or earlier
 
     def numbers(self, name: str, field: Field) -> Array:
-        columns = self._columns(name)
+        columns = self.columns(name)
         if field is OUTBURST:
             values, _, bad, notes = columns[0].labels(self.ledger.options.positive)
             bad = {row: self.ledger.place(row, columns[0], fault) for row, fault in bad.items()}

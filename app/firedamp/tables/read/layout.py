@@ -1,23 +1,25 @@
 """Finding the table in a sheet. Every row with a cell in it is data or is listed as not data."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from firedamp import input_limits
 from firedamp.results.names import column_name, is_result_column
-from firedamp.tables.read.cells import has_only_digits, looks_numeric, plain_numbers
+from firedamp.tables.read.cells import looks_numeric
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.header_rows import find_header, header_text, is_wordy, names_number
 from firedamp.tables.read.notes import RULED_LINE, TOTAL, is_note
 from firedamp.tables.read.sheets import Cell, Sheet
-from firedamp_models.arrays import Mask
+from firedamp_models.arrays import Indices, Mask
 from firedamp_models.domain.headers import recognise, written_unit
 from firedamp_models.domain.units import folded, is_unit
 from firedamp_models.messages import FiredampError
@@ -57,25 +59,28 @@ class Layout:
     sheet: str
     headers: list[str]
     indices: list[int]  # of the columns in the sheet
-    columns: list[list[Cell]]
+    columns: list[Cells]
     lines: list[int]  # each data row's number in the sheet
     non_data: list[NonDataRow] = field(default_factory=list)
     included: Collection[int] = ()  # the lines of totals and notes that are answered as rows
 
     @cached_property
     def is_data(self) -> Mask:
-        return ~np.isin(self.lines, list(self.included))
+        is_data = np.ones(len(self.lines), dtype=bool)
+        is_data[[bisect_left(self.lines, line) for line in self.included]] = False
+        return is_data
 
     def including(self, non_data: Sequence[NonDataRow]) -> Self:
         """With these rows as data, each in its place."""
         lines = [*self.lines, *(row.line for row in non_data)]
-        order, taken = np.argsort(lines).tolist(), {row.line for row in non_data}
+        order, taken = np.argsort(lines), {row.line for row in non_data}
         columns = [
-            [*column, *(row.cells[j] for row in non_data)] for j, column in enumerate(self.columns)
+            column.followed_by(row.cells[j] for row in non_data)
+            for j, column in enumerate(self.columns)
         ]
         return replace(
             self,
-            columns=[[column[row] for row in order] for column in columns],
+            columns=[column.take(order) for column in columns],
             lines=sorted(lines),
             included=taken,
             non_data=[row for row in self.non_data if row.line not in taken],
@@ -104,10 +109,12 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
     is_data = np.ones(sheet.height, dtype=bool)
     is_data[[*blank, *reasons]] = False
     rows, headers = np.flatnonzero(is_data), header.names
-    if sheet.row_lengths:
-        headers = _gather_extra_cells(sheet, headers, heading, rows.tolist())
-    columns = [_take(column, is_data) for column in sheet.columns]
-    kept = [j for j, name in enumerate(headers) if name or not all(map(_is_blank, columns[j]))]
+    if sheet.row_lengths is not None:
+        headers = _gather_extra_cells(sheet, sheet.row_lengths, headers, heading, is_data)
+    columns = [column.take(rows) for column in sheet.columns]
+    kept = [
+        j for j, name in enumerate(headers) if name or not all(map(_is_blank, columns[j].values))
+    ]
     input_limits.check_columns(len(kept))
     return Layout(
         sheet.name,
@@ -122,14 +129,18 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
 def _spread_merged(sheet: Sheet) -> None:
     """A merged cell speaks for all that it covers. A number measures one quantity only, so in
     the columns beside its own it stands as a bad cell, which may trip a rule and clears none."""
+    if not sheet.merged:
+        return
+    columns = [column[:] for column in sheet.columns]
     for (top, left), (bottom, right) in sheet.merged:
-        if top < sheet.height and left < len(sheet.columns):
-            first = sheet.columns[left][top]
+        if top < sheet.height and left < len(columns):
+            first = columns[left][top]
             beside = f"{first} (merged)" if looks_numeric(first) else first
-            for at, column in enumerate(sheet.columns[left : right + 1]):
+            for at, column in enumerate(columns[left : right + 1]):
                 # Merging may hide a value without deleting it, and then it still counts.
                 shown, covered = beside if at else first, column[top : bottom + 1]
                 column[top : bottom + 1] = [shown if cell == "" else cell for cell in covered]
+    sheet.columns = list(map(Cells.of, columns))
 
 
 def _is_blank(cell: Cell) -> bool:
@@ -138,31 +149,16 @@ def _is_blank(cell: Cell) -> bool:
 
 def _labels(sheet: Sheet) -> dict[int, str]:
     """The first cell of each row that may be set aside; "" for a row with no cell at all."""
-    labels: dict[int, str] = {}
-    for j, column in enumerate(sheet.columns):
-        if not j:
-            found = {c: c.strip() for c in _texts(column) if _NOT_DATA.match(c)}
-            labels = {row: found[column[row]] for row in _rows_holding(column, found)}
-            continue
-        for row in [row for row, label in labels.items() if not label]:
-            if type(cell := column[row]) is str and _NOT_DATA.match(cell):
-                labels[row] = cell.strip()
-            else:
-                del labels[row]
-    return labels
-
-
-def _texts(column: list[Cell]) -> set[str]:
-    """The distinct cells that are text and no number."""
-    distinct = list(set(column))
-    no_number = compress(distinct, np.isnan(plain_numbers(distinct)))
-    return {cell for cell in no_number if type(cell) is str}
-
-
-def _rows_holding(column: list[Cell], cells: Collection[Cell], start: int = 0) -> Iterator[int]:
-    if not cells:
-        return iter(())
-    return compress(count(start), map(cells.__contains__, column[start:]))
+    labels, rows = dict[int, str](), np.arange(sheet.height)  # those that are blank so far
+    for at, column in enumerate(sheet.columns):
+        cells = column.take(rows) if at else column
+        found = set(filter(_NOT_DATA.match, cells.texts))
+        blank = cells.holding({text for text in found if not text.strip()})
+        for row in rows[cells.holding(found) & ~blank].tolist():
+            labels[row] = column[row].strip()
+        if not len(rows := rows[blank]):
+            break
+    return labels | dict.fromkeys(rows.tolist(), "")
 
 
 def _lone_texts(sheet: Sheet, headers: list[str]) -> Iterator[int]:
@@ -171,11 +167,14 @@ def _lone_texts(sheet: Sheet, headers: list[str]) -> Iterator[int]:
     if len(own) < 2:
         return
     first = [sheet.columns[j] for j in own if headers[j]][:3]
-    blanks = Counter(row for cells in first if "" in cells for row in _rows_holding(cells, {""}))
+    gaps = sum(cells.holding({""}) for cells in first)
+    sparse = np.flatnonzero(gaps >= max(1, len(first) - 1))
+    for cells in (sheet.columns[j] for j in own):
+        sparse = sparse[np.isnan(cells.take(sparse).numbers)]
     merged = (
         top for (top, left), (_, right) in sheet.merged if right > left and top < sheet.height
     )
-    for row in sorted({*merged, *(row for row, gaps in blanks.items() if gaps >= len(first) - 1)}):
+    for row in sorted({*merged, *sparse.tolist()}):
         stated = {sheet.columns[j][row]: headers[j] for j in reversed(own)}
         stated.pop("", None)
         if len(stated) == 1 and is_note(*stated.popitem()):
@@ -197,13 +196,16 @@ def _repeated_headers(sheet: Sheet, headers: list[str], heading: list[int]) -> I
     """Rows that say the header again. One that says anything else starts another table."""
     said = [[folded(header_text(cell)) for cell in sheet.row(row)] for row in heading]
     numeric = [j for j, header in enumerate(headers) if names_number(header)]
-    suspects = set[int]()
+    below = heading[-1] + 1
+    suspects = np.zeros(sheet.height - below, dtype=bool)
     for j in {next(j for j, header in enumerate(headers) if header), *numeric}:
         column, again = sheet.columns[j], {sheet.columns[j][row] for row in heading} - {""}
-        if not has_only_digits(column[heading[-1] + 1 :]):
-            again |= set(filter(_looks_like_header, _texts(column) if j in numeric else ()))
-            suspects.update(_rows_holding(column, again, heading[-1] + 1))
-    for row in sorted(suspects):
+        body = column.take(slice(below, None))
+        if any(text.strip("0123456789.-+ ") for text in body.texts):
+            again |= set(filter(_looks_like_header, body.texts if j in numeric else ()))
+            has_number = any(map(looks_numeric, again))
+            suspects |= body.where(again.__contains__) if has_number else body.holding(again)
+    for row in (np.flatnonzero(suspects) + below).tolist():
         texts_of_row = list(map(header_text, sheet.row(row)))
         if list(map(folded, texts_of_row)) in said:
             yield row
@@ -220,34 +222,23 @@ def _looks_like_header(text: str) -> bool:
 
 
 def _gather_extra_cells(
-    sheet: Sheet, headers: list[str], heading: list[int], rows: list[int]
+    sheet: Sheet, lengths: Indices, headers: list[str], heading: list[int], is_data: Mask
 ) -> list[str]:
     """A row with more cells than its header may be shifted. They go in one column, in which
     they mark the row in every file that is made from this one."""
-    lengths = sheet.row_lengths
-    width = max(lengths[row] for row in heading)
+    width = int(lengths[heading].max())
     if width == len(sheet.columns):
         return headers
-    usual = max([width, *(size for size, _ in Counter(lengths[r] for r in rows).most_common(1))])
-    extra = [""] * sheet.height
-    is_data = set(rows)
-    for row in (row for row, length in enumerate(lengths) if length > width):
-        cells = sheet.row(row)[width : lengths[row]]
-        if row not in is_data:  # a title may well be wider than its table
+    usual = max([width, *(size for size, _ in Counter(lengths[is_data].tolist()).most_common(1))])
+    extra, beyond = [""] * sheet.height, [column[:] for column in sheet.columns[width:]]
+    for row in np.flatnonzero(lengths > width).tolist():
+        cells = [column[row] for column in beyond[: lengths[row] - width]]
+        if not is_data[row]:  # a title may well be wider than its table
             extra[row] = " ".join(filter(None, cells))
         elif lengths[row] > usual or any(map(str.strip, cells)):
             extra[row] = "".join(f",{cell}" for cell in cells)
-    sheet.columns[width:] = [extra]
-    return [*headers[:width], EXTRA_CELLS if any(extra[row] for row in rows) else ""]
-
-
-def _take(column: list[Cell], chosen: np.ndarray) -> list[Cell]:
-    """By runs, as data rows nearly always lie together."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
-    taken: list[Cell] = []
-    for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        taken += column[start:stop]
-    return taken
+    sheet.columns[width:] = [Cells.of(extra)]
+    return [*headers[:width], EXTRA_CELLS if any(compress(extra, is_data)) else ""]
 
 
 def _cells(sheet: Sheet, row: int, kept: list[int]) -> list[Cell]:

@@ -17,6 +17,7 @@ from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
 from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.remembered import Remembered
@@ -212,7 +213,8 @@ class Ledger:
     ) -> Self:
         """From cells that came in no file."""
         lines = list(range(1, max([rows, *map(len, columns.values())]) + 1))
-        layout = Layout("", [*columns], [*range(len(columns))], [*columns.values()], lines)
+        cells = list(map(Cells.of, columns.values()))
+        layout = Layout("", [*columns], [*range(len(columns))], cells, lines)
         return cls(layout, Source("", is_workbook=False), ReadingOptions(), expected)
 
     def with_layout(self, layout: Layout) -> Self:
@@ -256,7 +258,7 @@ class Ledger:
 
     @cached_property
     def _texts(self) -> set[str]:
-        cells = {cell for column in self.columns for cell in column.typed}
+        cells = {cell for column in self.columns for cell in column.typed.values}
         quoted = EarlierResults(self.columns).unread_sheets
         sheets = [*self.source.other_sheets, self.source.sheet or "", *quoted]
         return set(map(remark_key, {*cells, *sheets}))
@@ -350,7 +352,7 @@ class Ledger:
     def overlong(self) -> dict[int, Message]:
         lines, sheet = self.layout.lines, self.layout.sheet
         extra = [column.typed for column in self.in_use if column.header == EXTRA_CELLS]
-        rows = [row for cells in extra for row, cell in enumerate(cells) if cell != ""]
+        rows = [row for cells in extra for row in np.flatnonzero(~cells.holding({""})).tolist()]
         return {row: Message("overlong", sheet=sheet, row=lines[row]) for row in rows}
 
 

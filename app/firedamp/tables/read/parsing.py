@@ -13,6 +13,7 @@ from firedamp.tables.read.cells import starts_as_number
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.custom_factors import danger_in_factor, level_test
 from firedamp.tables.read.earlier_results import EARLIER_FILL
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.face_columns import read_layout
 from firedamp.tables.read.header_rows import header_text, is_heading, is_types
 from firedamp.tables.read.inspection import how_read, overview
@@ -209,14 +210,15 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
         else:
             test = level_test(factor) if factor else cell_test(column.name, spec.names)
             known = ledger.options.remembered.names if column.role else ()
-            unread = unread_cells(column.cells, test, ledger.settled.union(known))
+            unread = unread_cells(column.cells.values, test, ledger.settled.union(known))
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
-        cells = (
-            [c if d else "" for c, d in zip(column.cells, is_data, strict=True)] if unread else ()
-        )
+        if not unread:
+            continue
+        cells = column.cells.blanked(np.flatnonzero(~is_data).tolist())
         if is_name:
             parsed.readings.unread_names |= set(map(level_name, unread))
-        parsed.mark_cells(column, by_key(key, cells, unread & set(cells), is_name=is_name))
+        found = by_key(key, cells.values, unread & set(cells.values), is_name=is_name)
+        parsed.mark_cells(column, {each: mask[cells.codes] for each, mask in found.items()})
 
 
 def _bad_cells(column: Column, of: Field) -> set[object]:
@@ -226,7 +228,7 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
             return {column.cells[row] for row in column.numbers(of, ranges_suffice=True).bad}
     except FiredampError:
         pass
-    return unread_cells(column.cells, None)
+    return unread_cells(column.cells.values, None)
 
 
 def _stated_by(ledger: Ledger, spec: ColumnSpec) -> set[str]:
@@ -308,7 +310,7 @@ def _tripping_rows(ledger: Ledger, spec: ColumnSpec) -> list[NonDataRow]:
     ]
     if not (numeric := [row for row in numeric if any(row.cells)]):
         return []
-    empty = replace(ledger.layout, columns=[[] for _ in ledger.columns], lines=[])
+    empty = replace(ledger.layout, columns=[Cells.of([]) for _ in ledger.columns], lines=[])
     parsed = ParsedLedger(ledger.with_layout(empty.including(numeric)), Readings(len(numeric)), [])
     _read_fields(parsed, ColumnSpec([f for f in spec.fields if f in OF_DRAINAGE], limits=limits))
     tripped = np.any([rule.tripped for rule in apply_rules(parsed.readings, limits)], axis=0)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firedamp.tables.read.cells import plain_numbers
 from firedamp.tables.read.delimited import read_delimited
 from firedamp.tables.read.header_rows import header_text, is_heading
 from firedamp.tables.read.layout import Layout, find_layout
@@ -68,7 +67,7 @@ def _is_a_note(workbook: Workbook, name: str, known: Collection[str]) -> bool:
 
 def _names_a_precursor(sheet: Sheet) -> bool:
     """Other than as a header."""
-    texts = ({cell for cell in column if type(cell) is str} for column in sheet.columns)
+    texts = ({cell for cell in column.values if type(cell) is str} for column in sheet.columns)
     first = ({next(filter(None, column), "")} for column in sheet.columns)
     return any(
         names_precursor(plain(text))
@@ -116,7 +115,7 @@ def _may_hold_data(sheet: Sheet, known: Collection[str]) -> bool:
     """A cover, a page of notes or a blank form does not. Hidden sheets count like any other."""
     for column in sheet.columns:
         texts = [text for text in map(str, column) if text.strip()]
-        has_number = not np.isnan(plain_numbers(column)).all()
+        has_number = not np.isnan(column.numbers).all()
         if has_number and len(texts) > 1 and (len(sheet.columns) > 1 or len(texts) > 3):
             return True
         for text in texts[:-1]:  # a header with something under it

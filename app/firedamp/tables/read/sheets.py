@@ -6,6 +6,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from firedamp import input_limits
+from firedamp.tables.read.encoded import Cells
+from firedamp_models.arrays import Indices
 from firedamp_models.messages import FiredampError
 from firedamp_models.work import SUPERVISOR
 
@@ -19,9 +21,9 @@ SECONDS_PER_CELL = 2e-6  # to read it and write it back
 @dataclass
 class Sheet:
     name: str
-    columns: list[list[Cell]]  # of one length, from the sheet's first row and column
+    columns: list[Cells]  # of one length, from the sheet's first row and column
     merged: Sequence[Range] = ()
-    row_lengths: Sequence[int] = ()  # of a text file whose rows differ in length
+    row_lengths: Indices | None = None  # of a text file whose rows differ in length
 
     @property
     def height(self) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect
 from dataclasses import replace
 
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import labelled_values
@@ -36,7 +37,7 @@ def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, 
         layout,
         headers=[*layout.headers, *headers],
         indices=[*layout.indices, *range(after, after + len(headers))],
-        columns=[*layout.columns, *cells_of_each],
+        columns=[*layout.columns, *map(Cells.of, cells_of_each)],
         non_data=[r._replace(cells=[*r.cells, *[""] * len(headers)]) for r in layout.non_data],
     )
     return ledger.with_layout(wider), labels

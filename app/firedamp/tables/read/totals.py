@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from firedamp.tables.read.cells import plain_numbers
+from firedamp.tables.read.encoded import plain_numbers
 from firedamp.tables.read.layout import Layout, NonDataRow, Reason
 from firedamp_models.domain.wording import is_gap, plain
 
@@ -20,7 +20,7 @@ def only_sums_up(row: NonDataRow, layout: Layout) -> bool:
     if len([text for text in texts if not is_gap(text)]) > 1:  # more than its label
         return False
     for at in np.flatnonzero(~np.isnan(numbers)).tolist():
-        values = plain_numbers(layout.columns[at][:above])
+        values = layout.columns[at].numbers[:above]
         values = values[~np.isnan(values)]
         among = len(values) and values.min() <= numbers[at] <= values.max()
         if not (among or np.isclose(values[::-1].cumsum(), numbers[at], rtol=ROUNDING).any()):

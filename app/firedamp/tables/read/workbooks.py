@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
 from firedamp import input_limits
 from firedamp.tables.read.archives import Archive
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.sheets import (
     UNCALCULATED,
     Cell,
@@ -128,7 +129,7 @@ class Workbook:
         COPIES.check(covered - height * width, self._stored, sheet=sheet.name)  # if they overlap
         self._count_copies(sheet.name, copies, characters)
 
-    def _as_cells(self, column: list[Cell]) -> list[Cell]:
+    def _as_cells(self, column: list[Cell]) -> Cells:
         if self._undated_xls:
             column = [UNCALCULATED if cell == "" else cell for cell in column]
         kinds = set(map(type, column))
@@ -136,7 +137,7 @@ class Workbook:
             column = ["" if cell is None else cell for cell in column]
         if CellError in kinds:
             column = [cell.value if isinstance(cell, CellError) else cell for cell in column]
-        return column
+        return Cells.of(column)
 
 
 def _mark_uncalculated(columns: list[list[Cell]], outline: Outline, never_calculated: bool) -> None:
