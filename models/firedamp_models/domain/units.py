@@ -79,4 +79,5 @@ def _scale_key(unit: str) -> str:
 def is_unit(text: str) -> bool:
     key = _scale_key(text)
     known = any(key in scales for scales in SCALES.values()) and not key.isdigit() and key != "iv"
-    return known or re.fullmatch(r"[(\[].*[)\]]|°|单位|units?", folded(text)) is not None
+    in_brackets = r"[(\[](?!\d[\d.]+.$).*[)\]]"  # (1) may be a unit, but (600) is an estimate
+    return known or re.fullmatch(f"{in_brackets}|°|单位|units?", folded(text)) is not None

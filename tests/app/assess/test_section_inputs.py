@@ -57,6 +57,14 @@ def test_an_event_with_no_header_is_no_empty_log(firedamp):
     assert firedamp("assess", "section", POINTS, "--events=log.csv").code == 2
 
 
+@pytest.mark.parametrize(("depth", "clears"), [("约2400", False), ("2400", True)])
+def test_a_log_with_no_clean_number_names_its_bad_cell(firedamp, depth, clears):
+    Path("log.csv").write_text(f"煤层,埋深(m)\n13-1,{depth}\n", "utf-8")
+    run = firedamp("assess", "section", POINTS, "--events=log.csv")
+    assert (parse_csv(run.out)[0]["verdict"] == CLEAR) is clears
+    assert ("log.csv, row 2, column B" in run.err) is not clears
+
+
 def test_one_message_settles_everything(firedamp):
     head, *rows = POINTS.read_text("utf-8").splitlines()
     rows[0] = rows[0].replace("E0", '"E0(待复测, 漏气)"')

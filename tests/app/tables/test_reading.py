@@ -236,3 +236,31 @@ def test_training_asks_where_the_digits_do_not_tell(firedamp):
     Path("t.csv").write_text("X,Y,瓦斯含量\n" + "1200,3400,5\n" * 20, "utf-8")
     run = firedamp("train", "gas-content", "t.csv")
     assert (run.code, "--rename X=east_m" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("below", ["", "13-1,450\n"])
+@pytest.mark.parametrize("seam", ["13-1", "B8"])
+@pytest.mark.parametrize("cell", ["约600", ">600", "600左右", "(600)", "#REF!", "深部"])
+def test_a_first_row_with_no_clean_number_is_data(saved, seam, cell, below):
+    with pytest.warns(UserWarning, match="row 2, column B") as said:
+        frame = read_table(saved(f"煤层,埋深(m)\n{seam},{cell}\n{below}"))
+    assert cell in str(said[0].message)
+    assert (list(frame), frame["煤层"][0]) == (["煤层", "depth_m"], seam)
+
+
+@pytest.mark.parametrize("rows", ["约600\n450", "深部", "深部\n见附图"])
+def test_so_it_is_with_no_name_beside_it(saved, rows):
+    with pytest.warns(UserWarning, match="row 2, column A"):
+        assert len(read_table(saved(f"埋深(m)\n{rows}"))) == len(rows.split())
+
+
+def test_a_first_row_may_give_its_numbers_with_units(saved):
+    frame = read_table(saved("埋深(m),瓦斯压力(MPa)\n600m,740 kPa\n"))
+    assert frame.to_numpy().tolist() == [[600, 0.74]]
+
+
+@pytest.mark.parametrize("words", ["可解吸", "W1"])
+def test_unknown_words_between_a_header_and_its_numbers_stay_in_the_header(saved, words):
+    text = f"孔号,瓦斯含量(m3/t)\n,{words}\nA1,5\n"
+    with pytest.raises(FiredampError, match=words):
+        read_table(saved(text))

@@ -18,15 +18,18 @@ from firedamp_models.domain.headers import (
     recognise,
     written_unit,
 )
+from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.roles import Role, has_role, role_of
-from firedamp_models.domain.units import folded, is_unit
+from firedamp_models.domain.units import conversion, folded, is_unit
 from firedamp_models.domain.wording import GAPS, is_gap, names_precursor, plain
 
+HEAD_ROWS = 40  # that are searched
 _SQL_TYPE = re.compile(
     r"(n?(var)?char|decimal|numeric|(big|small)?int(eger)?|float|double|real|text|string|number"
     r"|bool(ean)?|date(time)?)(\(\d+(,\d+)?\))?"
 )
 _DEPTH = re.compile(r"\d\d?(\.5)? ?([m米]处?)?")
+_FIGURE_OR_ERROR = re.compile(r"(?<![a-z\d^])\d|^#[a-z]")  # not the 3 of m3/t, nor the 1 of W1
 _TITLE = re.compile(r"表$|台[账帐]|记录|统计|table|ledger|record|report")
 
 
@@ -116,7 +119,11 @@ def _with_neighbours(head: list[list[str]], top: int, wordy: list[int]) -> Heade
     headers, first, below = head[top], top, top + 1
     if below < len(head) and (by_depth := _for_each_depth(headers, head[below])):
         headers, below = by_depth, below + 1
-    elif below in wordy and not _is_units(head[below]) and _is_subheader(headers, head[below]):
+    elif (
+        below in wordy
+        and not _is_units(head[below])
+        and _is_subheader(headers, head[below], _may_hold_numbers(head, below + 1))
+    ):
         headers, below = _stacked(headers, head[below], upper_leads=True), below + 1
     elif top - 1 in wordy and not (is_types(head[top - 1]) or _is_labelled(head[top - 1])):
         headers = _stacked(head[top - 1], headers, upper_leads=False)
@@ -184,7 +191,20 @@ def _states_values(upper: list[str], lower: list[str]) -> bool:
     return any(signs.count(above) == 1 and above not in others for above in signs)
 
 
-def _is_subheader(upper: list[str], lower: list[str]) -> bool:
+def _may_hold_numbers(head: list[list[str]], start: int) -> bool:
+    return len(head) == HEAD_ROWS or any(re.search(r"\d", "".join(row)) for row in head[start:])
+
+
+def _is_entry(header: str, text: str) -> bool:
+    """约600 or #REF! under 埋深(m), or 13-1 under 煤层: what a row of names never holds."""
+    if text == header or is_heading(text):
+        return False
+    if role_of(header):
+        return is_name(text, may_be_bare=False, strict=True) and not role_of(header + text)
+    return names_number(header) and bool(_FIGURE_OR_ERROR.search(plain(text)))
+
+
+def _is_subheader(upper: list[str], lower: list[str], is_over_numbers: bool) -> bool:
     pairs = [(above, below) for above, below in _spanned(upper, lower) if not is_gap(plain(below))]
     if any(plain(below) in GAPS for below in lower if below):
         return False
@@ -192,14 +212,17 @@ def _is_subheader(upper: list[str], lower: list[str]) -> bool:
         looks_numeric(below) and ("." in below or names_number(above)) for above, below in pairs
     ):
         return False  # a reading, though another cell of its row spells a field, as East does
-    if any(
-        names_number(above + below)
-        or (names_number(below) and not REMARKS.fullmatch(folded(above)))
-        for above, below in pairs
+    joined = [recognise(above + below) for above, below in pairs if names_number(above + below)]
+    if any(heading and conversion(*heading) for heading in joined) or any(
+        names_number(below) and not REMARKS.fullmatch(folded(above)) for above, below in pairs
     ):
         return True
-    # Under a heading that has one column, a second row of names has nothing new to say.
     spans = Counter(above for above, _ in pairs)
+    if any(spans[above] == 1 and _is_entry(above, below) for above, below in pairs):
+        return False
+    if joined and is_over_numbers:
+        return True  # words that are not understood may change what the numbers below them mean
+    # Under a heading that has one column, a second row of names has nothing new to say.
     return (
         max(spans.values(), default=0) > 1
         and all(spans[above] > 1 or below == above or is_unit(below) for above, below in pairs)

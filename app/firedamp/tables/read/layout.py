@@ -16,7 +16,13 @@ from firedamp import input_limits
 from firedamp.results.names import column_name, is_result_column
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.encoded import Cells
-from firedamp.tables.read.header_rows import find_header, header_text, is_wordy, names_number
+from firedamp.tables.read.header_rows import (
+    HEAD_ROWS,
+    find_header,
+    header_text,
+    is_wordy,
+    names_number,
+)
 from firedamp.tables.read.notes import RULED_LINE, TOTAL, is_note
 from firedamp.tables.read.sheets import Cell, Sheet
 from firedamp_models.arrays import Indices, Mask
@@ -24,7 +30,6 @@ from firedamp_models.domain.headers import recognise, written_unit
 from firedamp_models.domain.units import folded, is_unit
 from firedamp_models.messages import FiredampError
 
-HEAD_ROWS = 40
 EXTRA_CELLS = "extra_cells"  # the column that holds what a row has beyond its header
 _NOTE = re.compile(
     r"\s*((制表|填表|审核|审批|批准|复核|校核|负责|记录|测定|签字|签名|技术负责|总工(程师)?)人?([:：\s]|$)"
