@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -70,7 +71,7 @@ class Section(ByPlace):
         }:
             raise FiredampError("residual_ledger")
         members = self._group()
-        shown = [self._shown(self._of_row[row]) for row in range(self.readings.rows)]
+        shown = list(map(cache(self._shown), self._of_row))
         self.parts["points"] = self._points = Points(self.inputs, self._groups, shown)
         self._worst = self._worst_values()
         self.findings = self._apply_rules()

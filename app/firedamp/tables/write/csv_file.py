@@ -1,7 +1,5 @@
 """An answered table as CSV."""
 
-import csv
-import io
 import re
 
 from firedamp.tables.read.sheets import Cell
@@ -10,15 +8,20 @@ from firedamp.tables.write.result_table import ResultTable
 FORMULA_STARTS = frozenset("=+-@\t\r\n ＝＋－＠")
 # Excel takes these for a number or for a gap mark, never for a formula.
 _HARMLESS = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?\s*|[-\s]*|\s+[^-=+@\s].*", re.DOTALL)
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def to_csv(table: ResultTable, *, for_excel: bool) -> bytes:
     """Excel reads a file as UTF-8 only if it starts with a byte-order mark."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(as_text(column.header) for column in table.columns)
-    writer.writerows(zip(*(column.as_texts(as_text) for column in table.columns), strict=True))
-    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
+    columns = ([_field(each.header), *each.as_texts(_field)] for each in table.columns)
+    lines = map(",".join, zip(*columns, strict=True))
+    return "\r\n".join([*lines, ""]).encode("utf-8-sig" if for_excel else "utf-8")
+
+
+def _field(cell: Cell) -> str:
+    """Quoted as `csv.writer` would, but once for each value: it takes four times as long."""
+    text = as_text(cell)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def as_text(cell: Cell) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from firedamp_models.assessments.face.rows import Row
@@ -92,20 +93,23 @@ def _by_clock(rows: list[Row]) -> list[list[Row]]:
 def _visit(rows: list[Row], days: Mapping[int, Span]) -> Visit:
     first, written = rows[0], [read_date(row.date) for row in rows if row.date]
     shift = first.shift or (written[0].shift if written else None)
-    ranks = (
-        n
-        for n, names in _SHIFTS.items()
-        if re.fullmatch(f"({names})(班| shift)?", (shift or "").lower())
-    )
     cycle = cycle_number(first.cycle) if first.cycle else None
     when = When(
         days.get(first.at, ANY_TIME),
         _span([each.minute for each in written if each.minute]),  # Excel gives a day as 00:00
-        _span(list(ranks)),
+        _span_of_shift(shift or ""),
         _span([] if cycle is None else [cycle]),
         _span([row.chainage for row in rows if row.chainage is not None]),
     )
     return Visit(rows, when, shift, cycle)
+
+
+@lru_cache(maxsize=256)
+def _span_of_shift(shift: str) -> Span:
+    name = shift.lower()
+    return _span(
+        [n for n, names in _SHIFTS.items() if re.fullmatch(f"({names})(班| shift)?", name)]
+    )
 
 
 def _span(values: Sequence[float]) -> Span:

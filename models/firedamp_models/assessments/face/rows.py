@@ -140,7 +140,8 @@ def _fill_file(
         (FACE_NAMES + WHEN, cycle),
         (FACE_NAMES, face),
     ):
-        if not never_repeats(FACE_NAMES + WHEN, [row for row in rows if is_stated[row]]):
+        stated = [row for row in rows if is_stated[row]]
+        if len(stated) == len(rows) or not never_repeats(FACE_NAMES + WHEN, stated):
             continue
         for above, row in pairs:
             same_test = all(columns[r][row] in (None, columns[r][above]) for r in FACE_NAMES + WHEN)
@@ -148,8 +149,9 @@ def _fill_file(
                 hand_down(roles, above, row)
     # A hole's later depths leave its number to its first row.
     for above, row in pairs:
-        same_test = all(columns[r][row] == columns[r][above] for r in FACE_NAMES + WHEN)
-        if same_test and goes_deeper(above, row):
+        if hole[row] or not goes_deeper(above, row):
+            continue
+        if all(columns[r][row] == columns[r][above] for r in FACE_NAMES + WHEN):
             hand_down([Role.HOLE], above, row)
 
 
