@@ -171,4 +171,4 @@ class PlaceIndex:
             for files, places in self._by_files.items()
             if files.isdisjoint(names.files[name]) and name not in names.distinct
         )
-        return chain(*(self._by_key.get(key, ()) for key in keys), self._any, *elsewhere)
+        return chain(*(self._by_key.get(key, ()) for key in sorted(keys)), self._any, *elsewhere)
