@@ -10,7 +10,8 @@ from firedamp_models.artifact.card import Suspect
 from firedamp_models.inference.auxiliary import AuxiliaryTrend, UnsampledSeams
 from firedamp_models.inference.factors import Factors
 from firedamp_models.inference.predictor import Cases, Regressor
-from firedamp_training.dataset import Dataset, encode, mine_and_seam
+from firedamp_models.inference.seams import mine_and_seam
+from firedamp_training.dataset import Dataset, encode
 
 PROOF = 2.0  # standard errors by which a weight must exceed zero
 

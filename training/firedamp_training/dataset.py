@@ -1,6 +1,5 @@
 """A table as the learners take it: factors, a matrix, a target and the groups of rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,8 +14,9 @@ from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import EAST, LARGEST, NORTH, field_named
 from firedamp_models.domain.levels import level_name, spellings
 from firedamp_models.domain.readings import Values
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.roles import role_of
 from firedamp_models.inference.factors import Factor, Factors
+from firedamp_models.inference.seams import mine_and_seam
 from firedamp_models.messages import FiredampError
 from firedamp_training.sites import sites_of
 
@@ -107,12 +107,6 @@ def encode(factors: Factors, frame: pd.DataFrame) -> Array:
         for factor in factors.each
     }
     return factors.encode(columns, len(frame))
-
-
-def mine_and_seam(factors: Sequence[Factor]) -> list[int]:
-    """Their places among the factors, for those of the two that are there."""
-    roles = [factor.role if factor.levels else None for factor in factors]
-    return [roles.index(role) for role in (Role.MINE, Role.SEAM) if role in roles]
 
 
 def _with_levels_of(factor: Factor, series: pd.Series) -> Factor:

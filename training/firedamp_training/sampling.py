@@ -116,9 +116,7 @@ def _split(table: Table, reference: Mask, config: TrainingConfig) -> Table:
         fitted = fit_regressor(others.dataset, config, table.floor)
         suspects = tuple(fitted.suspects.values())
         auxiliary = replace(auxiliary, model=fitted.predictor, suspects=suspects)
-    return replace(
-        own, auxiliary=auxiliary, exclusions=table.exclusions, sampling_card=table.sampling_card
-    )
+    return replace(own, auxiliary=auxiliary)
 
 
 def _names(ledgers: np.ndarray) -> tuple[str, ...]:

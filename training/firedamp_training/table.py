@@ -1,7 +1,7 @@
 """A clean table: what training and validation take."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,9 @@ from firedamp_models.arrays import Array, Indices
 from firedamp_models.artifact.card import SamplingCard
 from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.sampling import Sampling
+from firedamp_models.inference.drilled import refuse_degrees
 from firedamp_models.messages import FiredampError, Message
 from firedamp_training.auxiliary import Auxiliary
 from firedamp_training.dataset import Dataset, require_rows
@@ -32,6 +34,7 @@ class Table:
     exclusions: tuple[Message, ...] = ()  # what was removed from `frame`, and why
     sampling: Sequence[Sampling | None] | None = None  # how each row was measured, where known
     ledgers: Sequence[str] | None = None  # the name of each row's ledger
+    measurements: Measurements | None = None  # all that the ledgers hold, learned from or not
     # Set by `reference_table`, which leaves in `frame` only the rows that a model answers for.
     auxiliary: Auxiliary | None = None
     sampling_card: SamplingCard | None = None
@@ -48,7 +51,7 @@ class Table:
     def take(self, rows: Indices) -> "Table":
         groups = None if self.groups is None else self.groups[rows]
         frame, y = self.frame.iloc[rows], self.y[rows]
-        return Table(self.task, frame, y, groups, self.limits, auxiliary=self.auxiliary)
+        return replace(self, frame=frame, y=y, groups=groups, sampling=None, ledgers=None)
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -65,3 +68,4 @@ class Table:
             raise FiredampError("rare_class", rows=rarer, fewest=FEWEST_OF_A_CLASS)
         if self.groups is not None and len(set(self.groups)) < 2:
             raise FiredampError("one_group")
+        refuse_degrees(self.dataset.x[:, self.dataset.factors.coordinates])

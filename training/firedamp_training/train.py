@@ -13,6 +13,7 @@ from firedamp_models.arrays import Array
 from firedamp_models.artifact import card
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import Side, field_named
+from firedamp_models.domain.limits import Scope
 from firedamp_models.inference.factors import Factor
 from firedamp_models.inference.predictor import Classifier
 from firedamp_models.messages import Message
@@ -50,7 +51,8 @@ def train(
     assert fitted
     evaluation = whole.without(fitted.suspects)
     rmse = whole.scores[whole.subject].error if _suspects(table, fitted) else None
-    return Model(_card(evaluation, fitted, provenance, rmse), fitted.predictor), evaluation
+    described = _card(evaluation, fitted, provenance, rmse)
+    return Model(described, fitted.predictor, table.measurements), evaluation
 
 
 def data_warnings(dataset: Dataset) -> list[Message]:
@@ -124,6 +126,7 @@ def _card(
         if isinstance(predictor, Classifier)
         else None,
         clearing=evaluation.clearing,
+        limits_at_training=table.limits.within(Scope.REGIONAL),
         sampling=sampling_card(table, fitted),
         suspects=_suspects(table, fitted),
         no_skill=evaluation.no_skill,

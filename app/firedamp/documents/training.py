@@ -19,7 +19,9 @@ def render_reports(
     """A comparison has no model to describe, only what it was run on."""
     card = subject.card if isinstance(subject, Model) else subject
     content = report_content(evaluation, card, notes)
-    content["profile"] = None
+    said = {"no_skill", *(doubt.code for doubt in content["doubts"])}
+    caveats = subject.caveats if isinstance(subject, Model) else []
+    content |= {"profile": None, "caveats": [Message(c) for c in caveats if c not in said]}
     if isinstance(subject, Model) and axis_of(subject):
         try:
             with threadpool_limits(1):  # at this size more BLAS threads only spin

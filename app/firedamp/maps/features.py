@@ -47,6 +47,7 @@ class FeatureCollection(TypedDict):
     """In the mine's own metres, east first."""
 
     type: Literal["FeatureCollection"]
+    crs: dict[str, Any]
     bbox: list[float]
     field: str
     unit: str

@@ -11,12 +11,18 @@ from firedamp_models.domain.rules import regional_source
 from firedamp_models.messages import Language, row_label
 
 Json = dict[str, Any]
+# Without this, a reader takes the coordinates for longitude and latitude (RFC 7946).
+LOCAL_GRID = (
+    'LOCAL_CS["Mine grid",LOCAL_DATUM["Unknown",0],UNIT["metre",1],'
+    'AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
+)
 
 
 def feature_collection(plan: Plan, language: Language) -> Json:
     gas_map = plan.gas_map
     return {
         "type": "FeatureCollection",
+        "crs": {"type": "name", "properties": {"name": LOCAL_GRID}},
         "bbox": plan.outline.bounds,
         "field": gas_map.target.name,
         "unit": gas_map.target.unit,

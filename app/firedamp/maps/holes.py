@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from shapely import Geometry
 
-from firedamp_models.arrays import Array, Mask
-from firedamp_models.assessments.gas_map import MeasuredHoles
+from firedamp_models.arrays import Array
+from firedamp_models.assessments.gas_map import GasMap, MeasuredHoles
 from firedamp_models.messages import FiredampError
 
 FEWEST_HOLES = 5
@@ -42,12 +42,18 @@ class Holes:
         points = shapely.points(locations)
         return self._tree.query_nearest(points, return_distance=True, all_matches=False)[1]
 
-    def around(self, chosen: Mask, within: Geometry) -> Geometry:
-        """The ground nearer to a chosen hole than to any other, or within half a spacing of one."""
-        if not chosen.any():
-            return shapely.Polygon()
-        cells = shapely.voronoi_polygons(shapely.multipoints(self._points), extend_to=within)
-        cells = shapely.get_parts(cells)
-        _, own = shapely.STRtree(cells).query(self._points[chosen], "intersects")
-        discs = shapely.buffer(self._points[chosen], self.spacing / 2, quad_segs=6)
-        return shapely.union_all([*shapely.make_valid(cells[own]), *discs])
+
+def ground_near_danger(gas_map: GasMap, within: Geometry) -> Geometry:
+    """The ground that `MeasuredDanger` keeps from clearing around each dangerous borehole, exactly,
+    since the grid might step over some."""
+    if not len(gas_map.dangerous):
+        return shapely.Polygon()
+    dangerous = gas_map.dangerous.round(SAME_HOLE_DECIMALS)
+    holes = np.unique(np.vstack([gas_map.sampled.round(SAME_HOLE_DECIMALS), dangerous]), axis=0)
+    cells = shapely.get_parts(
+        shapely.voronoi_polygons(shapely.multipoints(holes), extend_to=within)
+    )
+    points = shapely.points(dangerous)
+    _, own = shapely.STRtree(cells).query(points, "intersects")
+    discs = shapely.buffer(points, gas_map.danger_radius, quad_segs=6)
+    return shapely.union_all([*shapely.make_valid(cells[own]), *discs])

@@ -7,13 +7,14 @@ import shapely
 from shapely import Geometry
 
 from firedamp.maps.grid import Grid
-from firedamp.maps.holes import Holes
+from firedamp.maps.holes import Holes, ground_near_danger
 from firedamp.maps.levels import levels_between, readable_step
 from firedamp.maps.options import MOST_DISTANCES, STEPS, MapOptions
 from firedamp.maps.sites import Site, next_boreholes, thinned
 from firedamp_models.arrays import Array
 from firedamp_models.assessments.estimate import LimitStatus
 from firedamp_models.assessments.gas_map import Answers, GasMap
+from firedamp_models.inference.measured_danger import NEARBY
 from firedamp_models.messages import FiredampError, Message
 
 WIDEST_BOUNDARY = 100  # times the breadth of the drilled area
@@ -50,6 +51,8 @@ class Plan:
             raise FiredampError("map_too_large", nodes=options.nodes, most=most)
         self._precision = 10.0**-grid.decimals
         self.outline = shapely.set_precision(frame, self._precision)
+        if boundary is not None:
+            self.warnings += _points_outside(gas_map, boundary)
         if gas_map.model.card.no_skill:
             return
 
@@ -63,6 +66,8 @@ class Plan:
         undrilled = self._without(self.outline, drilled)
         self._zone(answers)
         self._contour(answers, undrilled, chosen_step=options.step)
+        if shapely.contains_xy(self.outline, self._nodes[answers.near_danger]).any():
+            self.warnings.append(Message(NEARBY))
         if (share := undrilled.area / self.outline.area) > NOTABLE_SHARE:
             self.warnings.append(Message("beyond_the_holes", share=share))
         if grid.cell > self.holes.spacing:
@@ -76,17 +81,17 @@ class Plan:
 
     def _zone(self, answers: Answers) -> None:
         gas_map, holes = self.gas_map, self.holes
-        guarded = holes.around(holes.highest >= gas_map.clears_under, self.outline)
+        near_danger = ground_near_danger(gas_map, self.outline)
         above = self._clipped(self.grid.region(answers.above, lambda at: gas_map.at(at).above))
         below = self.grid.region(answers.below, lambda at: gas_map.at(at).below)
         below = self._clipped(below.buffer(-SAG * self.grid.cell, join_style="mitre"))
-        below = self._without(self._without(below, guarded), above)
+        below = self._without(self._without(below, near_danger), above)
         uncertain = self._without(self._without(self.outline, above), below)
         self.zones = {"above": above, "uncertain": uncertain, "below": below}
 
         in_doubt = shapely.contains_xy(uncertain, self._nodes).reshape(self.grid.shape)
         locations = self._nodes[thinned(in_doubt).ravel()].round(self.grid.decimals)
-        self.sites = next_boreholes(gas_map, holes, locations, guarded)
+        self.sites = next_boreholes(gas_map, holes, locations, near_danger)
 
     def _contour(self, answers: Answers, undrilled: Geometry, chosen_step: float | None) -> None:
         estimates, interval = answers.estimate, float(np.median(answers.upper - answers.lower))
@@ -139,7 +144,16 @@ def _extent(geometry: Geometry) -> Message:
 
 def _warnings(gas_map: GasMap) -> list[Message]:
     found = [Message("points_only")] if gas_map.model.card.no_skill else []
-    if count := len(gas_map.unlocated):
-        over = int((gas_map.unlocated >= gas_map.clears_under).sum())
-        found.append(Message("unlocated_rows", count=count, over=over, limit=gas_map.clears_under))
+    if count := gas_map.unlocated:
+        found.append(Message("unlocated_rows", count=count, over=gas_map.unlocated_dangerous))
     return found
+
+
+def _points_outside(gas_map: GasMap, boundary: Geometry) -> list[Message]:
+    """Those over the limit, which the sheet may be too small to show."""
+    locations, values, _ = gas_map.points
+    outside = ~shapely.intersects_xy(boundary, locations) & (values >= gas_map.limit)
+    if not (outside.any() and gas_map.applied_limits):
+        return []
+    figures = {"highest": values[outside].max(), "unit": gas_map.target.unit}
+    return [Message("points_outside", count=int(outside.sum()), **figures)]

@@ -27,9 +27,9 @@ class Site(NamedTuple):
 
 
 def next_boreholes(
-    gas_map: GasMap, holes: Holes, locations: Array, guarded: Geometry
+    gas_map: GasMap, holes: Holes, locations: Array, near_danger: Geometry
 ) -> list[Site]:
-    """`guarded` ground cannot clear while its nearest hole is one that measured over the limit."""
+    """Ground `near_danger` cannot clear until another hole is nearer than the dangerous one."""
     if not len(locations):
         return []
     answers, at_holes = gas_map.at(locations), _nearest(holes.locations, locations)
@@ -44,7 +44,7 @@ def next_boreholes(
     unit = np.median((widths / deviation)[ordinary]) or 1.0
     headroom = (answers.highest - answers.estimate) / (unit * deviation)
     reach = np.where(answers.in_domain, np.inf, gas_map.drilled.radius)
-    is_guarded = shapely.contains_xy(guarded, locations)
+    is_near = shapely.contains_xy(near_danger, locations)
     siting = Siting(
         covariance,
         gas_map.spatial.nugget,
@@ -52,7 +52,7 @@ def next_boreholes(
         (gas_map.clears_under - answers.estimate) / unit,
         np.where(ordinary, headroom, np.median(headroom[ordinary])),
         _distances(locations, locations),
-        np.where(is_guarded, np.minimum(reach, holes.distance(locations)), reach),
+        np.where(is_near, np.minimum(reach, holes.distance(locations)), reach),
         holes.spacing,
     )
     figures = np.column_stack([locations, answers.estimate, answers.lower, answers.upper])

@@ -16,7 +16,7 @@ from firedamp_models.assessments.check import (
     AlarmsChecked,
     Check,
     EstimatesChecked,
-    Trial,
+    Version,
 )
 from firedamp_models.assessments.estimate import Estimate
 from firedamp_models.messages import FiredampError, Language, Message
@@ -47,8 +47,8 @@ class CheckReport(Report):
         self._runs = _for_each_version(run)
         read = [_read(each, source, len(self._runs)) for each in self._runs]
         pairs = zip(self._runs, read, strict=True)
-        trials = [Trial(each.served.require_model(), t.readings[ROWS]) for each, t in pairs]
-        self.check, self._faults = Check(trials, run.served.limits), _faults(read[0])
+        versions = [Version(each.served.require_model(), t.readings[ROWS]) for each, t in pairs]
+        self.check, self._faults = Check(versions, run.served.limits), _faults(read[0])
         scored, trained_on = self.check.scored, self.check.trained_on
         unusable = int((~scored & ~trained_on).sum())
         self._counts = {
@@ -60,6 +60,7 @@ class CheckReport(Report):
             "check_rows", source=read[0].names, scored=int(scored.sum()), **self._counts
         )
         self.read_log = [*read[0].read_log, *self._faults, self._rows]
+        self._unread = [header for each in read[0].parsed for header in each.unread_columns]
         self._conclusions = list(map(self._conclusion, self.check.versions))
         self.summary = [sentence for each in self._conclusions for sentence in each]
         self.failed = any(each.status == "drifted" for each in self.check.versions)
@@ -69,12 +70,20 @@ class CheckReport(Report):
         if isinstance(found, EstimatesChecked) and found.bias and "biased" in found.reasons:
             code = "reads_low" if found.bias < 0 else "reads_high"
             said.append(Message(code, bias=abs(found.bias), unit=self.model.card.task.target.unit))
+        if found.wrongly_cleared:
+            said.append(Message("wrongly_cleared", rows=found.wrongly_cleared))
+        if found.unscored:
+            said.append(Message("danger_unscored", rows=found.unscored))
+        if found.unread_factors:
+            said.append(Message("factor_unread", factors=found.unread_factors))
+            said += [Message("maybe_factor", columns=self._unread)] * bool(self._unread)
         return said
 
     def render(self, kind: str, language: Language) -> bytes:
         if kind == "json":
             faults = [fault.text(language) for fault in self._faults]
-            warnings = [Notice(each.code, each.text(language)) for each in self.warnings]
+            unread = [each for each in self.summary if each.code == "maybe_factor"][:1]
+            warnings = [Notice(m.code, m.text(language)) for m in (*self.warnings, *unread)]
             reply = CheckReply(
                 self.check.versions, **self._counts, faults=faults, warnings=warnings
             )
@@ -98,7 +107,7 @@ class CheckReport(Report):
 
     def on_terminal(self, language: Language, *, wrote_file: bool) -> list[list[Any]]:
         found = [vars(version) for version in self.check.versions]
-        keys = [key for key in found[0] if key != "reasons"]
+        keys = [key for key in found[0] if not isinstance(found[0][key], list)]
         figures = ([value_label(key, each[key], language) for key in keys] for each in found)
         return [[key_label(key, language) for key in keys], *figures]
 
@@ -126,6 +135,9 @@ def _read(run: Run, source: Source, versions: int) -> Tables:
         raise FiredampError("no_factor_columns", factors=run.served.factor_names, headers=headers)
     if target.name not in tables.readings[ROWS].values:
         raise FiredampError("nothing_measured", field=target.name)
+    if tables.ids and not (readings := tables.readings[ROWS]).labels:
+        named = enumerate(tables.ids.values, 1)
+        readings.labels = [f"row {n}" if id_ is None else f"{id_} (row {n})" for n, id_ in named]
     run.expect_work([tables.readings[ROWS]] * versions)
     return tables
 

@@ -33,6 +33,7 @@ class ProfileReport(Report):
         super().__init__(run, source)
         self._run = run
         self.profile = Profile(self.model, run.served.limits, conditions(run.options["where"]))
+        self.warnings = [*self.warnings, *self.profile.warnings]
 
     def render(self, kind: str, language: Language) -> bytes:
         profile = self.profile
@@ -42,7 +43,7 @@ class ProfileReport(Report):
             reply = Profiles(profile.along.name, profile.profiles, warnings, identity)
             return orjson.dumps(reply, option=orjson.OPT_SERIALIZE_NUMPY)
         if kind == "xlsx":
-            language, tables = in_plain_words(language), _tables(profile)
+            language, tables = in_plain_words(language), _tables(profile, language)
             notes = [("rules", profile.source), *((note.code, note) for note in self.warnings)]
             notes.append(("notice", Message("profile_key")))
             tables[0].provenance = provenance(self._run, None, notes, language)
@@ -52,27 +53,37 @@ class ProfileReport(Report):
         return render("profile.html", language, profile=profile, warnings=self.warnings).encode()
 
     def on_terminal(self, language: Language, *, wrote_file: bool) -> list[list[Any]]:
-        columns = [] if wrote_file else _tables(self.profile)[0].in_words(language).columns
+        columns = (
+            [] if wrote_file else _tables(self.profile, language)[0].in_words(language).columns
+        )
         return [[column.header, *column.cells] for column in columns]
 
 
-def _tables(profile: Profile) -> list[ResultTable]:
+def _tables(profile: Profile, language: Language) -> list[ResultTable]:
     along, target = profile.along.name, profile.target.name
-    summary = [
-        {
-            "points": [seam.points] * len(seam.critical),
-            "gradient_per_100m": [seam.gradient_per_100m.value] * len(seam.critical),
-            "gradient_lower": [seam.gradient_per_100m.lower] * len(seam.critical),
-            "gradient_upper": [seam.gradient_per_100m.upper] * len(seam.critical),
-            **{key: [vars(each)[key] for each in seam.critical] for key in vars(seam.critical[0])},
-        }
-        for seam in profile.profiles
-    ]
+    summary = [_summary(seam, language) for seam in profile.profiles]
     names = (along, f"predicted_{target}", "lower", "upper", "extrapolated")
     curves = [dict(zip(names, vars(s.curve).values(), strict=True)) for s in profile.profiles]
     measured = [{along: s.measured.position, target: s.measured.value} for s in profile.profiles]
     sheets = {"summary": summary, "curves": curves, "measured": measured}
     return [_stacked(name, profile.profiles, parts) for name, parts in sheets.items()]
+
+
+def _summary(seam: SeamProfile, language: Language) -> dict[str, list[Any]]:
+    """A row for each limit."""
+    gradient, rows = seam.gradient_per_100m, []
+    for critical in seam.critical:
+        danger = critical.measured_danger
+        rows.append({
+            "points": seam.points,
+            "highest_measured": seam.highest_measured,
+            "gradient_per_100m": gradient.value,
+            "gradient_lower": gradient.lower,
+            "gradient_upper": gradient.upper,
+            **vars(critical),
+            "measured_danger": danger and danger.message.text(in_plain_words(language)),
+        })  # fmt: skip
+    return {key: [row[key] for row in rows] for key in rows[0]}
 
 
 def _stacked(name: str, seams: list[SeamProfile], parts: list[dict[str, Any]]) -> ResultTable:

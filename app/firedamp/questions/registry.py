@@ -32,8 +32,8 @@ def _about(task: Task) -> list[Question]:
         settings = {"task": task, "model_use": ModelUse.REQUIRED, "form": None} | more
         return Question(verb, task, summary, judge, options=options, **settings)  # type: ignore[arg-type]
 
-    def rows(*fields: f.Field) -> dict[str, ColumnSpec]:
-        return {"rows": ColumnSpec(fields, has_factors=True)}
+    def rows(*fields: f.Field, names: tuple[Role, ...] = ()) -> dict[str, ColumnSpec]:
+        return {"rows": ColumnSpec(fields, names, has_factors=True)}
 
     return [
         question(
@@ -50,7 +50,8 @@ def _about(task: Task) -> list[Question]:
         ),
         question(
             "check", "Check a model against new measurements. Exits 1 if it has drifted.",
-            CheckReport, o.VERSIONS, o.TARGET, o.POSITIVE, inputs=rows(task.target, f.ZONE),
+            CheckReport, o.VERSIONS, o.TARGET, o.POSITIVE,
+            inputs=rows(task.target, f.ZONE, names=(Role.SITE,)),
         ),
         question(
             "map", "Draw the gas map of one seam, and say where to drill next.", MapReport,

@@ -3,18 +3,21 @@
 import logging
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from firedamp.store.versions import DEFAULT_NAME, Store
+from firedamp.store.versions import DEFAULT_NAME, History, Store
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.messages import FiredampError
 
 REFRESH_SECONDS = 1.0
+OTHER_QUANTITY = {Task.GAS_CONTENT: Task.GAS_PRESSURE, Task.GAS_PRESSURE: Task.GAS_CONTENT}
 log = logging.getLogger("firedamp")
 
 
@@ -47,6 +50,14 @@ class Slot:
     fault: FiredampError | None = None
 
 
+class Known(NamedTuple):
+    """The fields of a `Model` that are filled in when it is served."""
+
+    other_measurements: tuple[Measurements, ...] = ()
+    drifted: bool = False
+    lacks_measurements: bool = False
+
+
 class ModelRegistry:
     def __init__(self, store: Store, coming: Collection[str] = ()) -> None:
         """`coming` are names about to get their first model, whose limits may be there already."""
@@ -55,13 +66,15 @@ class ModelRegistry:
         self.fault: FiredampError | None = None  # of the store as a whole
         self._limits: dict[str, Limits] | FiredampError = {}
         self._limits_read_from: object = None
+        self._in_service: dict[tuple[Task, str], tuple[object, Model]] = {}
         self._due = 0.0
         self.refresh()
 
     def get(self, task: Task | None, name: str) -> Served:
         slot = self.slots.get((task, name)) if task else None
-        if slot and slot.model:
-            return Served(slot.model, self.limits(name), name, slot.folder, slot.fault is not None)
+        if task and slot and slot.model:
+            model = self._in_service[task, name][1]
+            return Served(model, self.limits(name), name, slot.folder, slot.fault is not None)
         if slot and slot.stamp:
             raise FiredampError("model_unavailable", cause=slot.fault and slot.fault.message)
         if self.fault:
@@ -86,7 +99,22 @@ class ModelRegistry:
         history = self.store.history(task, name)
         if not history.versions():
             raise FiredampError("unknown_model", name=name, names=self.store.names(task))
-        return Served(history.load(version), self.limits(name), name, history.folder / version)
+        model = self.informed(history.load(version))
+        return Served(model, self.limits(name), name, history.folder / version)
+
+    def informed(self, model: Model) -> Model:
+        """A model as it is served: with what the mine knows beyond its training."""
+        return replace(model, **self._known_beside(model)._asdict())
+
+    def _known_beside(self, model: Model) -> Known:
+        """The measurements of the other quantity's model of the same name. If none is active, as
+        none is that showed no skill, its newest version's are as true."""
+        task, name = OTHER_QUANTITY.get(model.card.task), model.card.name
+        if not task or model.card.demo or not self.is_trained(task, name):
+            return Known()
+        slot = self.slots[task, name]
+        other = slot.model or (None if slot.stamp else _newest(self.store.history(task, name)))
+        return Known((other.measurements,)) if other else Known(lacks_measurements=True)
 
     def is_trained(self, task: Task | None, name: str) -> bool:
         return (task, name) in self.slots and not self.is_demo(task, name)
@@ -126,12 +154,21 @@ class ModelRegistry:
             self.fault = None
         except (FiredampError, OSError) as error:
             self.fault = _as_fault(error)
+        self._inform_models()
         if self.store.root.is_dir() or not self.fault:  # a store that has gone keeps its limits
             self._read_limits()
         for fault in self.faults():
             if str(fault) not in known:
                 log.error(str(fault), extra={"details": {"code": fault.code}})
         self._due = time.monotonic() + REFRESH_SECONDS
+
+    def _inform_models(self) -> None:
+        """A model keeps what it has worked out for each seam while its sources stay the same."""
+        for key, slot in self.slots.items():
+            if slot.model:
+                sources = slot.model, self._known_beside(slot.model)
+                if key not in self._in_service or self._in_service[key][0] != sources:
+                    self._in_service[key] = sources, replace(slot.model, **sources[1]._asdict())
 
     def _read_limits(self) -> None:
         try:
@@ -178,6 +215,19 @@ class ModelRegistry:
             return Slot(stamp, last.model, last.folder, _as_fault(error))
         log.info("model loaded", extra={"details": {"task": task, **model.identity}})
         return Slot(stamp, model, folder)
+
+
+def _newest(history: History) -> Model | None:
+    try:
+        path = history.folder / history.versions()[-1] / artifact.MODEL_FILE
+        return _loaded(path, _stamp(path))
+    except (FiredampError, OSError, IndexError):
+        return None
+
+
+@lru_cache(maxsize=64)
+def _loaded(path: Path, stamp: object) -> Model:
+    return artifact.load(path)
 
 
 def _as_fault(error: FiredampError | OSError) -> FiredampError:

@@ -74,6 +74,10 @@ class History:
         self.folder, self.task, self.name = folder, task, name
         self._pointer = folder / "active"
 
+    @property
+    def root(self) -> Path:
+        return self.folder.parent.parent
+
     def versions(self) -> list[str]:
         return _folders(self.folder)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from firedamp.documents.training import render_reports
-from firedamp.files import replace_file
+from firedamp.files import make_folder, replace_file
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import History, Store, new_version, version_files
 from firedamp.tables.read.training_data import TrainingData
@@ -37,7 +37,9 @@ def train_and_store(
 ) -> Trained:
     provenance = replace(data.provenance, name=history.name, version=new_version())
     model, evaluation = train(data.table, config, validation, provenance, on_progress)
-    reports = render_reports(evaluation, model, data.notes)
+    make_folder(history.root)
+    registry = ModelRegistry(Store(history.root), coming=[history.name])
+    reports = render_reports(evaluation, registry.informed(model), data.notes)
     objection = history.add(model, reports, force=force)
     warnings = [
         *data_warnings(evaluation.table.dataset),

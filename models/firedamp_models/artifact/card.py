@@ -183,6 +183,7 @@ class Card(Provenance):
     validation: Validation | None
     alarm: Alarm | None = _if_any()
     clearing: Clearing | None = _if_any()
+    limits_at_training: dict[str, float] | None = _if_any()  # the regional ones
     sampling: SamplingCard | None = _if_any()
     suspects: tuple[Suspect, ...] = ()
     no_skill: bool

@@ -18,6 +18,7 @@ from firedamp_models.artifact.layout import FORMAT_VERSION, LAYOUT
 from firedamp_models.artifact.migrations import migrate
 from firedamp_models.artifact.model import Model
 from firedamp_models.artifact.plain_data import from_plain, to_plain
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.inference.explanation import explain
 from firedamp_models.inference.predictor import Classifier, Regressor
 from firedamp_models.messages import FiredampError
@@ -25,12 +26,14 @@ from firedamp_models.messages import FiredampError
 FORMAT = "firedamp-model"
 DEMOS = Path(__file__).parent.parent / "demo"
 MODEL_FILE = "model.joblib"
+_PARTS: tuple[str, ...] = ("card", "predictor", "measurements")
 
 
 def pack(model: Model) -> dict[str, Any]:
     """What `joblib.dump` is to write."""
     card = json.loads(json.dumps(to_plain(model.card), allow_nan=False))
-    content = {"card": card, "predictor": to_plain(model.predictor, LAYOUT)}
+    arrays = {"predictor": model.predictor, "measurements": model.ledger_measurements}
+    content = {"card": card, **to_plain(arrays, LAYOUT)}
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "sha256": _digest(content)}
     return header | content
 
@@ -54,13 +57,14 @@ class _PlainUnpickler(pickle.Unpickler):
 
 
 def _unpack(packed: dict[str, Any]) -> Model:
-    content = {key: packed[key] for key in ("card", "predictor")}
+    content = {key: packed[key] for key in _PARTS if key in packed}
     if _digest(content) != packed["sha256"]:
         raise ValueError("its checksum does not match")
     content = migrate(content, packed["format_version"])
     card: Card = from_plain(content["card"], Card)
     kind = Classifier if card.task.is_classification else Regressor
-    model = Model(card, from_plain(content["predictor"], kind, LAYOUT))
+    measurements = from_plain(content.get("measurements"), Measurements | None, LAYOUT)
+    model = Model(card, from_plain(content["predictor"], kind, LAYOUT), measurements)
     _validate(model)
     return model
 
@@ -72,6 +76,8 @@ def _validate(model: Model) -> None:
         inner = np.isfinite(forest.threshold)
         if (forest.left + inner).max() >= len(forest.left) or forest.feature.max() >= len(factors):
             raise ValueError("a tree points outside itself")
+    if (listed := model.ledger_measurements) and len(set(map(len, vars(listed).values()))) > 1:
+        raise ValueError("its measurements differ in length")
     rows = predictor.transform(np.array([factors.low, factors.high, factors.low * np.nan]))
     answers = [explain(predictor, rows).contributions]
     if isinstance(predictor, Regressor):

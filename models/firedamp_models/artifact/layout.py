@@ -1,9 +1,10 @@
-"""The stored format of a predictor: its keys, and the attribute that each one fills.
+"""The stored format of a model's arrays: the keys, and the attribute that each one fills.
 
 An attribute can be renamed here alone. A change of the keys is a new format, and needs a migration.
 """
 
 from firedamp_models.artifact.plain_data import Layout
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.inference.auxiliary import AuxiliaryTrend, UnsampledSeams
 from firedamp_models.inference.drilled import Drilled
 from firedamp_models.inference.factors import Factor, Factors
@@ -45,4 +46,8 @@ LAYOUT: Layout = {
     Clearance: _keys("measured estimates scales"),
     AuxiliaryTrend: _keys("factors kelm columns codes"),
     UnsampledSeams: _keys("columns doubts"),
+    Measurements: _keys(
+        "sources labels mines seams boreholes depth elevation east north content pressure zone"
+        " event censored"
+    ),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from firedamp_models.artifact.layout import FORMAT_VERSION
 from firedamp_models.artifact.plain_data import to_plain
 
-Content: TypeAlias = dict[str, Any]  # "card" and "predictor"
+Content: TypeAlias = dict[str, Any]  # "card", "predictor" and, from format 3, "measurements"
 
 
 def migrate(content: Content, version: int) -> Content:
@@ -31,7 +31,7 @@ def _from_format_1(content: Content) -> None:
 
 
 def _from_format_2(content: Content) -> None:
-    """No row was auxiliary."""
+    """No row was auxiliary. With no list of measurements, a model takes its training rows'."""
     cases = content["predictor"]["cases"]
     cases["reference_rows"] = cases["target"]["shape"][0]
 

@@ -1,11 +1,15 @@
 """A model: a fitted predictor and the card that says what it is and how far to trust it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from firedamp_models.artifact.card import Card
 from firedamp_models.domain.headers import names_another_quantity
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.measurements import Measurements
+from firedamp_models.inference.clearing import ClearingRules
+from firedamp_models.inference.measured_danger import measurements_in
 from firedamp_models.inference.predictor import Classifier, Regressor
 
 MOST_IMPOSSIBLE = 0.05  # typing errors; a target with more impossible values is something else
@@ -15,6 +19,27 @@ MOST_IMPOSSIBLE = 0.05  # typing errors; a target with more impossible values is
 class Model:
     card: Card
     predictor: Regressor | Classifier
+    ledger_measurements: Measurements | None = None  # if training read ledgers, and kept theirs
+    # What the mine knows besides. It is added when the model is served, and is never stored.
+    other_measurements: tuple[Measurements, ...] = ()
+    drifted: bool = False
+    lacks_measurements: bool = False  # some others exist, and could not be read
+    _rules: dict[Limits, ClearingRules] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        """Its own. Those of another quantity than its task's have no limit to reach."""
+        found, card = self.ledger_measurements, self.card
+        if found is None:
+            found = measurements_in(self.predictor, card.task.target, card.source)
+        return found.without(set(found.labels)) if "wrong_quantity" in self.caveats else found
+
+    def clearing_rules(self, limits: Limits) -> ClearingRules:
+        if (rules := self._rules.get(limits)) is None:
+            assert isinstance(self.predictor, Regressor)
+            lists, target = [self.measurements, *self.other_measurements], self.card.task.target
+            rules = self._rules[limits] = ClearingRules(self.predictor, lists, target, limits)
+        return rules
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -28,11 +53,13 @@ class Model:
             "synthetic_data": self.card.synthetic,
             "no_skill": self.card.no_skill,
             "wrong_quantity": isinstance(self.predictor, Regressor) and self._of_another_quantity(),
+            "model_drifted": self.drifted,
+            "measurements_unavailable": self.lacks_measurements,
         }
         of_sampling = self.card.sampling.caveats if self.card.sampling else []
         return [code for code, holds in holding.items() if holds] + of_sampling
 
     def _of_another_quantity(self) -> bool:
-        field = self.card.task.target
-        impossible = bool((~field.admits(self.predictor.cases.target)).mean() > MOST_IMPOSSIBLE)
-        return impossible or names_another_quantity(self.card.target, field)
+        target = self.card.task.target
+        impossible = bool((~target.admits(self.predictor.cases.target)).mean() > MOST_IMPOSSIBLE)
+        return impossible or names_another_quantity(self.card.target, target)

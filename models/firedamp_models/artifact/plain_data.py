@@ -26,7 +26,7 @@ def to_plain(value: Any, layout: Layout | None = None) -> Any:
         dtype = "<f8" if value.dtype.kind == "f" else "<i8"
         return {"dtype": dtype, "shape": list(value.shape), "data": value.astype(dtype).tobytes()}
     if isinstance(value, tuple | list):
-        return [to_plain(item, layout) for item in value]
+        return [item if type(item) is str else to_plain(item, layout) for item in value]
     if isinstance(value, dict):
         return {key: to_plain(item, layout) for key, item in value.items()}
     if isinstance(value, Enum):
@@ -47,6 +47,8 @@ def from_plain(plain: Any, kind: Any, layout: Layout | None = None) -> Any:
         names = {key: name for key, name in _keys(kind, layout).items() if key in plain}
         hints = _hints(kind)
         return kind(**{n: from_plain(plain[key], hints[n], layout) for key, n in names.items()})
+    if origin is tuple and parts[0] is str:  # there may be a name for each of many rows
+        return tuple(map(str, plain))
     if origin is tuple:
         return tuple(from_plain(item, parts[0], layout) for item in plain)
     if origin is dict:

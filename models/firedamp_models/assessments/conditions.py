@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from firedamp_models.arrays import Array, Mask
+from firedamp_models.arrays import Array
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.levels import level_key, level_name
@@ -46,22 +44,6 @@ def _code(factor: Factor, value: str) -> float:
 
 def _is_only_mine(model: Model, values: Sequence[str]) -> bool:
     return len({level_key(level_name(n), Role.MINE) for n in (*model.card.mines, *values)}) == 1
-
-
-def placing_factors(model: Model) -> list[int]:
-    """The mine and the seam, where the model knows them."""
-    each = model.predictor.factors.each
-    return [
-        j
-        for role in (Role.MINE, Role.SEAM)
-        for j, factor in enumerate(each)
-        if factor.role is role and factor.levels
-    ]
-
-
-def may_be_of(rows: Array, place: Array) -> Mask:
-    """Rows of this mine and seam, or that do not say. Both are in the model's coding."""
-    return ((rows == place) | np.isnan(rows) | np.isnan(place)).all(axis=1)
 
 
 def named(model: Model, row: Array) -> dict[str, float | str | None]:

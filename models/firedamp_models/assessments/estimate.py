@@ -15,9 +15,8 @@ from firedamp_models.assessments.outputs import REASONS, Output
 from firedamp_models.domain.fields import CONTENT, PRESSURE, ZONE, Field
 from firedamp_models.domain.rules import RULE_NAMES, apply_rules
 from firedamp_models.inference.intervals import LEVEL
-from firedamp_models.inference.predictor import Estimates, Regressor
+from firedamp_models.inference.predictor import Regressor
 
-DECIMALS = 3
 OWN_RULES = {CONTENT: "regional_content", PRESSURE: "regional_pressure"}
 LimitStatus = Literal["uncertain", "below", "above"]
 
@@ -50,49 +49,49 @@ class Estimate(Modelled):
         self._zone = readings.worst_case(ZONE)
         self.limit, clears_under = self.limits.of(target, self._zone)
         self.estimate = self.lower = self.upper = self.scale = readings.absent
-        self.alarm = near = near_if_structural = readings.no_row
-        if self.model:
-            near, near_if_structural = self._estimate(self.model)
+        self.alarm = readings.no_row
+        obstacles, if_structural = self._estimate(self.model) if self.model else ({}, self.alarm)
         self.dangers["model_alarm"] = above = self.alarm
         if target.name in readings.values:
             supplied = readings.worst_case(target)
             self.dangers[OWN_RULES[target]] = supplied >= self.limit
             above = above | (supplied >= self.limit)
-            near_if_structural = near_if_structural | (supplied >= clears_under)
+            if_structural = if_structural | (supplied >= clears_under)
         if self.findings:
             self.warn("rule_tripped", tripped & ~above)
-        self.warn("near_limit", near & ~above, blocks=True)
-        self.warn("structural_zone_unknown", near_if_structural & ~(near | above), blocks=True)
+        explained = above
+        for code, rows in obstacles.items():
+            self.warn(code, rows & ~above, blocks=True)
+            explained = explained | rows
+        self.warn("structural_zone_unknown", if_structural & ~explained, blocks=True)
         self.evidence = self.modelled & ~tripped
 
     @classmethod
     def sufficient_fields(cls, model: Model | None) -> Collection[str]:
         return super().sufficient_fields(model) or RULE_NAMES
 
-    def _estimate(self, model: Model) -> tuple[Mask, Mask]:
-        """Returns the rows that may measure over their limit, and over the structural one."""
+    def _estimate(self, model: Model) -> tuple[dict[str, Mask], Mask]:
+        """Returns what keeps rows from clearing, and those that a structural zone would keep."""
         regressor = model.predictor
         assert isinstance(regressor, Regressor) and self.rows
-        *figures, self.scale = regressor.estimate(self.rows)
-        shown = np.array(figures).round(DECIMALS)  # a limit is judged on the digits that are shown
+        estimates = regressor.estimate(self.rows).as_shown()
+        self.estimate, self.lower, self.upper, self.scale = estimates
         if self.modelled is not self.readings.every_row:
-            shown[:, ~self.modelled] = np.nan
+            self.estimate, self.lower, self.upper = np.where(self.modelled, estimates[:3], np.nan)
             self.warn("rules_only", ~self.modelled, blocks=True)
-        self.estimate, self.lower, self.upper = shown
         if "wrong_quantity" not in model.caveats:
             self.alarm = self.estimate >= self.limit
         if PRESSURE.name in model.predictor.factors.names:
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
-        estimates = Estimates(self.estimate, self.lower, self.upper, self.scale)
-        ordinary, structural = self.limits.both(self.target)
-        near = self.modelled & ~regressor.clears(estimates, ordinary)
-        if structural == ordinary:
-            return near, near
-        if_structural = self.modelled & ~regressor.clears(estimates, structural)
-        if ZONE.name not in self.readings.values:
-            return near, if_structural
-        return near | (if_structural & (self._zone == 1)), if_structural & (self._zone != 0)
+        found = model.clearing_rules(self.limits).obstacles(self.rows, estimates)
+        obstacles, if_structural = {}, self.readings.no_row
+        for code, rows in found.items():
+            if np.count_nonzero(rows):
+                by_limit = np.atleast_2d(rows) & self.modelled
+                obstacles[code] = by_limit[0] | (by_limit[-1] & (self._zone == 1))
+                if_structural = if_structural | by_limit[-1]
+        return obstacles, if_structural & (self._zone != 0)
 
 
 class GasContent(Estimate):

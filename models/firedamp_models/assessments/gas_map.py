@@ -4,23 +4,21 @@ A location is asked exactly as a request that gives only its coordinates and the
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask, chunks
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.conditions import (
-    may_be_of,
-    named,
-    placing_factors,
-    read_conditions,
-)
+from firedamp_models.assessments.conditions import named, read_conditions
 from firedamp_models.assessments.estimate import Estimate
 from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.fields import EAST, NORTH, ZONE
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, Values
+from firedamp_models.inference.drilled import refuse_degrees
+from firedamp_models.inference.measured_danger import NEARBY
 from firedamp_models.inference.predictor import Estimates, Regressor
 from firedamp_models.messages import FiredampError
 
@@ -36,6 +34,7 @@ class Answers(NamedTuple):
     above: Mask
     below: Mask
     in_domain: Mask
+    near_danger: Mask  # it would be below, but for a measurement that reached a limit
 
 
 class MeasuredHoles(NamedTuple):
@@ -61,16 +60,27 @@ class GasMap:
         self.task, self.target = model.card.task, model.card.task.target
         self.limit, self.clears_under = map(float, limits.of(self.target, np.array(zone)))
         self._coordinates = [factors.names.index(field.name) for field in (EAST, NORTH)]
-        self._placing = placing_factors(model)
+        refuse_degrees(self.drilled.holes)
+        rules = model.clearing_rules(limits)
+        self._mine_and_seam, danger = rules.seams.columns, rules.danger
         self._row = self._one_seam(read_conditions(model, where))
 
-        cases, own = regressor.cases, self._own_cases()
-        locations = cases.measured[:, self._coordinates]
-        located = ~np.isnan(locations).any(axis=1)
-        shown = np.flatnonzero(own & located)
-        names = [cases.names[row] if row < len(cases.names) else None for row in shown]
-        self.points = MeasuredHoles(locations[shown], cases.target[shown], names)
-        self.unlocated: Array = cases.target[own & ~located]
+        [number] = rules.seams.numbers(self._row[None]).tolist()
+        seam, at, found = (
+            rules.seams[number],
+            rules.limits.index(self.clears_under),
+            danger.measurements,
+        )
+        boreholes, self.danger_radius = danger.boreholes(number), danger.radius
+        self.sampled, self.dangerous = boreholes.sampled.holes, boreholes.dangerous[at].holes
+        # A row that does not say which seam it is of counts only against clearing.
+        dangerous = danger.dangerous[at] & danger.may_be_in(seam)
+        own = danger.shown & (danger.is_in(seam) | dangerous)
+        drawn = own & danger.is_located
+        names = [label or None for label in compress(found.labels, drawn)]
+        self.points = MeasuredHoles(found.locations[drawn], danger.values[drawn], names)
+        self.unlocated = int(((own | dangerous) & ~danger.is_located).sum())
+        self.unlocated_dangerous = int((dangerous & ~danger.is_located).sum())
 
     @property
     def where(self) -> dict[str, float | str | None]:
@@ -87,8 +97,8 @@ class GasMap:
     @property
     def cost(self) -> int:
         """Distances worked out for one location."""
-        donors = self.regressor.imputer.donors
-        return self.regressor.kelm.cost + len(self.drilled.holes) + len(donors.numbers)
+        holes = len(self.drilled.holes) + len(self.sampled) + len(self.dangerous)
+        return self.regressor.cost + holes + len(self.regressor.imputer.donors.numbers)
 
     def at(self, locations: Array) -> Answers:
         pieces = chunks(max(1, len(locations)), len(self._row), CELLS_AT_ONCE)
@@ -115,7 +125,10 @@ class GasMap:
         assert isinstance(found, Estimate)
         figures = Estimates(found.estimate, found.lower, found.upper, found.scale)
         highest = self.regressor.highest(figures, self.clears_under)
-        return Answers(*figures[:3], highest, answer.danger, answer.cleared, found.in_domain)
+        warned = (each.rows for each in answer.row_warnings if each.code == NEARBY)
+        near_danger = next(warned, False) & (highest < self.clears_under)
+        verdicts = answer.danger, answer.cleared, found.in_domain, near_danger
+        return Answers(*figures[:3], highest, *verdicts)
 
     def _one_seam(self, conditions: dict[int, list[float]]) -> Array:
         """The factors that are the same all over the map, with NaN for the others."""
@@ -125,11 +138,11 @@ class GasMap:
             if len(set(values)) > 1 or j in self._coordinates:
                 raise FiredampError("one_value", name=factors.names[j])
             row[j] = values[0]
-            if j in self._placing:
+            if j in self._mine_and_seam:
                 fitting &= measured[:, j] == row[j]
         if not fitting.any():
             raise FiredampError("no_such_ground")
-        for j in self._placing:
+        for j in self._mine_and_seam:
             codes = np.unique(measured[fitting & (measured[:, j] < factors.high[j]), j])
             if len(codes) > 1:
                 levels = [*map(factors.each[j].decode, codes[:MOST_LISTED])]
@@ -137,11 +150,3 @@ class GasMap:
                 raise FiredampError("which_seam", name=factors.names[j], values=levels + more)
             row[j] = codes[0] if len(codes) else np.nan
         return row
-
-    def _own_cases(self) -> Mask:
-        """A row that does not say which of several seams it is of counts only against clearing."""
-        cases, factors = self.regressor.cases, self.regressor.factors
-        telling = [j for j in self._placing if len(factors.each[j].levels) > 1]
-        places, place = cases.measured[:, telling], self._row[telling]
-        surely = ((places == place) | np.isnan(place)).all(axis=1)
-        return surely | (may_be_of(places, place) & (cases.target >= self.clears_under))

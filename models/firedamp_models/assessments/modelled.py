@@ -59,7 +59,9 @@ class Modelled(Assessment):
         if rows.has_out_of_domain:
             self.in_domain = self.modelled & ~rows.out_of_domain
             self.warn("out_of_domain", rows.excess.T != 0, factors.names, blocks=True)
-            self.warn("unseen_category", rows.unseen.T, factors.names, blocks=True)
+            unknown = rows.x == factors.unseen
+            self.warn("unseen_category", unknown.T, factors.names, blocks=True)
+            self.warn("unsampled_seam", (rows.unseen & ~unknown).any(axis=1), blocks=True)
 
     def _fail_unanswerable(self, also_answerable: Mask | bool = False) -> None:
         if self.modelled is self.readings.every_row:

@@ -1,7 +1,8 @@
 """At what depth does each seam turn dangerous?
 
 All work is done on the level downward, which is the depth, or else the elevation with its sign
-turned. Factors that the question leaves open follow their trend, with their doubt in the band.
+turned. In the curves, factors that the question leaves open follow their trend, with their doubt
+in the band. What clears is what a prediction would clear.
 """
 
 import math
@@ -13,44 +14,62 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.model import Model
-from firedamp_models.assessments.conditions import (
-    may_be_of,
-    named,
-    placing_factors,
-    read_conditions,
-)
-from firedamp_models.assessments.estimate import DECIMALS
-from firedamp_models.domain.fields import DEPTH, ELEVATION, Field
+from firedamp_models.assessments.conditions import named, read_conditions
+from firedamp_models.domain.fields import CONTENT, PRESSURE, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.rules import regional_source
-from firedamp_models.inference.gradients import gradient_intervals
-from firedamp_models.inference.predictor import Estimates, Regressor
+from firedamp_models.inference.clearing import NEAR_SAMPLES_M
+from firedamp_models.inference.gradients import gradients
+from firedamp_models.inference.measured_danger import NEARBY
+from firedamp_models.inference.predictor import DECIMALS, Regressor
+from firedamp_models.inference.seams import Seam, Seams
 from firedamp_models.messages import FiredampError, Message
 
-STEPS = 80  # at least, along each curve
-BEYOND = 0.2  # how far past the deepest measurement a curve is drawn, in training ranges
-SHORTEST_SPAN_M = 100.0  # that a gradient is read over
 MOST_PROFILES = 2000
 
 
 @dataclass(frozen=True)
 class Gradient:
-    """Per 100 m downward, with its 90% interval."""
+    """Of the measurements, per 100 m downward, with its 90% interval."""
 
-    value: float
+    value: float | None
     lower: float | None
     upper: float | None
 
 
 @dataclass(frozen=True)
+class Measurement:
+    source: str
+    row: str
+    position: float | None
+    gas_content_m3_t: float | None
+    gas_pressure_mpa: float | None
+    outburst_or_precursor: bool
+
+    @property
+    def message(self) -> Message:
+        values = ((self.gas_content_m3_t, CONTENT), (self.gas_pressure_mpa, PRESSURE))
+        found: list[object] = [f"{value:g} {of.unit}" for value, of in values if value is not None]
+        found += [Message("an_event")] * self.outburst_or_precursor
+        where = {"position": self.position, "source": self.source, "row": self.row}
+        code = "measurement_anywhere" if self.position is None else "measurement_at"
+        return Message(code, found=found or [Message("a_lower_bound")], **where)
+
+
+@dataclass(frozen=True)
 class Critical:
-    """Null where the curve never reaches the limit, no ground clears, or no row is over it."""
+    """A level is null where there is none within 100 m of the seam's own samples."""
 
     limit: float
-    estimate_reaches: float | None
-    extrapolated: bool  # it reaches the limit outside the seam's own measurements
     clears_down_to: float | None
+    estimate_reaches: float | None
+    reaches_from: float | None  # where the interval's upper bound does
+    reaches_by: float | None  # where its lower bound does
+    extrapolated: bool  # the estimate reaches the limit outside the seam's own samples
+    over_throughout: bool  # it has done so already above them
+    over_limit: int  # measurements, with a level or without
     first_measured: float | None
+    measured_danger: Measurement | None  # the shallowest, of either quantity; nothing clears below
 
 
 @dataclass(frozen=True)
@@ -70,8 +89,11 @@ class Measured:
 
 @dataclass(frozen=True)
 class SeamProfile:
+    """A seam none of whose samples has a level has no gradient, and its curve is empty."""
+
     where: dict[str, float | str | None]
     points: int
+    highest_measured: float | None
     gradient_per_100m: Gradient
     critical: list[Critical]
     curve: Curve
@@ -79,46 +101,32 @@ class SeamProfile:
 
 
 def axis_of(model: Model) -> Field | None:
-    """Depth, unless most rows lack it and fewer lack the elevation."""
-    varying = [f.name for f in model.predictor.factors.each if not f.levels and f.high > f.low]
-    gaps = {factor.name: max(factor.gaps, model.card.rows / 2) for factor in model.card.factors}
-    levels = [field for field in (DEPTH, ELEVATION) if field.name in varying]
-    along = min(levels, key=lambda field: gaps[field.name], default=None)
-    return along if isinstance(model.predictor, Regressor) else None
+    if not isinstance(model.predictor, Regressor):
+        return None
+    seams = Seams(model.predictor)
+    return None if seams.axis is None else seams.level_columns[seams.axis]
 
 
 class Profile:
     def __init__(self, model: Model, limits: Limits, where: Mapping[str, Sequence[str]]) -> None:
-        if not (along := axis_of(model)) or not isinstance(model.predictor, Regressor):
+        if not (along := axis_of(model)):
             raise FiredampError("no_depth_factor", factors=model.predictor.factors.names)
         self.model, self.limits, self.along = model, limits, along
-        self._regressor = regressor = model.predictor
-        self._axis, self._sign = regressor.factors.names.index(along.name), float(along.side)
-        self._placing, cases = placing_factors(model), regressor.cases
-        self._values, self._of_cases = cases.target, cases.measured[:, self._placing]
-        # A row with only the other of depth and elevation lies about where it is imputed.
-        rows = regressor.transform(cases.measured)
-        self._levels = rows.filled[:, self._axis] * self._sign
-        either = np.isin(regressor.factors.names, [DEPTH.name, ELEVATION.name])
-        self._measured = np.where(rows.gaps[:, either].all(axis=1), np.nan, self._levels)
-        self._shallowest = np.minimum(*(end[:, self._axis] * self._sign for end in rows.ranges))
-        self._grid = _grid(self._levels.min(), self._levels.max())
+        self._rules = rules = model.clearing_rules(limits)
+        self._seams, self._danger, self.applied_limits = rules.seams, rules.danger, rules.limits
+        self._levels = self._danger.measurements.downward(along)
+        self._danger_from = self._danger.measurements.danger_from(along)
+        self._stopped_by_danger = False
 
-        places, self._seam_of = np.unique(
-            np.nan_to_num(self._of_cases, nan=np.inf), axis=0, return_inverse=True
-        )
-        seams = np.full((len(places), len(regressor.factors)), np.nan)
-        seams[:, self._placing] = np.where(np.isinf(places), np.nan, places)
-        self._members = [self._seam_of == seam for seam in range(len(seams))]
-        self._intervals = 100 * gradient_intervals(
-            [(self._levels[own], self._values[own]) for own in self._members]
-        )
-        chosen = self._choose(seams, read_conditions(model, where))
-        estimates, clears = self._curves(seams[chosen], chosen, rows.filled)
-        self.profiles = [
-            self._describe(seam, seams[seam], estimates[:, at], clears[:, at])
-            for at, seam in enumerate(chosen)
-        ]
+        places, _ = self._seams.distinct
+        rows = np.full((len(places), len(model.predictor.factors)), np.nan)
+        rows[:, self._seams.columns] = places
+        chosen = self._choose(rows, read_conditions(model, where))
+        rows, slopes = rows[chosen], self._gradients()[chosen]
+        seams = [self._seams[number] for number in self._seams.numbers(rows).tolist()]
+        clear_to = rules.clears_down_to(rows).T + (math.nan if model.caveats else 0.0)
+        columns = zip(seams, rows, slopes, self._bands(rows, seams), clear_to, strict=True)
+        self.profiles = [self._describe(*each) for each in columns]
 
     @property
     def target(self) -> Field:
@@ -129,126 +137,130 @@ class Profile:
         return regional_source(self.limits)
 
     @property
-    def applied_limits(self) -> list[float]:
-        return list(dict.fromkeys(self.limits.both(self.target)))
+    def warnings(self) -> list[Message]:
+        return [Message(NEARBY)] if self._stopped_by_danger else []
 
-    def _choose(self, seams: Array, conditions: dict[int, list[float]]) -> list[int]:
+    def _choose(self, rows: Array, conditions: dict[int, list[float]]) -> Mask:
         """A condition picks among mines and seams, and holds any other factor at its value."""
-        fitting = np.ones(len(seams), dtype=bool)
+        fitting = np.ones(len(rows), dtype=bool)
         for factor, values in conditions.items():
-            if factor in self._placing:
-                fitting &= np.isin(seams[:, factor], values)
-            elif len(values) == 1 and factor != self._axis:
-                seams[:, factor] = values[0]
+            if factor in self._seams.columns:
+                fitting &= np.isin(rows[:, factor], values)
+            elif len(values) == 1 and factor != self._seams.axis:
+                rows[:, factor] = values[0]
             else:
-                raise FiredampError("one_value", name=self._regressor.factors.names[factor])
+                raise FiredampError("one_value", name=self._seams.factors.names[factor])
         if not fitting.any():
             raise FiredampError("no_such_ground")
         if fitting.sum() > MOST_PROFILES:
             raise FiredampError("too_many_profiles", most=MOST_PROFILES)
-        return np.flatnonzero(fitting).tolist()
+        return fitting
 
-    def _curves(self, seams: Array, chosen: list[int], filled_cases: Array) -> tuple[Array, Mask]:
-        """Estimates and bounds (3, seams, steps), and what clears (limits, seams, steps)."""
-        regressor, steps = self._regressor, len(self._grid)
-        typical = seams.copy()
-        for j in regressor.factors.categories:
-            commonest = [np.bincount(filled_cases[self._members[s], j].astype(int)) for s in chosen]
-            typical[:, j] = np.where(
-                np.isnan(seams[:, j]), list(map(np.argmax, commonest)), seams[:, j]
-            )
-        x, typical = np.repeat(seams, steps, axis=0), np.repeat(typical, steps, axis=0)
-        x[:, self._axis] = typical[:, self._axis] = np.tile(self._grid * self._sign, len(seams))
-        # A request's gaps are filled from the nearest rows, which would make a ragged curve. The
-        # curve follows the trend instead, and ground clears only where both do.
-        asked = regressor.transform(x)
-        answers = [_as_shown(regressor.estimate(asked))]
+    def _gradients(self) -> Array:
+        """For every seam, from the reference rows that were learned from and have a level."""
+        (places, of_case), cases, levels = (
+            self._seams.distinct,
+            self._seams.cases,
+            self._seams.levels,
+        )
+        usable, suspects = cases.is_reference & ~np.isnan(levels), self.model.card.suspects
+        usable[np.flatnonzero(np.isin(cases.names, [each.row for each in suspects]))] = False
+        members = (usable & (of_case == place) for place in range(len(places)))
+        return 100 * gradients([(levels[own], cases.target[own]) for own in members])
+
+    def _bands(self, rows: Array, seams: list[Seam]) -> Array:
+        """The estimate and its bounds: (seams, 3, steps)."""
+        regressor, steps = self._rules.regressor, self._rules.steps
+        asked = self._rules.at_levels(rows, np.tile(steps, (len(rows), 1)))
         if asked.has_gaps:
-            trend = copy(asked)
-            trend.filled = regressor.imputer.regress(regressor.factors.clip(typical))
-            answers.append(_as_shown(regressor.estimate(trend)))
-        trusted = ~asked.out_of_domain & (not self.model.caveats)
-        clears = [
-            np.all([trusted, *(regressor.clears(each, limit) for each in answers)], axis=0)
-            for limit in self.applied_limits
-        ]
-        shape = (-1, len(seams), steps)
-        return np.reshape(answers[-1][:3], shape), np.reshape(clears, shape)
-
-    def _describe(self, seam: int, row: Array, band: Array, clears: Mask) -> SeamProfile:
-        own, grid = self._members[seam], self._grid
-        top, bottom = self._levels[own].min(), self._levels[own].max()
-        shown = np.flatnonzero(own & ~np.isnan(self._measured))
-        shown = shown[np.argsort(self._measured[shown], kind="stable")]
-        maybe_own = may_be_of(self._of_cases, row[self._placing])
-        critical = []
-        for limit, clear in zip(self.applied_limits, clears, strict=True):
-            over = self._values >= limit
-            barred = self._shallowest[maybe_own & over].min(initial=np.inf)
-            # Evidence ends at the seam's deepest measurement, and at the first doubt above that.
-            cleared = grid[np.logical_and.accumulate(clear & (grid < barred) & (grid <= bottom))]
-            reaches = _first_reaching(grid, band[0], limit)
-            critical.append(
-                Critical(
-                    limit,
-                    self._position(reaches),
-                    bool(reaches < top or reaches > bottom),
-                    self._position(
-                        cleared[-1] if len(cleared) and cleared[-1] >= top else math.nan
-                    ),
-                    self._position(np.fmin.reduce(self._measured[own & over], initial=np.nan)),
+            # A request's gaps are filled from the nearest rows, which would make a ragged curve.
+            typical = asked.x.copy()
+            for j in regressor.factors.categories:
+                commonest = [_commonest(regressor.cases.measured[seam.rows, j]) for seam in seams]
+                typical[:, j] = np.where(
+                    asked.gaps[:, j], np.repeat(commonest, len(steps)), typical[:, j]
                 )
-            )
-        outside = (grid < top) | (grid > bottom)
+            asked = copy(asked)
+            asked.filled = regressor.imputer.regress(regressor.factors.clip(typical))
+        band = regressor.estimate(asked).as_shown()[:3]
+        return np.reshape(band, (3, len(rows), len(steps))).swapaxes(0, 1)
+
+    def _describe(
+        self, seam: Seam, row: Array, slope: Array, band: Array, clear_to: Array
+    ) -> SeamProfile:
+        steps, sign, values = self._rules.steps, self._seams.sign, self._danger.values
+        if seam.top > seam.bottom:  # no sample has a level
+            steps, band, slope = steps[:0], band[:, :0], slope * np.nan
+        own = self._danger.shown & self._danger.is_in(seam)
+        placed = np.flatnonzero(own & ~np.isnan(self._levels))
+        placed = placed[np.argsort(self._levels[placed], kind="stable")]
+        outside = (steps < seam.top) | (steps > seam.bottom)
         estimate, lower, upper = band.tolist()
         return SeamProfile(
             named(self.model, row),
             int(own.sum()),
-            self._gradient(seam, band[0]),
-            critical,
-            Curve((grid * self._sign + 0.0).tolist(), estimate, lower, upper, outside.tolist()),
-            Measured((self._measured[shown] * self._sign).tolist(), self._values[shown].tolist()),
+            _figure(np.fmax.reduce(values[own], initial=np.nan)),
+            Gradient(*map(_figure, slope)),
+            [self._critical(seam, own, at, band, level) for at, level in enumerate(clear_to)],
+            Curve((steps * sign + 0.0).tolist(), estimate, lower, upper, outside.tolist()),
+            Measured((self._levels[placed] * sign).round(6).tolist(), values[placed].tolist()),
         )
 
-    def _gradient(self, seam: int, estimates: Array) -> Gradient:
-        """Of the drawn curve, where the seam was measured."""
-        levels = self._levels[self._members[seam]]
-        if np.ptp(levels) < SHORTEST_SPAN_M:
-            window = levels.mean() + np.linspace(-0.5, 0.5, 9) * SHORTEST_SPAN_M
-            levels = window.clip(self._levels.min(), self._levels.max())
-        value = 100 * np.polyfit(levels, np.interp(levels, self._grid, estimates), 1)[0]
-        lower, upper = self._intervals[seam]
-        ends = (None, None) if lower != lower else (min(lower, value), max(upper, value))
-        return Gradient(_rounded(value), *(None if e is None else _rounded(e) for e in ends))
+    def _critical(self, seam: Seam, own: Mask, at: int, band: Array, clear_to: float) -> Critical:
+        limit, steps = self.applied_limits[at], self._rules.steps[: band.shape[1]]
+        near = (steps >= seam.top - NEAR_SAMPLES_M) & (steps <= seam.bottom + NEAR_SAMPLES_M)
+        reaches, by, start = (_first_reaching(steps[near], curve[near], limit) for curve in band)
+        over = own & (self._danger.values >= limit)
+        return Critical(
+            limit,
+            clears_down_to=self._position(clear_to),
+            estimate_reaches=self._position(reaches),
+            reaches_from=self._position(start),
+            reaches_by=self._position(by),
+            extrapolated=bool(reaches < seam.top or reaches > seam.bottom),
+            over_throughout=bool(near.any() and band[0, near][0] >= limit),
+            over_limit=int(over.sum()),
+            first_measured=self._position(np.fmin.reduce(self._levels[over], initial=np.nan)),
+            measured_danger=self._first_danger(seam, at, clear_to),
+        )
+
+    def _first_danger(self, seam: Seam, at: int, clear_to: float) -> Measurement | None:
+        found = self._danger.measurements
+        if not len(
+            rows := np.flatnonzero(self._danger.dangerous[at] & self._danger.may_be_in(seam))
+        ):
+            return None
+        row = rows[self._danger_from[rows].argmin()]
+        step = self._rules.steps[-1] - self._rules.steps[-2]
+        self._stopped_by_danger |= bool(
+            self._danger_from[row] <= np.fmax(clear_to + step, seam.top)
+        )
+        return Measurement(
+            found.sources[row],
+            found.labels[row],
+            self._position(self._levels[row]),
+            _figure(found.content[row]),
+            _figure(found.pressure[row]),
+            bool(found.event[row]),
+        )
 
     def _position(self, level: float) -> float | None:
-        return None if math.isnan(level) else round(float(level) * self._sign, 2) + 0.0
+        return round(float(level) * self._seams.sign, 6) + 0.0 if math.isfinite(level) else None
 
 
-def _rounded(value: float) -> float:
-    return round(float(value), DECIMALS) + 0.0
+def _figure(value: float) -> float | None:
+    return None if math.isnan(value) else round(float(value), DECIMALS) + 0.0
 
 
-def _as_shown(estimates: Estimates) -> Estimates:
-    value, lower, upper = np.round(estimates[:3], DECIMALS)
-    return Estimates(value, lower, upper, estimates.scale)
+def _commonest(codes: Array) -> int:
+    """With none stated, the ledger's commonest level, which is coded 0."""
+    return int(np.bincount(codes[~np.isnan(codes)].astype(int), minlength=1).argmax())
 
 
-def _grid(top: float, bottom: float) -> Array:
-    """Round levels, from the shallowest measurement to a little past the deepest."""
-    rough = (bottom - top) * (1 + BEYOND) / STEPS
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = unit * max(size for size in (1, 2, 5) if unit * size <= rough * (1 + 1e-9))
-    last = math.ceil((bottom + BEYOND * (bottom - top)) / step)
-    return np.unique(np.append(top, (np.arange(math.ceil(top / step), last + 1) * step).round(9)))
-
-
-def _first_reaching(grid: Array, estimates: Array, limit: float) -> float:
+def _first_reaching(steps: Array, values: Array, limit: float) -> float:
     """NaN if the curve never does; its top if it is over the limit already there."""
-    if not (over := estimates >= limit).any():
+    if not (over := values >= limit).any():
         return math.nan
     at = int(over.argmax())
-    steps = slice(max(at - 1, 0), at + 1)
-    return (
-        round(float(np.interp(limit, estimates[steps], grid[steps])), 1) if at else float(grid[0])
-    )
+    around = slice(max(at - 1, 0), at + 1)
+    return round(float(np.interp(limit, values[around], steps[around])), 1)

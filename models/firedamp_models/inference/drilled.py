@@ -6,13 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask, chunks
+from firedamp_models.messages import FiredampError
+
+WIDEST_IN_DEGREES = 10.0  # no coalfield is wider, and no mine is so few metres across
 
 
 @dataclass(frozen=True, eq=False)
-class Drilled:
+class Locations:
     holes: Array  # east and north
-    radius: float  # ground within this distance of a hole is in domain
-    spacing: float  # from a typical measuring site to the nearest other one
+
+    @classmethod
+    def of(cls, points: Array) -> "Locations":
+        """Each once, without those that lack a coordinate."""
+        return Locations(np.unique(points[~np.isnan(points).any(axis=1)], axis=0))
+
+    def __len__(self) -> int:
+        return len(self.holes)
 
     @cached_property
     def _expanded(self) -> tuple[Array, Array]:
@@ -23,6 +32,8 @@ class Drilled:
 
     def distance(self, points: Array) -> Array:
         """To the nearest hole."""
+        if not len(self):
+            return np.full(len(points), np.inf)
         centre, expanded = self._expanded
         offsets = points - centre
         squared = (offsets * offsets).sum(axis=1)
@@ -31,9 +42,24 @@ class Drilled:
             squared[rows] += (padded[rows] @ expanded).min(axis=1)
         return np.sqrt(np.abs(squared))
 
+
+@dataclass(frozen=True, eq=False)
+class Drilled(Locations):
+    radius: float  # ground within this distance of a hole is in domain
+    spacing: float  # from a typical measuring site to the nearest other one
+
     def excess(self, points: Array) -> Array:
         """How far each point lies past the radius, in radii. A gap is 0."""
         return np.fmax(self.distance(points) / self.radius - 1, 0.0)
 
     def covers(self, points: Array) -> Mask:
         return self.excess(points) == 0
+
+
+def refuse_degrees(points: Array) -> None:
+    """Most of the points decide, so that a mistyped one does not. Whole numbers are a grid's."""
+    points = points[~np.isnan(points).any(axis=1)]
+    if points.size and (points % 1).any():
+        low, middle, high = np.quantile(points, [0.1, 0.5, 0.9], axis=0)
+        if np.abs(middle).max() <= 180 and 0 < (high - low).max() < WIDEST_IN_DEGREES:
+            raise FiredampError("coordinates_in_degrees", east=middle[0], north=middle[1])

@@ -8,7 +8,7 @@ from firedamp_models.arrays import Array, Indices, chunks
 from firedamp_models.inference.kernel import Kernel
 from firedamp_models.inference.predictor import Predictor
 from firedamp_models.inference.rows import Rows
-from firedamp_models.inference.sensitivity import answer_ranges
+from firedamp_models.inference.sensitivity import answers_if_measured
 from firedamp_models.inference.shapley import coalitions
 
 SIMILAR_CASES = 3
@@ -25,12 +25,11 @@ class Explanation(NamedTuple):
 def explain(predictor: Predictor, rows: Rows) -> Explanation:
     typical = predictor.factors.typical[None]
     baseline = float(predictor.answer(typical, None)[0])
-    every_row = np.arange(len(rows.filled))
     return Explanation(
         baseline,
         _contributions(predictor, rows, baseline),
         _similar_cases(predictor, rows),
-        *answer_ranges(predictor, rows, every_row, rows.ranges),
+        *answers_if_measured(predictor, rows),
     )
 
 

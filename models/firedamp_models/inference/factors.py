@@ -102,6 +102,11 @@ class Factors:
         return np.array([bool(factor.levels) for factor in self.each])
 
     @cached_property
+    def varies(self) -> Mask:
+        """All but constants, and categories with one level."""
+        return self.high > self.low + self.is_category
+
+    @cached_property
     def categories(self) -> Indices:
         return np.flatnonzero(self.is_category)
 

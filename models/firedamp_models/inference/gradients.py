@@ -1,4 +1,4 @@
-"""How surely each seam's gradient with depth is known, from its own rows and the other seams'."""
+"""Each seam's gradient with depth and its interval, from its own rows and the other seams'."""
 
 from collections.abc import Sequence
 from statistics import NormalDist
@@ -12,15 +12,16 @@ ONE_HOLE_M = 5.0  # samples this close in level may be of one borehole, and then
 BORROWED_ROWS = 4.0  # a seam's scatter starts from that of all seams, as if seen on so many rows
 
 
-def gradient_intervals(seams: Sequence[tuple[Array, Array]]) -> Array:
-    """(seams, 2) for each seam's levels and measurements; NaN if no seam shows a gradient.
+def gradients(seams: Sequence[tuple[Array, Array]]) -> Array:
+    """(seams, 3): each gradient and its bounds, from a seam's levels and measurements. They are NaN
+    if no seam shows a gradient.
 
     Each least-squares gradient is shrunk toward the others. How far seams differ is itself unsure,
     so the result is averaged over that spread, weighted by its restricted likelihood.
     """
     slope, information, squares, freedom, clustered = np.array([_line(*seam) for seam in seams]).T
     if freedom.sum() < 1 or not information.any():
-        return np.full((len(seams), 2), np.nan)
+        return np.full((len(seams), 3), np.nan)
     scatter = (squares + BORROWED_ROWS * squares.sum() / freedom.sum()) / (freedom + BORROWED_ROWS)
     known = information > 0
     variance = np.maximum(scatter[known] / information[known], clustered[known]) + 1e-18
@@ -41,7 +42,7 @@ def gradient_intervals(seams: Sequence[tuple[Array, Array]]) -> Array:
     spread = (1 - own) * between + (1 - own) ** 2 / total + (means - mean) ** 2
     degrees = np.minimum(freedom + BORROWED_ROWS, freedom.sum())
     half_width = _student(degrees) * np.sqrt((chance * spread).sum(axis=0))
-    return np.column_stack([mean - half_width, mean + half_width])
+    return np.column_stack([mean, mean - half_width, mean + half_width])
 
 
 def _line(level: Array, value: Array) -> tuple[float, float, float, float, float]:

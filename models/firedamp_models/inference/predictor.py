@@ -14,7 +14,7 @@ from firedamp_models.inference.intervals import LEVEL, Clearance, Intervals
 from firedamp_models.inference.kelm import Kelm
 from firedamp_models.inference.rows import Rows
 
-PROBABILITY_DECIMALS = 4
+DECIMALS, PROBABILITY_DECIMALS = 3, 4
 SEPTILES = np.array([-1.58, -0.8, -0.37, 0.0, 0.37, 0.8, 1.58])  # a normal's mean in each seventh
 WIDENING = 1.0  # one training range beyond the edge, an interval is at least twice as wide
 
@@ -91,6 +91,11 @@ class Estimates(NamedTuple):
     upper: Array
     scale: Array  # of each row's error
 
+    def as_shown(self) -> "Estimates":
+        """A limit is judged on the digits that a reply shows."""
+        value, lower, upper = np.array(self[:3]).round(DECIMALS)
+        return Estimates(value, lower, upper, self.scale)
+
 
 @dataclass(frozen=True, eq=False)
 class Regressor(Predictor):
@@ -135,7 +140,17 @@ class Regressor(Predictor):
             scale *= 1 + WIDENING * beyond.sum(axis=1)
             scale += beyond @ (intervals.sensitivity * self.factors.span) / (quantile or 1.0)
             score += self.added_trend(rows.excess)
-        value, (down, up) = self.link(score), intervals.skew
+        return self._bounded(score, scale, quantile)
+
+    def estimate_at(self, complete: Array) -> Estimates:
+        """For rows that are known to have no gap and to be in domain."""
+        similarity = np.ones(len(complete)) if self.intervals.novelty else None
+        score = self.score(complete, similarity)
+        scale = self.intervals.scale(score, similarity, None)
+        return self._bounded(score, scale, self.intervals.quantile(LEVEL))
+
+    def _bounded(self, score: Array, scale: Array, quantile: float) -> Estimates:
+        value, (down, up) = self.link(score), self.intervals.skew
         lower = self.link(value - scale * (quantile * down))
         return Estimates(value, lower, value + scale * (quantile * up), scale)
 

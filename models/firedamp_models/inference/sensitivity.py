@@ -28,6 +28,24 @@ def answer_ranges(
     return low, high
 
 
+def answers_if_measured(predictor: Predictor, rows: Rows) -> tuple[Array, Array]:
+    """The lowest and highest answer (rows, factors) that measuring each gap could give.
+
+    Each value is asked anew, since it also changes what the row's other gaps are filled with.
+    """
+    factors, (lows, highs) = predictor.factors, rows.ranges
+    low, high = np.full((2, *rows.x.shape), np.nan)
+    for factor in np.flatnonzero(rows.gaps.any(axis=0)).tolist():
+        incomplete = np.flatnonzero(rows.gaps[:, factor])
+        for at in (incomplete[chunk] for chunk in chunks(len(incomplete), STEPS * len(factors))):
+            values = _grid(factors, factor, lows[at], highs[at])
+            x = np.repeat(rows.x[at], values.shape[1], axis=0)
+            x[:, factor] = values.ravel()
+            answers = predictor.predict(predictor.transform(x)).reshape(values.shape)
+            low[at, factor], high[at, factor] = answers.min(axis=1), answers.max(axis=1)
+    return low, high
+
+
 def highest_over_gaps(classifier: Classifier, rows: Rows, among: Indices) -> Array:
     """The highest probability for any values that a row's gaps could have."""
     return _highest(classifier, rows, among, *_possible(rows, among), rows.gaps[among])
@@ -59,7 +77,7 @@ def _highest(
         in_kernel[term.factors] = True
     for factor in np.flatnonzero(free.any(axis=0) & ~in_kernel).tolist():
         at = np.flatnonzero(free[:, factor])
-        worst[at, factor] = _peak(classifier, factor, low[at], high[at])
+        worst[at, factor] = peak(classifier, factor, low[at], high[at])
     scores, free = classifier.score(worst), free & in_kernel
     searched = np.flatnonzero(free.any(axis=1))
     for at in (searched[chunk] for chunk in chunks(len(searched), STARTS)):
@@ -67,7 +85,7 @@ def _highest(
     return classifier.link(scores + classifier.added_trend(excess))
 
 
-def _peak(predictor: Predictor, factor: int, low: Array, high: Array) -> Array:
+def peak(predictor: Predictor, factor: int, low: Array, high: Array) -> Array:
     """A piecewise-linear curve peaks at a knot or at an end of the range."""
     factors, kelm = predictor.factors, predictor.kelm
     own = kelm.knots // 2 == factor

@@ -8,7 +8,9 @@ from typing import Any, Self
 import pandas as pd
 
 from firedamp_models.artifact.card import Clearing, Scores
+from firedamp_models.inference.clearing import ClearingRules
 from firedamp_models.inference.intervals import LEVEL
+from firedamp_models.inference.measured_danger import measurements_in
 from firedamp_models.inference.predictor import Classifier
 from firedamp_models.messages import Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
@@ -83,7 +85,11 @@ def firedamp(config: TrainingConfig, table: Table, new: pd.DataFrame) -> Predict
     if not predictor.intervals.supports(LEVEL):
         return Predictions.of(predictor.predict(rows))
     estimates = predictor.estimate(rows)
-    cleared = predictor.clears(estimates, table.limit) & ~rows.out_of_domain
+    target, listed = table.task.target, table.measurements
+    # The held-out rows are not yet measured, so they keep no ground from clearing.
+    known = listed.without(set(new.index)) if listed else measurements_in(predictor, target)
+    rules = ClearingRules(predictor, [known], target, table.limits)
+    cleared = rules.clears(rows, estimates.as_shown())[0]
     return Predictions.of(
         estimates.value, lower=estimates.lower, upper=estimates.upper, cleared=cleared
     )

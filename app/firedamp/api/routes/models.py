@@ -12,6 +12,7 @@ from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
 from firedamp.api.route import LANG, MODEL, Call, Route
 from firedamp.api.routes.health import faults
+from firedamp.documents.changes import with_changes
 from firedamp.questions.registry import question_at
 from firedamp.store.versions import report_file
 from firedamp_models.artifact.card import Card, Notice
@@ -66,11 +67,12 @@ async def _card(task: Task, call: Call) -> Response:
 
 async def _report(task: Task, call: Call) -> Response:
     served = call.service.served(call.caller, task, call.query["model"])
-    served.require_model()
+    model, language = served.require_model(), call.caller.language
     try:
-        return send((served.folder / report_file(call.caller.language)).read_bytes(), "html")
+        stored = (served.folder / report_file(language)).read_bytes()
     except OSError as error:
         raise FiredampError("not_found") from error
+    return send(with_changes(stored, model, served.limits, language), "html")
 
 
 async def _catalogue(call: Call) -> Response:

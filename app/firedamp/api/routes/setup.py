@@ -17,8 +17,8 @@ from firedamp.questions.typed import FACE_FIELDS, rule_fields
 from firedamp.store.registry import Served
 from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.card import Identity
-from firedamp_models.assessments.conditions import placing_factors
 from firedamp_models.domain.fields import Task
+from firedamp_models.inference.seams import mine_and_seam
 from firedamp_models.messages import FiredampError, Language, Message
 
 RELEASE = version("firedamp")
@@ -116,7 +116,9 @@ def _offer(service: Service, task: Task, served: Served, language: Language) -> 
         Identity(**model.identity) if model else None,
         [caveat.message.text(language) for caveat in run.caveats if caveat.blocks],
         inputs,
-        [served.factor_names[at] for at in placing_factors(model)] if model else [],
+        [served.factor_names[at] for at in mine_and_seam(model.predictor.factors.each)]
+        if model
+        else [],
         _latest_versions(service, task, served.name),
     )
 

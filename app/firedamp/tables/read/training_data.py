@@ -12,6 +12,7 @@ from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import Ledger, no_such_column
 from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
+from firedamp.tables.read.training_measurements import read_measurements
 from firedamp.tables.read.training_sampling import LedgerSampling
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.artifact.card import Provenance
@@ -19,6 +20,7 @@ from firedamp_models.domain.fields import FIELDS, ID, LARGEST, OUTBURST, PRESSUR
 from firedamp_models.domain.headers import Quantity, names_another_quantity, quantity_of
 from firedamp_models.domain.levels import level_key, spellings
 from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.roles import GEOLOGY, Role, role_of
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.messages import FiredampError, Message, quoted
@@ -47,7 +49,8 @@ class TrainingData:
     ) -> None:
         self.ledgers, self.task, self.choices = ledgers, task, choices
         self.notes: list[Message] = []  # what a reader of the report should know
-        self._readers = list(map(ColumnReader, ledgers, pick_rows(ledgers, choices.where)))
+        self._picked = pick_rows(ledgers, choices.where)
+        self._readers = list(map(ColumnReader, ledgers, self._picked))
         self.target = self._named_target()
         targets = list(map(self._target, self._readers))
         self._usable = np.concatenate(list(map(self._usable_rows, self._readers, targets)))
@@ -72,6 +75,7 @@ class TrainingData:
             limits,
             sampling=list(compress(self._sampling.rows, self._usable)),
             ledgers=list(map(quoted, compress(sources, self._usable))),
+            measurements=None if task.is_classification else self._measurements(),
         )
 
     @property
@@ -105,6 +109,13 @@ class TrainingData:
             for ledger in self.ledgers
         ]
         return pd.concat(frames)
+
+    def _measurements(self) -> Measurements:
+        target = self.task.target
+        # A column of some other quantity has no limit to reach.
+        name = target.name if names_another_quantity(self.target, target) else self.target
+        pairs = zip(self.ledgers, self._picked, strict=True)
+        return Measurements.joined([read_measurements(*pair, target, name) for pair in pairs])
 
     def _named(self, text: str) -> str:
         found = [column.name for ledger in self.ledgers for column in ledger.find(text)]

@@ -1,0 +1,64 @@
+"""Every gas measurement in a training ledger, whether or not its row can be learned from."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from itertools import compress
+
+import numpy as np
+
+from firedamp.tables.read.column import Column
+from firedamp.tables.read.ledger import Ledger
+from firedamp_models.arrays import Mask
+from firedamp_models.domain.fields import EAST, NORTH, OUTBURST, PRECURSOR, ZONE, Field
+from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.measurements import LEVELS, QUANTITIES, Measurements
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.roles import Role, has_role
+from firedamp_models.domain.wording import names_danger, plain
+from firedamp_models.messages import FiredampError, quoted
+
+_LOWER_BOUND = re.compile(r"[>≥]|大于|高于|超过|不[小低]于|以上|超量程")
+
+
+def read_measurements(ledger: Ledger, picked: Mask, target: Field, name: str) -> Measurements:
+    """`name` is the target's column, which a mine may call anything."""
+    readings = Readings(ledger.rows, labels=ledger.row_names(with_file=ledger.options.shared))
+    censored = np.zeros(ledger.rows, dtype=bool)
+    for of in QUANTITIES:
+        columns = [c for c in ledger.in_use if c.field is of or (of is target and c.name == name)]
+        for column in columns:
+            values, worst, bad, _ = column.numbers(of)
+            readings.add(of, values, worst)
+            texts = {row: plain(column.cells[row]) for row in bad}
+            censored[[row for row, text in texts.items() if _LOWER_BOUND.search(text)]] = True
+            # 喷孔 may stand where the gauge's reading would have.
+            seen = np.isin(np.arange(ledger.rows), [r for r in texts if names_danger(texts[r])])
+            readings.add(PRECURSOR, readings.absent, seen.astype(float))
+    for of in (*LEVELS, EAST, NORTH, ZONE, PRECURSOR, OUTBURST):
+        for column in (column for column in ledger.in_use if column.field is of):
+            with suppress(FiredampError):  # a position that cannot be read may be any
+                readings.add(of, *column.numbers(of)[:2])
+    for role in (Role.MINE, Role.SEAM, Role.SITE):
+        if named := ledger.with_role(role):
+            readings.values[role] = named.levels()
+    if EAST.name in readings.values and NORTH.name in readings.values:
+        _locate_by_borehole(readings, ledger.with_role(Role.SITE))
+    found = Measurements.of(readings, quoted(ledger.source.name), censored)
+    return found.without(set(compress(readings.labels, ~picked)))
+
+
+def _locate_by_borehole(readings: Readings, site: Column | None) -> None:
+    """Coordinates are often typed once for a borehole. A roadway's name fixes no location."""
+    if not (site and has_role(site.name, Role.HOLE)):
+        return
+    locations = np.column_stack([readings.measured(EAST), readings.measured(NORTH)])
+    rows_of = defaultdict(list)
+    for row, (mine, hole) in enumerate(zip(readings.names(Role.MINE), site.levels(), strict=True)):
+        if hole:
+            rows_of[mine, level_key(hole, Role.HOLE)].append(row)
+    is_located = ~np.isnan(locations.sum(axis=1))
+    for rows in (rows for rows in rows_of.values() if len(rows) > 1):
+        if len(stated := {tuple(locations[row]) for row in rows if is_located[row]}) == 1:
+            locations[rows] = stated.pop()
+    readings.values[EAST.name], readings.values[NORTH.name] = locations.T
