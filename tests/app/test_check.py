@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from firedamp_models.assessments.check import Check, Trial
+from firedamp_models.assessments.check import check_model
 from firedamp_models.domain.limits import STATUTE
 from tests.support import GAS, english_words, gas_frame, outburst_frame, readings, trained
 
@@ -26,7 +26,7 @@ def test_on_fifteen_rows_it_finds_a_bias_of_one_rmse_and_spares_a_sound_model():
             new = gas_frame(15, 1000 * seed + 100 + trial)
             for bias, found in drifted.items():
                 rows = readings(*records(shifted(new, bias * model.card.validation.scores.rmse)))
-                found.append(Check([Trial(model, rows)], STATUTE).versions[0].status == "drifted")
+                found.append(check_model(model, rows, STATUTE).status == "drifted")
     assert np.mean(drifted[0]) <= 0.05
     assert np.mean(drifted[1]) >= 0.9
 

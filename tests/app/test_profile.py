@@ -15,7 +15,7 @@ from firedamp.documents.training import render_reports
 from firedamp.store.versions import Store
 from firedamp_models.assessments.profile import Profile
 from firedamp_models.domain.limits import STATUTE
-from firedamp_models.inference.gradients import gradient_intervals
+from firedamp_models.inference.gradients import gradients
 from tests.support import GAS, english_words, trained
 
 TRUTH = {"13-1": (2.0, 620), "8": (1.0, 800), "4": (1.5, 700)}  # gradient, and depth of 8 m³/t
@@ -62,7 +62,7 @@ def test_the_gradients_interval_covers_the_truth_nine_times_in_ten(count, rows):
     for _ in range(1500 // count):
         truth, depths = rng.uniform(0.008, 0.024, count), rng.uniform(300, 900, (count, rows))
         values = truth[:, None] * depths + rng.normal(0, 0.8, depths.shape)
-        lower, upper = gradient_intervals(list(zip(depths, values, strict=True))).T
+        _, lower, upper = gradients(list(zip(depths, values, strict=True))).T
         covered += list((lower <= truth) & (truth <= upper))
     assert 0.87 < np.mean(covered) < 0.94
 

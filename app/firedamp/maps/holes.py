@@ -49,7 +49,7 @@ def ground_near_danger(gas_map: GasMap, within: Geometry) -> Geometry:
     if not len(gas_map.dangerous):
         return shapely.Polygon()
     dangerous = gas_map.dangerous.round(SAME_HOLE_DECIMALS)
-    holes = np.unique(np.vstack([gas_map.sampled.round(SAME_HOLE_DECIMALS), dangerous]), axis=0)
+    holes = np.unique(gas_map.boreholes.round(SAME_HOLE_DECIMALS), axis=0)
     cells = shapely.get_parts(
         shapely.voronoi_polygons(shapely.multipoints(holes), extend_to=within)
     )

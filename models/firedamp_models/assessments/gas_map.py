@@ -72,7 +72,7 @@ class GasMap:
             danger.measurements,
         )
         boreholes, self.danger_radius = danger.boreholes(number), danger.radius
-        self.sampled, self.dangerous = boreholes.sampled.holes, boreholes.dangerous[at].holes
+        self.boreholes, self.dangerous = boreholes.holes, boreholes.holes[: boreholes.counts[at]]
         # A row that does not say which seam it is of counts only against clearing.
         dangerous = danger.dangerous[at] & danger.may_be_in(seam)
         own = danger.shown & (danger.is_in(seam) | dangerous)
@@ -97,7 +97,7 @@ class GasMap:
     @property
     def cost(self) -> int:
         """Distances worked out for one location."""
-        holes = len(self.drilled.holes) + len(self.sampled) + len(self.dangerous)
+        holes = len(self.drilled.holes) + len(self.boreholes)
         return self.regressor.cost + holes + len(self.regressor.imputer.donors.numbers)
 
     def at(self, locations: Array) -> Answers:

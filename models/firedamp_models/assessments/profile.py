@@ -170,7 +170,7 @@ class Profile:
 
     def _bands(self, rows: Array, seams: list[Seam]) -> Array:
         """The estimate and its bounds: (seams, 3, steps)."""
-        regressor, steps = self._rules.regressor, self._rules.steps
+        regressor, steps = self._rules.regressor, self._seams.steps
         asked = self._rules.at_levels(rows, np.tile(steps, (len(rows), 1)))
         if asked.has_gaps:
             # A request's gaps are filled from the nearest rows, which would make a ragged curve.
@@ -188,7 +188,7 @@ class Profile:
     def _describe(
         self, seam: Seam, row: Array, slope: Array, band: Array, clear_to: Array
     ) -> SeamProfile:
-        steps, sign, values = self._rules.steps, self._seams.sign, self._danger.values
+        steps, sign, values = self._seams.steps, self._seams.sign, self._danger.values
         if seam.top > seam.bottom:  # no sample has a level
             steps, band, slope = steps[:0], band[:, :0], slope * np.nan
         own = self._danger.shown & self._danger.is_in(seam)
@@ -207,7 +207,7 @@ class Profile:
         )
 
     def _critical(self, seam: Seam, own: Mask, at: int, band: Array, clear_to: float) -> Critical:
-        limit, steps = self.applied_limits[at], self._rules.steps[: band.shape[1]]
+        limit, steps = self.applied_limits[at], self._seams.steps[: band.shape[1]]
         near = (steps >= seam.top - NEAR_SAMPLES_M) & (steps <= seam.bottom + NEAR_SAMPLES_M)
         reaches, by, start = (_first_reaching(steps[near], curve[near], limit) for curve in band)
         over = own & (self._danger.values >= limit)
@@ -231,7 +231,7 @@ class Profile:
         ):
             return None
         row = rows[self._danger_from[rows].argmin()]
-        step = self._rules.steps[-1] - self._rules.steps[-2]
+        step = self._seams.steps[-1] - self._seams.steps[-2]
         self._stopped_by_danger |= bool(
             self._danger_from[row] <= np.fmax(clear_to + step, seam.top)
         )

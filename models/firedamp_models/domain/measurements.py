@@ -30,6 +30,7 @@ from firedamp_models.domain.roles import Role
 
 QUANTITIES = (CONTENT, PRESSURE)
 LEVELS = (DEPTH, ELEVATION)
+REACH_M = 10.0  # above a measurement; our choice, as positions so close count as one
 EVENT_REACH_M = 20.0  # above an outburst or a precursor: article 58(2)
 
 
@@ -124,7 +125,8 @@ class Measurements:
 
     def danger_from(self, level: Field) -> Array:
         """The highest that each one's danger may begin, in metres downward; -inf if anywhere."""
-        return np.fmax(self.downward(level) - EVENT_REACH_M * self.event, -np.inf)
+        reach = np.where(self.event == 1, EVENT_REACH_M, REACH_M)
+        return np.fmax(self.downward(level) - reach, -np.inf)
 
     def downward(self, level: Field) -> Array:
         """The depth, or the elevation with its sign turned, at its shallowest.

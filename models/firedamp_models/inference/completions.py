@@ -1,25 +1,28 @@
 """The plausible values of what a row leaves out, as complete rows.
 
-Each gap starts at the value where its own curve is highest, which is the worst case wherever
+Each gap starts at the value that gives the most gas by itself, which is the worst case wherever
 factors only add up. One gap at a time then takes its other values:
 
 - a number, steps across the range that its imputation allows;
-- a category, each of its levels;
-- the mine and the seam, each pair in the ledger that fits;
+- a category, the levels that give the most gas in the row's seam;
 - the coordinates, the seam's gassiest boreholes at about that level, and the ground around them.
+
+A row that then comes close to its limit gets a second, finer round.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices, chunks
 from firedamp_models.inference.predictor import Regressor
-from firedamp_models.inference.seams import Seam, Seams
+from firedamp_models.inference.seams import BySeam, Seam, Seams
 from firedamp_models.inference.sensitivity import peak
 
-STEPS = np.linspace(0, 1, 5)
+FEW_STEPS, MANY_STEPS = np.linspace(0, 1, 3), np.linspace(0, 1, 33)
+LEVELS = 3
 BOREHOLES = 4
 SAME_LEVEL_M = 50.0
 AROUND = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]) / 2  # in spacings of the boreholes
@@ -47,43 +50,54 @@ class Completions:
     def __init__(self, regressor: Regressor, seams: Seams) -> None:
         self._regressor, self._seams, factors = regressor, seams, regressor.factors
         self._coordinates = factors.coordinates.tolist() if regressor.imputer.drilled else []
-        self._numbers = [j for j in factors.numbers.tolist() if j not in self._coordinates]
-        self._categories = [j for j in factors.categories.tolist() if j not in seams.columns]
+        self._gassiest = {
+            j: BySeam(seams, (min(LEVELS, int(factors.high[j])),), partial(self._gassiest_in, j))
+            for j in factors.categories.tolist()
+        }
 
-    def of(self, gaps: Gaps) -> tuple[Indices, Array]:
+    def first_round(self, gaps: Gaps) -> tuple[Indices, Array]:
         """The completions, after the row that each is of."""
-        is_gap, start, varied = np.isnan(gaps.x), gaps.filled.copy(), list[Values]()
-        open_columns = np.logical_or.reduce(is_gap).tolist()
-        for j in (j for j in self._numbers if open_columns[j]):
-            rows = is_gap[:, j].nonzero()[0]
-            low, high = gaps.low[rows], gaps.high[rows]
-            start[rows, j] = peak(self._regressor, j, low, high)
-            steps = low[:, j, None] + STEPS * (high - low)[:, j, None]
-            varied.append(Values(rows.repeat(len(STEPS)), [j], steps.reshape(-1, 1)))
-        for j in (j for j in self._categories if open_columns[j]):
-            rows, count = is_gap[:, j].nonzero()[0], self._regressor.factors.high[j]
-            start[rows, j] = peak(self._regressor, j, gaps.low[rows], gaps.high[rows])
-            codes = np.tile(np.arange(count), len(rows))
-            varied.append(Values(rows.repeat(int(count)), [j], codes[:, None]))
-        for columns, values_of in (
-            (self._seams.columns, self._places),
-            (self._coordinates, self._holes),
-        ):
-            if any(open_columns[j] for j in columns):
-                rows = np.flatnonzero(is_gap[:, columns].any(axis=1))
-                for number in set(gaps.seams[rows].tolist()):
-                    varied += values_of(gaps, rows[gaps.seams[rows] == number], self._seams[number])
-        owners, completions = [np.arange(len(start))], [start]
-        for rows, columns, values in varied:
-            owners.append(rows)
-            completions.append(start[rows])
-            completions[-1][:, columns] = values
-        return np.concatenate(owners), np.concatenate(completions)
+        start, varied = gaps.filled.copy(), list[Values]()
+        for j, rows in self._open(gaps):
+            if j in self._gassiest:
+                codes = self._gassiest[j][gaps.seams[rows]]
+                start[rows, j] = codes[:, 0]
+                varied.append(_each(rows, j, codes[:, 1:]))
+            elif j not in self._coordinates:
+                start[rows, j] = peak(self._regressor, j, gaps.low[rows], gaps.high[rows])
+                varied.append(_each(rows, j, _steps(gaps, rows, j, FEW_STEPS)))
+        if len(rows := np.isnan(gaps.x[:, self._coordinates].sum(axis=1)).nonzero()[0]):
+            for number in set(gaps.seams[rows].tolist()):
+                varied += self._holes(gaps, rows[gaps.seams[rows] == number], self._seams[number])
+        return _completed(start, varied)
 
-    def _places(self, gaps: Gaps, rows: Indices, seam: Seam) -> Iterator[Values]:
-        columns, members = self._seams.columns, seam.members
-        places = np.where(np.isnan(members), gaps.filled[rows][:, None, columns], members)
-        yield Values(rows.repeat(len(members)), columns, places.reshape(-1, len(columns)))
+    def second_round(self, gaps: Gaps) -> tuple[Indices, Array]:
+        """From the worst of the first, which `filled` holds: finer steps, and every level."""
+        varied = []
+        for j, rows in self._open(gaps):
+            if j in self._gassiest and j not in self._seams.columns:
+                codes = np.arange(self._regressor.factors.high[j])
+                varied.append(_each(rows, j, np.tile(codes, (len(rows), 1))))
+            elif j not in (*self._gassiest, *self._coordinates):
+                varied.append(_each(rows, j, _steps(gaps, rows, j, MANY_STEPS)))
+        return _completed(gaps.filled, varied)
+
+    def _open(self, gaps: Gaps) -> Iterator[tuple[int, Indices]]:
+        """Each factor that some rows leave out, and those rows."""
+        is_gap = np.isnan(gaps.x) & self._regressor.factors.varies
+        for j in np.logical_or.reduce(is_gap).nonzero()[0].tolist():
+            yield j, is_gap[:, j].nonzero()[0]
+
+    def _gassiest_in(self, factor: int, seam: Seam) -> Array:
+        """The levels that come nearest to giving the most, at any of a few of the seam's rows."""
+        probes, codes = self._seams.probes(seam), np.arange(self._regressor.factors.high[factor])
+        count = min(LEVELS, len(codes))
+        if factor in self._seams.columns:
+            names = seam.members[:, self._seams.columns.index(factor)]
+            codes = codes if np.isnan(names).any() else np.unique(names)
+        scores = self._regressor.scores_along(probes, factor, np.tile(codes, (len(probes), 1)))
+        shortfall = scores.max(axis=1, keepdims=True) - scores
+        return np.resize(codes[np.lexsort([shortfall.mean(axis=0), shortfall.min(axis=0)])], count)
 
     def _holes(self, gaps: Gaps, rows: Indices, seam: Seam) -> Iterator[Values]:
         seams, cases, drilled = self._seams, self._seams.cases, self._regressor.imputer.drilled
@@ -97,3 +111,21 @@ class Completions:
             chosen = np.fmax(apart, SAME_LEVEL_M).argsort(axis=1, kind="stable")[:, :BOREHOLES]
             points = (holes[chosen][:, :, None] + AROUND * drilled.spacing).reshape(-1, 2)
             yield Values(some.repeat(len(points) // len(some)), self._coordinates, points)
+
+
+def _steps(gaps: Gaps, rows: Indices, factor: int, shares: Array) -> Array:
+    low, high = gaps.low[rows, factor, None], gaps.high[rows, factor, None]
+    return low + shares * (high - low)
+
+
+def _each(rows: Indices, factor: int, values: Array) -> Values:
+    return Values(rows.repeat(values.shape[1]), [factor], values.reshape(-1, 1))
+
+
+def _completed(start: Array, varied: list[Values]) -> tuple[Indices, Array]:
+    owners, completions = [np.arange(len(start))], [start]
+    for rows, columns, values in varied:
+        owners.append(rows)
+        completions.append(start[rows])
+        completions[-1][:, columns] = values
+    return np.concatenate(owners), np.concatenate(completions)

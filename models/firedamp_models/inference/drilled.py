@@ -1,5 +1,6 @@
 """Where the boreholes are. A location is in domain by its distance from them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,32 +16,28 @@ WIDEST_IN_DEGREES = 10.0  # no coalfield is wider, and no mine is so few metres 
 class Locations:
     holes: Array  # east and north
 
-    @classmethod
-    def of(cls, points: Array) -> "Locations":
-        """Each once, without those that lack a coordinate."""
-        return Locations(np.unique(points[~np.isnan(points).any(axis=1)], axis=0))
-
-    def __len__(self) -> int:
-        return len(self.holes)
-
     @cached_property
     def _expanded(self) -> tuple[Array, Array]:
-        """|x - h|² = |x|² + [x, 1] · [-2h, |h|²], about the centre so that no digit is lost."""
+        """|x - h|² = [x, 1, |x|²] · [-2h, |h|², 1], about the centre so that no digit is lost."""
         centre = self.holes.mean(axis=0)
         holes = self.holes - centre
-        return centre, np.vstack([-2 * holes.T, (holes * holes).sum(axis=1)])
+        return centre, np.vstack([-2 * holes.T, (holes * holes).sum(axis=1), np.ones(len(holes))])
+
+    def squared_distances(self, points: Array) -> Iterator[tuple[slice, Array]]:
+        """Some of the points at a time, to every hole."""
+        centre, expanded = self._expanded
+        padded = np.ones((len(points), 4))
+        padded[:, :2] = offsets = points - centre
+        padded[:, 3] = np.vecdot(offsets, offsets)
+        for rows in chunks(len(points), len(self.holes)):
+            yield rows, padded[rows] @ expanded
 
     def distance(self, points: Array) -> Array:
         """To the nearest hole."""
-        if not len(self):
-            return np.full(len(points), np.inf)
-        centre, expanded = self._expanded
-        offsets = points - centre
-        squared = (offsets * offsets).sum(axis=1)
-        padded = np.column_stack([offsets, np.ones(len(points))])
-        for rows in chunks(len(points), len(self.holes)):
-            squared[rows] += (padded[rows] @ expanded).min(axis=1)
-        return np.sqrt(np.abs(squared))
+        nearest = np.empty(len(points))
+        for rows, squared in self.squared_distances(points):
+            nearest[rows] = squared.min(axis=1)
+        return np.sqrt(np.abs(nearest))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,15 +3,15 @@
 Near means in a seam that may be the same, and
 - if the ground and the measurement both have coordinates: nearer to it than to any other borehole,
   or within half the boreholes' spacing;
-- otherwise: at its level or below. A measurement with no level may lie anywhere.
+- otherwise: from 10 m above it downward. One with no level may lie anywhere.
 
 An outburst or a precursor counts from 20 m above it downward, wherever it lies (article 58).
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,11 +25,11 @@ from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.drilled import Drilled, Locations
 from firedamp_models.inference.predictor import Predictor
+from firedamp_models.inference.rows import Rows
 from firedamp_models.inference.seams import BySeam, Seam, Seams
 
 NEARBY = "measured_danger_nearby"
 MISPLACED = 10.0  # radii beyond the drilled ground; such coordinates are an error, or another grid
-SAME_HOLE_M = 0.01
 ROWS_OF_A_MINE = 10
 
 
@@ -44,11 +44,19 @@ def measurements_in(predictor: Predictor, target: Field, source: str = "") -> Me
     return Measurements.of(readings, source)
 
 
-class Boreholes(NamedTuple):
-    """Of one seam."""
+@dataclass(frozen=True, eq=False)
+class Boreholes(Locations):
+    """Of one seam: the dangerous ones, then those of its reference rows."""
 
-    sampled: Locations  # its reference rows
-    dangerous: list[Locations]  # at each limit
+    counts: list[int]  # that are dangerous at each limit
+
+    def near_danger(self, points: Array, radius: float) -> Mask:
+        near = np.zeros((len(self.counts), len(points)), dtype=bool)
+        for rows, squared in self.squared_distances(points):
+            reach = np.maximum(squared.min(axis=1) * (1 + 1e-9), radius**2)
+            for limit, count in enumerate(self.counts):
+                near[limit, rows] = squared[:, :count].min(axis=1, initial=np.inf) <= reach
+        return near
 
 
 class MeasuredDanger:
@@ -78,21 +86,20 @@ class MeasuredDanger:
         self._tops = BySeam(seams, (2, len(self.limits), len(self.danger_from)), self._tops_in)
         self._boreholes: dict[int, Boreholes] = {}
 
-    def nearby(self, numbers: Indices, levels: Array, locations: Array | None) -> Mask:
-        """(limits, rows), for rows by their seam's number, the deepest that each of their level
-        factors may be, and their coordinates if the model takes any."""
+    def nearby(self, rows: Rows, numbers: Indices, levels: Array) -> Mask:
+        """(limits, rows), given each row's seam and the deepest that its level factors may be."""
         tops = self._tops[numbers]
-        if locations is None:
+        if not self._drilled:
             return np.logical_or.reduce(levels[:, None] >= tops[:, 0], axis=2).T
-        located = ~np.isnan(locations[:, 0] + locations[:, 1])
-        tops = np.where(located[:, None, None], tops[:, 1], tops[:, 0])
+        tops = np.where(rows.is_located[:, None, None], tops[:, 1], tops[:, 0])
         near = np.logical_or.reduce(levels[:, None] >= tops, axis=2).T
-        for number in set(numbers[located].tolist()):
-            sampled, dangerous = self.boreholes(number)
-            if len(dangerous[-1]):
-                rows = np.flatnonzero(located & (numbers == number))
-                reach = np.maximum(sampled.distance(locations[rows]) + SAME_HOLE_M, self.radius)
-                near[:, rows] |= [holes.distance(locations[rows]) <= reach for holes in dangerous]
+        for number in set(numbers[rows.is_located].tolist()):
+            holes = self.boreholes(number)
+            if holes.counts[-1]:
+                at = (rows.is_located & (numbers == number)).nonzero()[0]
+                near[:, at] |= holes.near_danger(
+                    rows.x[at][:, rows.factors.coordinates], self.radius
+                )
         return near
 
     @property
@@ -104,11 +111,17 @@ class MeasuredDanger:
     def boreholes(self, number: int) -> Boreholes:
         if number not in self._boreholes:
             seams, seam = self._seams, self._seams[number]
-            own = self.may_be_in(seam) & self.is_located
-            self._boreholes[number] = Boreholes(
-                Locations.of(seams.cases.measured[seam.rows][:, seams.factors.coordinates]),
-                [Locations.of(self.measurements.locations[own & each]) for each in self.dangerous],
-            )
+            sampled = seams.cases.measured[seam.rows][:, seams.factors.coordinates]
+            own = self.dangerous & self.may_be_in(seam) & self.is_located
+            # Each lower limit adds to the holes of the one before.
+            added = [
+                self.measurements.locations[each] for each in np.diff(own, axis=0, prepend=False)
+            ]
+            parts = [
+                np.unique(each[~np.isnan(each).any(axis=1)], axis=0) for each in (*added, sampled)
+            ]
+            counts = np.cumsum([len(each) for each in parts[:-1]]).tolist()
+            self._boreholes[number] = Boreholes(np.vstack(parts), counts)
         return self._boreholes[number]
 
     def _tops_in(self, seam: Seam) -> Array:

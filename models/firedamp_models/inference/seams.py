@@ -3,18 +3,23 @@
 A level is a depth, or else an elevation with its sign turned, so that it grows downward.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firedamp_models.arrays import Array, Indices, Mask
+from firedamp_models.arrays import Array, Indices, Mask, chunks
 from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.factors import Factor
 from firedamp_models.inference.predictor import Regressor
+
+STEPS = 80  # at least, from the shallowest measurement to a little past the deepest
+BEYOND = 0.2  # that little, in training ranges
+PROBES = 4
 
 
 def mine_and_seam(factors: Sequence[Factor]) -> list[int]:
@@ -51,19 +56,60 @@ class Seams:
         self.sign = 1.0 if self.axis is None else float(self.level_columns[self.axis].side)
         self._unseen = factors.high[self.columns]
         self._shape = tuple(self._unseen.astype(int) + 2)  # then come an unseen name and a gap
+        self._columns, self._gap = np.array(self.columns, dtype=np.intp), self._unseen + 1
+        self._strides = np.array(
+            [math.prod(self._shape[at + 1 :]) for at in range(len(self._shape))], float
+        )
+        self._telling = self._columns[self._unseen > 1]
         self.count, self._found = int(np.prod(self._shape)), dict[int, Seam]()
 
     def numbers(self, x: Array) -> Indices:
-        number = np.zeros(len(x))
-        for j, size in zip(self.columns, self._shape, strict=True):
-            number = number * size + np.fmin(x[:, j], size - 1)
-        return number.astype(np.intp)
+        codes = np.fmin(x.take(self._columns, axis=1), self._gap)
+        return (codes @ self._strides).astype(np.intp)
 
     def __getitem__(self, number: int) -> Seam:
         if number not in self._found:
             codes = np.array(np.unravel_index(number, self._shape), dtype=float)
             self._found[number] = self._seam(np.where(codes > self._unseen, np.nan, codes))
         return self._found[number]
+
+    def named(self, x: Array, among: Mask) -> Iterator[tuple[Indices, Array]]:
+        """Rows that leave out the mine or the seam, under each full name that fits, some at a time.
+        With them comes the row that each is of."""
+        if not len(self._telling):
+            return
+        rows = np.flatnonzero(among & np.isnan(x[:, self._telling]).any(axis=1))
+        numbers = self.numbers(x[rows])
+        for number in set(numbers.tolist()):
+            members, own = self[number].members, rows[numbers == number]
+            members = members[~np.isnan(members).any(axis=1)]
+            for some in (own[chunk] for chunk in chunks(len(own), len(members), 2000)):
+                completed = x[some].repeat(len(members), axis=0)
+                completed[:, self.columns] = np.tile(members, (len(some), 1))
+                if len(members):
+                    yield some.repeat(len(members)), completed
+
+    def probes(self, seam: Seam) -> Array:
+        """A few of a sampled seam's rows, with typical values in their gaps."""
+        x = self.cases.measured[seam.rows[:: math.ceil(len(seam.rows) / PROBES)]]
+        return np.where(np.isnan(x), self.factors.typical, x)
+
+    @cached_property
+    def level_range(self) -> list[float]:
+        """The shallowest and the deepest level in the training range."""
+        ends = self.factors.low[self.axis], self.factors.high[self.axis]
+        return sorted(end.item() * self.sign for end in ends)
+
+    @cached_property
+    def steps(self) -> Array:
+        """Round levels, from the shallowest reference row to a little past the deepest."""
+        top, bottom = self.level_range
+        rough = (bottom - top) * (1 + BEYOND) / STEPS
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = unit * max(size for size in (1, 2, 5) if unit * size <= rough * (1 + 1e-9))
+        last = math.ceil((bottom + BEYOND * (bottom - top)) / step)
+        multiples = np.arange(math.ceil(top / step), last + 1) * step
+        return np.unique(np.append(top, multiples.round(9).clip(top)))
 
     @cached_property
     def places(self) -> Array:
@@ -126,8 +172,8 @@ class BySeam:
         self._values, self._known = np.empty((seams.count, *shape)), np.zeros(seams.count, bool)
 
     def __getitem__(self, numbers: Indices) -> Array:
-        if np.count_nonzero(known := self._known[numbers]) < len(numbers):
+        if np.count_nonzero(known := self._known.take(numbers)) < len(numbers):
             for number in set(numbers[~known].tolist()):
                 self._values[number] = self._compute(self._seams[number])
                 self._known[number] = True
-        return self._values[numbers]
+        return self._values.take(numbers, axis=0)
