@@ -117,14 +117,17 @@ class ClearingRules:
             return np.full((len(rows.x), 1), ANYWHERE)
         levels = rows.x.take(self._level_columns, axis=1) * self._signs
         if rows.has_gaps and np.count_nonzero(gaps := np.isnan(levels)):
-            low, high = (end[:, self._level_columns] * self._signs for end in rows.plausible_ranges)
+            low, high = (
+                end[:, self._level_columns] * self._signs
+                for end in self.seams.plausible_ranges(rows)
+            )
             levels = np.where(gaps, np.maximum(low, high), levels)
             levels[gaps.all(axis=1) & ~rows.is_located] = ANYWHERE
         return levels
 
     def _worst_completions(self, rows: Rows, numbers: Indices, at: Indices) -> tuple[Array, Array]:
         """Over all that these rows' gaps may hold: the worst, and the highest to allow for."""
-        low, high = rows.plausible_ranges
+        low, high = self.seams.plausible_ranges(rows)
         gaps = Gaps(rows.x[at], rows.filled[at], low[at], high[at], numbers[at])
         worst, highest = self._worst_of(*self._completions.first_round(gaps))
         close = (highest >= CLOSE * self._limits) & (highest < self._limits)
@@ -149,7 +152,7 @@ class ClearingRules:
             start, end = last[limit, between], failed[limit, between]
             steps = np.maximum(np.linspace(start, end, SUBSTEPS, False).round(6) // 1, start).T
             last[limit, between] = self._descend(conditions[between], steps)[0][limit]
-        for owners, x in self.seams.named(conditions, np.isfinite(last).any(axis=0)):
+        for owners, x in self.seams.named(conditions, np.isfinite(last.max(axis=0))):
             np.minimum.at(last.T, owners, self.clears_down_to(x).T)
         return np.where(last >= top - NEAR_SAMPLES_M, last, -np.inf)
 

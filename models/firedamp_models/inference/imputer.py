@@ -160,13 +160,10 @@ class Imputer:
         ends = np.zeros((2, 1, len(self.factors)))
         ends[:, 0, self.factors.numbers] = np.maximum(np.abs(self.range_ends), 2.0) * [[-1], [1]]
         widened = filled + ends * spread * (1.25 + FEW_ROWS / len(self.donors.numbers))
-        lowest, highest = self._physical_bounds
-        low, high = np.where(spread > 0, np.minimum(np.maximum(widened, lowest), highest), filled)
+        fields = [field_named(name) for name in self.factors.names]
+        possible = widened.clip([f.low for f in fields], [f.high for f in fields])
+        low, high = np.where(spread > 0, possible, filled)
         return low, high
-
-    @cached_property
-    def _physical_bounds(self) -> Array:
-        return np.array([(f.low, f.high) for f in map(field_named, self.factors.names)]).T
 
     def regress(self, x: Array) -> Array:
         """Numbers filled by regression alone, which is less exact but moves smoothly."""

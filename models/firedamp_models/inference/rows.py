@@ -59,12 +59,6 @@ class Rows:
         return self.imputer.ranges(self.filled, self.spread)
 
     @cached_property
-    def plausible_ranges(self) -> tuple[Array, Array]:
-        """The wider ranges that clearing allows for, as far as the training range goes."""
-        low, high = self.imputer.possible_ranges(self.filled, self.spread)
-        return self.factors.clip(low), self.factors.clip(high)
-
-    @cached_property
     def is_located(self) -> Mask:
         stated = ~np.logical_or.reduce(self.gaps[:, self.factors.coordinates], axis=1)
         return stated & (self.imputer.drilled is not None)

@@ -16,10 +16,12 @@ from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.factors import Factor
 from firedamp_models.inference.predictor import Regressor
+from firedamp_models.inference.rows import Rows
 
 STEPS = 80  # at least, from the shallowest measurement to a little past the deepest
 BEYOND = 0.2  # that little, in training ranges
 PROBES = 4
+FEWEST_SURFACES = 10
 
 
 def mine_and_seam(factors: Sequence[Factor]) -> list[int]:
@@ -88,6 +90,26 @@ class Seams:
                 completed[:, self.columns] = np.tile(members, (len(some), 1))
                 if len(members):
                     yield some.repeat(len(members)), completed
+
+    def plausible_ranges(self, rows: Rows) -> tuple[Array, Array]:
+        """Those of the imputation. A depth and an elevation add up to the surface's elevation, so
+        either narrows the other to what the ledger's surfaces allow."""
+        low, high = rows.ranges
+        if self._surfaces is not None:
+            levels, (low, high) = list(self.level_columns), (low.copy(), high.copy())
+            ends = self._surfaces[:, None, None] - rows.x[:, levels[::-1]]
+            narrowed = ends.clip(low[:, levels], high[:, levels])
+            ranges = [low[:, levels], high[:, levels]]
+            low[:, levels], high[:, levels] = np.where(np.isnan(ends), ranges, narrowed)
+        return low, high
+
+    @cached_property
+    def _surfaces(self) -> Array | None:
+        """The lowest and the highest, if enough rows state both levels."""
+        surfaces = self.cases.measured[:, list(self.level_columns)].sum(axis=1)
+        surfaces = surfaces[~np.isnan(surfaces)]
+        known = len(self.level_columns) == 2 and len(surfaces) >= FEWEST_SURFACES
+        return np.array([surfaces.min(), surfaces.max()]) if known else None
 
     def probes(self, seam: Seam) -> Array:
         """A few of a sampled seam's rows, with typical values in their gaps."""
