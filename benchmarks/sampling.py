@@ -55,7 +55,7 @@ def answers(training, cores, underground, new, seed):
     regressor, y, card = model.predictor, new[CONTENT.name].to_numpy(), model.card.sampling
     rows = regressor.transform(encode(regressor.factors, new))
     estimates = regressor.estimate(rows)
-    cleared = regressor.clears(estimates, 8.0) & ~rows.out_of_domain
+    cleared = model.clearing_rules(STATUTE).clears(rows, estimates.as_shown())[0]
     return pd.DataFrame({
         "RMSE": (estimates.value - y) ** 2,
         "bias": estimates.value - y,

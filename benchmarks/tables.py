@@ -13,6 +13,10 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from firedamp_models.domain.fields import CONTENT
+from firedamp_models.domain.limits import STATUTE
+from firedamp_models.inference.clearing import ClearingRules
+from firedamp_models.inference.measured_danger import measurements_in
 from firedamp_training.config import TrainingConfig
 from firedamp_training.dataset import Dataset, encode
 from firedamp_training.evaluation.baselines import prepared
@@ -89,7 +93,9 @@ class Table:
             model = fit_regressor(dataset, TrainingConfig(seed=seed, **config), floor).predictor
             rows = model.transform(encode(model.factors, new))
             estimates = model.estimate(rows)
-            cleared = model.clears(estimates, 8.0) & ~rows.out_of_domain
+            # The list of measured danger holds the fold's training rows, and no others.
+            rules = ClearingRules(model, [measurements_in(model, CONTENT)], CONTENT, STATUTE)
+            cleared = rules.clears(rows, estimates.as_shown())[0]
             return np.column_stack([*estimates[:3], cleared])
 
         return self.out_of_fold(work).T

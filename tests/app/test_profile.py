@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -126,9 +127,9 @@ def test_a_condition_that_fits_nothing_is_refused(client, query, code):
     )
 
 
-def test_the_profile_opens_the_report(training):
+def test_the_report_opens_with_its_conclusion_and_then_the_profile(training):
     headings = re.findall(r"<h2>(.*?)</h2>", render_reports(*training[::-1], [])["en"])
-    assert headings[0] == "Gas content against depth"
+    assert headings[:2] == ["Conclusion", "Gas content against depth"]
     assert headings[-1] == "The search that chose this model"
 
 
@@ -150,3 +151,50 @@ def test_chinese_documents_hold_no_english(training, firedamp, client, store):
     assert {name: english_words(text) for name, text in texts.items()} == {
         name: set() for name in texts
     }
+
+
+def test_a_seam_with_no_level_gets_no_depths_and_its_dangers_are_counted():
+    unplaced = pd.DataFrame({"煤层": "9", GAS.target.name: [5.0, 6.5, 8.0, 9.5]})
+    model, evaluation = trained(GAS, pd.concat([seams(), unplaced], ignore_index=True))
+    found = profiles(model)["9"]
+    critical = found.critical[0]
+    assert (found.points, found.highest_measured, critical.over_limit) == (4, 9.5, 2)
+    assert (found.curve.position, found.gradient_per_100m.value) == ([], None)
+    assert {critical.clears_down_to, critical.estimate_reaches, critical.reaches_from} == {None}
+    assert "at or over the limit of 8 m³/t: 4." in render_reports(evaluation, model, [])["en"]
+
+
+def test_a_gradient_lies_inside_its_interval_and_a_depth_inside_its_range(training):
+    for seam, found in profiles(training[0]).items():
+        gradient, critical = found.gradient_per_100m, found.critical[0]
+        assert gradient.lower < gradient.value < gradient.upper
+        assert gradient.value == pytest.approx((gradient.lower + gradient.upper) / 2, abs=1e-3)
+        assert critical.reaches_from < critical.estimate_reaches < critical.reaches_by
+        assert critical.reaches_from < TRUTH[seam][1] < critical.reaches_by
+
+
+def test_no_depth_is_given_far_beyond_a_seams_samples():
+    frame = seams(240)
+    model = trained(GAS, frame[(frame["煤层"] != "8") | (frame.depth_m < 500)])[0]
+    found = profiles(model)["8"]
+    assert max(found.curve.estimate) > 8
+    assert (found.critical[0].estimate_reaches, found.critical[1].extrapolated) == (None, True)
+
+
+def test_a_point_off_the_chart_is_marked_with_its_value(training):
+    assert '<polygon class="off-chart"' not in render_reports(*training[::-1], [])["en"]
+    slipped = pd.DataFrame({"depth_m": [500.0], "煤层": ["8"], GAS.target.name: [50.0]})
+    model, evaluation = trained(GAS, pd.concat([seams(), slipped], ignore_index=True))
+    page = render_reports(evaluation, model, [])["en"]
+    assert re.search(r'<polygon class="off-chart".*\n.*>50</text>', page)
+    assert profiles(model)["8"].gradient_per_100m.value == pytest.approx(1, abs=0.1)
+
+
+def test_a_served_report_says_when_the_limits_have_changed(connect, shared_store, tmp_path):
+    root = shutil.copytree(shared_store, tmp_path / "changed")
+    client = connect(models=root)
+    assert "limits have changed" not in client.get("/models/gas-content/report").text
+    (root / "limits.toml").write_text("[default]\ngas_content_m3_t = 7.0\n")
+    page = client.get("/models/gas-content/report").text
+    assert page.index("Gas content from 8 to 7 m³/t") < page.index("<h2>")
+    assert "瓦斯含量由 8 改为 7" in client.get("/models/gas-content/report?lang=zh").text

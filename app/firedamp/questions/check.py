@@ -135,9 +135,6 @@ def _read(run: Run, source: Source, versions: int) -> Tables:
         raise FiredampError("no_factor_columns", factors=run.served.factor_names, headers=headers)
     if target.name not in tables.readings[ROWS].values:
         raise FiredampError("nothing_measured", field=target.name)
-    if tables.ids and not (readings := tables.readings[ROWS]).labels:
-        named = enumerate(tables.ids.values, 1)
-        readings.labels = [f"row {n}" if id_ is None else f"{id_} (row {n})" for n, id_ in named]
     run.expect_work([tables.readings[ROWS]] * versions)
     return tables
 

@@ -83,13 +83,13 @@ class Limits:
 
     def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
-        trips_from, clears_under = self._by_zone[field].take(_ZONES.searchsorted(zone), axis=1)
+        trips_from, clears_under = self._by_zone[field.name].take(_ZONES.searchsorted(zone), 1)
         return trips_from, clears_under
 
     @cached_property
-    def _by_zone(self) -> dict[Field, Array]:
-        """Outside a structural zone, inside one, and unstated."""
-        both = {each: self.both(each) for each in (CONTENT, PRESSURE)}
+    def _by_zone(self) -> dict[str, Array]:
+        """Outside a structural zone, inside one, and unstated. By name, which pickles."""
+        both = {each.name: self.both(each) for each in (CONTENT, PRESSURE)}
         return {f: np.array([[out, in_, out], [out, in_, in_]]) for f, (out, in_) in both.items()}
 
 

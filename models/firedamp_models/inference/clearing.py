@@ -144,7 +144,8 @@ class ClearingRules:
 
     def clears_down_to(self, conditions: Array) -> Array:
         """(limits, rows): how far down each row clears without a break, as its level is varied.
-        It is -inf unless that comes near the seam's shallowest sample."""
+        It is -inf unless that reaches the seam's shallowest sample or, for a row that states more
+        than its seam, comes near it."""
         top, bottom = self._extents[self.seams.numbers(conditions)].T[1:3]
         steps = np.minimum(self.seams.steps, bottom[:, None].clip(self.seams.steps[0]))
         last, failed = self._descend(conditions, steps)
@@ -154,7 +155,8 @@ class ClearingRules:
             last[limit, between] = self._descend(conditions[between], steps)[0][limit]
         for owners, x in self.seams.named(conditions, np.isfinite(last.max(axis=0))):
             np.minimum.at(last.T, owners, self.clears_down_to(x).T)
-        return np.where(last >= top - NEAR_SAMPLES_M, last, -np.inf)
+        has_conditions = ~np.isnan(conditions[:, self._conditions]).all(axis=1)
+        return np.where(last >= top - NEAR_SAMPLES_M * has_conditions, last, -np.inf)
 
     def _descend(self, conditions: Array, steps: Array) -> tuple[Array, Array]:
         """Each row's last level before the first that does not clear, and that one; or -inf."""

@@ -42,8 +42,17 @@ def answers_if_measured(predictor: Predictor, rows: Rows) -> tuple[Array, Array]
             x = np.repeat(rows.x[at], values.shape[1], axis=0)
             x[:, factor] = values.ravel()
             answers = predictor.predict(predictor.transform(x)).reshape(values.shape)
-            low[at, factor], high[at, factor] = answers.min(axis=1), answers.max(axis=1)
-    return low, high
+            slack = np.zeros(answers.shape)
+            if not factors.is_category[factor]:  # fills jump, so a peak may hide between two steps
+                slack = _curvature(answers) * (rows.gaps[at].sum(axis=1, keepdims=True) > 1)
+            low[at, factor] = (answers - slack).min(axis=1)
+            high[at, factor] = (answers + slack).max(axis=1)
+    least, most = predictor.link(np.array([-np.inf, np.inf]))
+    return low.clip(least, most), high.clip(least, most)
+
+
+def _curvature(values: Array) -> Array:
+    return np.pad(np.abs(np.diff(values, 2)), ((0, 0), (1, 1)), mode="edge")
 
 
 def highest_over_gaps(classifier: Classifier, rows: Rows, among: Indices) -> Array:
@@ -117,8 +126,7 @@ def _ascend(predictor: Predictor, worst: Array, low: Array, high: Array, free: M
             scores = predictor.scores_along(worst[at], factor, values)
             if not predictor.factors.is_category[factor]:
                 # Where the scores bend, a peak as high as the bend may hide between two steps.
-                curvature = np.pad(np.abs(np.diff(scores, 2)), ((0, 0), (1, 1)), mode="edge")
-                slack[at, factor] = (scores + curvature).max(axis=1) - scores.max(axis=1)
+                slack[at, factor] = (scores + _curvature(scores)).max(axis=1) - scores.max(axis=1)
             higher = scores.max(axis=1) > highest[at]
             worst[at[higher], factor] = values[higher, scores[higher].argmax(axis=1)]
             highest[at[higher]] = scores[higher].max(axis=1)

@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,10 +15,13 @@ import pytest
 import shapely
 from jsonschema_rs import validate
 
-from benchmarks.fields import ORIGIN, model_of
+from benchmarks.fields import ORIGIN, model_of, plan_of
 from firedamp.questions.gas_map import map_file
+from firedamp_models.assessments.gas_map import GasMap
 from firedamp_models.domain.fields import Task
-from tests.support import ROOT, english_words
+from firedamp_models.domain.limits import STATUTE
+from firedamp_models.messages import FiredampError
+from tests.support import CASES, ROOT, english_words
 from tests.test_docs import run_example
 
 ODD_SEAM = r"<b>%%d\U+0041&"
@@ -202,3 +206,27 @@ def test_geometry_is_loaded_only_for_a_map():
     heavy = {"shapely", "ezdxf", "contourpy"}
     code = f"import sys, firedamp.api, firedamp.cli; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
+
+
+def test_coordinates_in_degrees_are_refused(firedamp, model):
+    run = firedamp("train", "gas-content", CASES / "degrees.csv", "--models", "degrees")
+    assert (run.code, "these are degrees" in run.err) == (2, True)
+    imputer = model.predictor.imputer
+    drilled = replace(imputer.drilled, holes=imputer.drilled.holes / 1e6)
+    stored = replace(model.predictor, imputer=replace(imputer, drilled=drilled))
+    with pytest.raises(FiredampError, match="degrees"):
+        GasMap(replace(model, predictor=stored), STATUTE, {})
+
+
+def test_geojson_declares_a_local_grid(client):
+    name = client.get("/map/gas-content?grid=30").json()["crs"]["properties"]["name"]
+    assert name.startswith("LOCAL_CS[")
+    assert 'UNIT["metre",1]' in name
+
+
+def test_holes_over_the_limit_outside_the_boundary_are_counted(model, plan):
+    assert "points_outside" not in [warning.code for warning in plan.warnings]
+    lean = plan.holes.locations[plan.holes.highest.argmin()]
+    part = plan_of(model, shapely.Point(lean).buffer(200), nodes=30)
+    [warning] = [each for each in part.warnings if each.code == "points_outside"]
+    assert warning.details["count"] == (plan.holes.highest >= 8).sum()

@@ -1,6 +1,7 @@
 """Zones, contours and the next boreholes, against the truth and against single predictions."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import shapely
 from benchmarks.fields import ORIGIN, OUTLINE, SIZE, GasField, model_of, plan_of
 from firedamp.maps import plan as planning
 from firedamp.maps.grid import Grid
-from firedamp.maps.holes import Holes
+from firedamp.maps.holes import Holes, ground_near_danger
 from firedamp.maps.levels import levels_between, readable_step
 from firedamp.maps.options import MapOptions
 from firedamp.maps.plan import Plan
@@ -47,11 +48,7 @@ def test_a_zone_is_what_a_request_there_is_told(model, client, zone):
     told = np.array([result["limit"]["status"] for result in results])
     assert set(told[inside(plan, "below")]) == {"below"}
     assert np.mean(inside(plan, "above") == (told == "above")) > 0.998
-    guarded = plan.holes.around(plan.holes.highest >= gas_map.clears_under, OUTLINE)
-    assert (
-        inside(plan, "below")[(told == "below") & ~shapely.contains_xy(guarded, ANYWHERE)].mean()
-        > 0.97
-    )
+    assert inside(plan, "below")[told == "below"].mean() > 0.97
 
 
 def test_contours_and_zones_lie_where_the_truth_does(plan, field):
@@ -66,16 +63,19 @@ def test_contours_and_zones_lie_where_the_truth_does(plan, field):
 
 
 def test_ground_around_a_reading_over_the_limit_is_never_below(model, plan):
-    """As if the fit had smoothed a lone high reading away, so that a prediction there clears."""
+    """As if the fit had smoothed a lone high reading away, so that the estimate there is low."""
     cases = model.predictor.cases
     lean = cases.target == cases.target.min()
     pocket = replace(cases, target=np.where(lean, 8.0, cases.target))
     drawn = plan_of(replace(model, predictor=replace(model.predictor, cases=pocket)), nodes=40)
     [spot] = cases.measured[lean, :2]
-    assert inside(plan, "below", spot[None]).all() and drawn.gas_map.at(spot[None]).below.all()
+    assert (
+        inside(plan, "below", spot[None]).all() and drawn.gas_map.at(spot[None]).near_danger.all()
+    )
     assert drawn.zones["below"].distance(shapely.Point(spot)) > 0.49 * drawn.holes.spacing
     nearest = np.linalg.norm(ANYWHERE[:, None] - cases.measured[:, :2], axis=2).argmin(axis=1)
     assert inside(drawn, "uncertain", ANYWHERE[lean[nearest]]).all()
+    assert not drawn.gas_map.at(ANYWHERE[lean[nearest]]).below.any()
 
 
 def test_the_mines_own_limits_apply(model, plan):
@@ -157,9 +157,9 @@ def test_a_region_is_traced_finer_than_its_grid_and_from_inside():
 
 
 def test_holes_on_a_lattice_each_speak_for_their_square():
-    holes = holes_at([(39e6 + 100 * i, 4e6 + 100 * j) for i in range(5) for j in range(5)])
-    middle = (holes.locations == [39e6 + 200, 4e6 + 200]).all(axis=1)
-    assert holes.around(middle, holes.hull()).area == pytest.approx(100 * 100)
+    holes = np.array([(39e6 + 100 * i, 4e6 + 100 * j) for i in range(5) for j in range(5)])
+    gas_map = SimpleNamespace(boreholes=holes, dangerous=holes[[12]], danger_radius=50.0)
+    assert ground_near_danger(gas_map, holes_at(holes).hull()).area == pytest.approx(100 * 100)
 
 
 @pytest.mark.parametrize(

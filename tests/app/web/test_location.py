@@ -53,7 +53,7 @@ def test_an_estimate_says_what_decided_it_in_either_language(user):
     user.open("location")
     user.assess(**LEAN, gas_content_m3_t=9)
     user.sees("▲ At or over the limit", "Gas content: 9 m³/t", within=".banner")
-    user.assess(depth_m=530, gas_content_m3_t="")
+    user.assess(depth_m=400, gas_content_m3_t="")
     user.sees("? Uncertain", "not stated whether this is one", "or 6 m³/t in a structural zone")
     user.page.click("#language")
     user.sees("? 不确定 应按有危险对待。", "未说明此处是否位于构造带", "构造带内为 6 m³/t")
