@@ -107,8 +107,8 @@ class ModelRegistry:
         return replace(model, **self._known_beside(model)._asdict())
 
     def _known_beside(self, model: Model) -> Known:
-        """The measurements of the other quantity's model of the same name. If none is active, as
-        none is that showed no skill, its newest version's are as true."""
+        """The measurements of the other quantity's model of the same name. A model that was held
+        back for lack of skill has true measurements too, so with none active the newest counts."""
         task, name = OTHER_QUANTITY.get(model.card.task), model.card.name
         if not task or model.card.demo or not self.is_trained(task, name):
             return Known()

@@ -84,7 +84,8 @@ class Estimate(Modelled):
         if PRESSURE.name in model.predictor.factors.names:
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
-        found = model.clearing_rules(self.limits).obstacles(self.rows, estimates)
+        rules = model.clearing_rules(self.limits)
+        found = rules.obstacles(self.rows, estimates, self.readings.worst)
         obstacles, if_structural = {}, self.readings.no_row
         for code, rows in found.items():
             if np.count_nonzero(rows):

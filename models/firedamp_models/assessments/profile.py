@@ -22,7 +22,7 @@ from firedamp_models.inference.clearing import NEAR_SAMPLES_M
 from firedamp_models.inference.gradients import gradients
 from firedamp_models.inference.measured_danger import NEARBY
 from firedamp_models.inference.predictor import DECIMALS, Regressor
-from firedamp_models.inference.seams import Seam, Seams
+from firedamp_models.inference.seams import SAME_LEVEL_M, Seam, Seams
 from firedamp_models.messages import FiredampError, Message
 
 MOST_PROFILES = 2000
@@ -231,10 +231,8 @@ class Profile:
         ):
             return None
         row = rows[self._danger_from[rows].argmin()]
-        step = self._seams.steps[-1] - self._seams.steps[-2]
-        self._stopped_by_danger |= bool(
-            self._danger_from[row] <= np.fmax(clear_to + step, seam.top)
-        )
+        reach = np.fmax(clear_to, seam.top) + SAME_LEVEL_M
+        self._stopped_by_danger |= bool(self._danger_from[row] <= reach)
         return Measurement(
             found.sources[row],
             found.labels[row],

@@ -1,6 +1,6 @@
 """Whether an estimate clears. Predictions, profiles, maps, checks and validation all ask here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -21,7 +21,7 @@ WITHIN_RANGES = "limit_within_ranges"
 NEAR_SAMPLES_M = 100.0  # a profile names no level further than this from its seam's samples
 ANYWHERE = 1e9  # the level of a row that says nothing of where it lies
 STEPS_AT_ONCE, SUBSTEPS = 8, 10
-PEAKS = 6
+PEAKS = 6  # the levels above a row at which it is asked again
 CLOSE = 0.97  # of the limit; a row that reaches this is searched with more care
 ROWS_AT_ONCE = 2000  # each has up to some tens of completions
 
@@ -60,47 +60,51 @@ class ClearingRules:
             self._probed = np.append(seams.steps[seams.steps < deepest][::2], deepest)
             self._falls = BySeam(seams, (2, len(self._probed)), self._falls_in)
 
-    def obstacles(self, rows: Rows, estimates: Estimates) -> dict[str, Mask]:
-        """What keeps each row from clearing, by its code. Rows out of domain never clear either."""
-        numbers = self.seams.numbers(rows.x)
-        judged = self._judge(rows, estimates, numbers)
+    def obstacles(
+        self, rows: Rows, estimates: Estimates, worst: Mapping[str, Array] = {}
+    ) -> dict[str, Mask]:
+        """What keeps each row from clearing, by its code. Rows out of domain never clear either.
+        `worst` has the lower ends of any levels that were given as ranges."""
+        numbers, levels = self.seams.numbers(rows.x), self._deepest(rows)
+        for at, level in enumerate(self.seams.level_columns.values() if worst else ()):
+            levels[:, at] = np.fmax(levels[:, at], worst.get(level.name, np.nan) * level.side)
+        judged = self._judge(rows, estimates, numbers, levels)
         found, clear = judged.obstacles, judged.clear
         if not np.count_nonzero(clear):
             return found
         if self.seams.axis is not None:
             found["uncertain_above"] = clear & self._is_uncertain_above(rows, numbers, judged)
-        if rows.has_gaps:
+        if rows.has_gaps:  # a row that leaves out its mine or seam must clear under each name
             for owners, x in self.seams.named(rows.x, np.logical_or.reduce(clear)):
                 named = self.regressor.transform(x)
-                limits, failed = np.nonzero(
-                    ~self.clears(named, self.regressor.estimate(named).as_shown())
-                )
+                estimates = self.regressor.estimate(named).as_shown()
+                limits, failed = np.nonzero(~self.clears(named, estimates))
                 found[WITHIN_RANGES][limits, owners[failed]] = clear[limits, owners[failed]]
         return found
 
     def clears(self, rows: Rows, estimates: Estimates) -> Mask:
         return ~reduce(or_, self.obstacles(rows, estimates).values(), rows.out_of_domain)
 
-    def _judge(self, rows: Rows, estimates: Estimates, numbers: Indices) -> _Judged:
-        highest, worst, levels = self._highest(estimates), rows.filled, self._deepest(rows)
+    def _judge(self, rows: Rows, estimates: Estimates, numbers: Indices, levels: Array) -> _Judged:
+        highest, worst = self._highest(estimates), rows.filled
         is_sampled, top, bottom, sampled_to = self._extents[numbers].T
         in_domain = ~rows.out_of_domain if rows.has_out_of_domain else True
-        found = {"near_limit": highest >= self._limits, "unsampled_seam": is_sampled < in_domain}
+        unsampled = is_sampled == 0
+        found = {"near_limit": highest >= self._limits, "unsampled_seam": unsampled & in_domain}
         level = bottom
         if self.seams.axis is not None:
             on_axis = levels[:, self._axis_at]
             level = np.where(on_axis == ANYWHERE, bottom, on_axis)
             deeper = (level > sampled_to) | np.isinf(sampled_to)
-            found["deeper_than_sampled"] = deeper & (is_sampled == 1) & in_domain
+            found["deeper_than_sampled"] = deeper & ~unsampled & in_domain
             # Danger at a seam's shallowest sample may begin anywhere above it.
             np.maximum(on_axis, np.minimum(top, bottom), out=on_axis)
         found[NEARBY] = self.danger.nearby(rows, numbers, levels)
         clear = ~reduce(or_, found.values()) & in_domain
         if rows.has_gaps and np.count_nonzero(clear):
             worst = worst.copy()
-            among = np.flatnonzero(
-                clear.any(axis=0) & rows.gaps[:, rows.factors.varies].any(axis=1)
-            )
+            has_gaps = np.logical_or.reduce(rows.gaps & rows.factors.varies, axis=1)
+            among = (has_gaps & np.logical_or.reduce(clear)).nonzero()[0]
             for at in (among[chunk] for chunk in chunks(len(among), 1, ROWS_AT_ONCE)):
                 worst[at], over_gaps = self._worst_completions(rows, numbers, at)
                 highest[:, at] = np.maximum(highest[:, at], over_gaps)
@@ -167,7 +171,7 @@ class ClearingRules:
                 break
             rows = self.at_levels(conditions[going], steps[going, some])
             estimates = self.regressor.estimate(rows).as_shown()
-            judged = self._judge(rows, estimates, self.seams.numbers(rows.x))
+            judged = self._judge(rows, estimates, self.seams.numbers(rows.x), self._deepest(rows))
             clear[:, :, :-1][:, going, some] = judged.clear.reshape(len(clear), len(going), -1)
             going = going[clear[:, going, : some.stop].all(axis=2).any(axis=0)]
         padded, each = np.pad(steps, ((0, 0), (1, 1)), constant_values=-np.inf), range(len(steps))

@@ -18,13 +18,12 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Indices, chunks
 from firedamp_models.inference.predictor import Regressor
-from firedamp_models.inference.seams import BySeam, Seam, Seams
+from firedamp_models.inference.seams import SAME_LEVEL_M, BySeam, Seam, Seams
 from firedamp_models.inference.sensitivity import peak
 
 FEW_STEPS, MANY_STEPS = np.linspace(0, 1, 3), np.linspace(0, 1, 33)
 LEVELS = 3
 BOREHOLES = 4
-SAME_LEVEL_M = 50.0
 AROUND = np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]) / 2  # in spacings of the boreholes
 
 

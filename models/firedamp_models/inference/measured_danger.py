@@ -3,7 +3,8 @@
 Near means in a seam that may be the same, and
 - if the ground and the measurement both have coordinates: nearer to it than to any other borehole,
   or within half the boreholes' spacing;
-- otherwise: from 10 m above it downward. One with no level may lie anywhere.
+- otherwise: from 10 m above it downward, or 50 m if only the ground lacks coordinates.
+  One with no level may lie anywhere.
 
 An outburst or a precursor counts from 20 m above it downward, wherever it lies (article 58).
 """
@@ -19,14 +20,14 @@ from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import Field
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.measurements import REACH_M, Measurements
 from firedamp_models.domain.places import Names
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.drilled import Drilled, Locations
 from firedamp_models.inference.predictor import Predictor
 from firedamp_models.inference.rows import Rows
-from firedamp_models.inference.seams import BySeam, Seam, Seams
+from firedamp_models.inference.seams import SAME_LEVEL_M, BySeam, Seam, Seams
 
 NEARBY = "measured_danger_nearby"
 MISPLACED = 10.0  # radii beyond the drilled ground; such coordinates are an error, or another grid
@@ -128,7 +129,10 @@ class MeasuredDanger:
         """The levels from which nothing clears: for ground with no coordinates, and with them."""
         own = self.dangerous & self.may_be_in(seam)
         by_level = np.array([own, own & self.bars_by_level])[:, :, None]
-        return np.where(by_level, self.danger_from, np.inf).min(axis=3, initial=np.inf)
+        # Ground with no coordinates may lie beside any borehole at about its level.
+        beside = self.danger_from - (SAME_LEVEL_M - REACH_M) * self.is_located
+        tops = np.array([beside, self.danger_from])[:, None]
+        return np.where(by_level, tops, np.inf).min(axis=3, initial=np.inf)
 
     @cached_property
     def bars_by_level(self) -> Mask:

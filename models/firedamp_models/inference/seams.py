@@ -20,6 +20,7 @@ from firedamp_models.inference.rows import Rows
 
 STEPS = 80  # at least, from the shallowest measurement to a little past the deepest
 BEYOND = 0.2  # that little, in training ranges
+SAME_LEVEL_M = 50.0  # a place known only by its level may be at any borehole so near in level
 PROBES = 4
 FEWEST_SURFACES = 10
 

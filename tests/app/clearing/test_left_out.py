@@ -12,6 +12,7 @@ import pytest
 from firedamp_models.assessments.prediction import predict
 from firedamp_models.assessments.profile import Profile
 from firedamp_models.domain.limits import STATUTE
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.readings import Readings
 from firedamp_models.inference.explanation import explain
 from tests.support import GAS, LEAN, ROOT, parse_csv, readings, trained
@@ -130,6 +131,17 @@ def test_blank_coordinates_clear_where_every_place_at_that_depth_would():
         )
         found = answer(model, places)
         assert (found.cleared | ~found.assessment.in_domain)[cleared].all()
+
+
+def test_blank_coordinates_may_be_those_of_a_dangerous_hole_at_about_that_depth():
+    east, north = np.random.default_rng(0).uniform(0, 3000, (2, 80)).round()
+    frame = pd.DataFrame({"east_m": east, "north_m": north, "depth_m": 300 + east / 5})
+    model = trained(GAS, frame.assign(gas_content_m3_t=(frame.depth_m / 200).round(1)))[0]
+    hole = {"east_m": 1500, "north_m": 1500, "depth_m": 600}
+    blown = Measurements.of(readings(hole | {"gas_pressure_mpa": 2}), "pressures")
+    model = replace(model, other_measurements=(blown,))
+    assert reasons(model, depth_m=540) == reasons(model, **hole | {"north_m": 2500}) == []
+    assert reasons(model, depth_m=570) == reasons(model, **hole) == ["measured_danger_nearby"]
 
 
 def test_a_drifted_model_clears_nothing(gas_model):

@@ -103,6 +103,13 @@ def test_a_row_counts_at_its_worst_case_wherever_it_may_lie(train, ask, row, cle
     assert ask("gas-pressure", *depths) == ["" if d in clearing else NEARBY for d in depths]
 
 
+def test_a_range_of_depths_is_near_danger_by_its_lower_end(train, firedamp):
+    train("gas-pressure", with_row("潘一矿,13-1,500,>2,,,"))
+    Path("ask.csv").write_text("埋深\n440~480\n460~500\n", encoding="utf-8")
+    answers = parse_csv(firedamp("predict", "gas-pressure", "ask.csv").out)
+    assert [row["reasons"] for row in answers] == ["", NEARBY]
+
+
 def test_a_lowered_limit_finds_the_measurements_that_reach_it(train, ask):
     train("gas-pressure", with_row("潘一矿,13-1,500,,7,否,"), "--factors", "煤矿,煤层,埋深")
     assert ask("gas-pressure", 600) == [""]
