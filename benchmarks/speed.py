@@ -1,6 +1,6 @@
 """Every speed figure. All of it takes about 35 minutes.
 
-python -m benchmarks.speed [serving] [training] [growth] [width]
+python -m benchmarks.speed [serving] [training] [growth] [width] [reading]
 """
 
 import compileall
@@ -9,13 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import fitting, serving, width
+from benchmarks import fitting, reading, serving, width
 
 PARTS = {
     "serving": serving.measure,
     "training": fitting.measure,
     "growth": fitting.growth,
     "width": width.measure,
+    "reading": reading.measure,
 }
 
 if __name__ == "__main__":

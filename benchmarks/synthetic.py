@@ -90,6 +90,22 @@ def points_table(rows, seed=0):
     })  # fmt: skip
 
 
+def chinese_table(rows, holes, seed=0):
+    """As a mine keeps it: names, dates, 未测, and remarks of which some need quotation marks."""
+    rng = np.random.default_rng(seed)
+    thickness = rng.uniform(1, 7, rows).round(2).astype(str)
+    return pd.DataFrame({
+        "序号": np.arange(rows) + 1,
+        "煤矿": rng.choice(["一矿", "二矿", "东山矿"], rows),
+        "孔号": [f"补{each}" for each in rng.permutation(rows) % holes],
+        "日期": (np.datetime64("2020-01-01") + rng.integers(0, 1500, rows)).astype(str),
+        "埋深(m)": rng.uniform(300, 900, rows).round(2),
+        "煤厚(m)": np.where(rng.random(rows) < 0.05, "未测", thickness),
+        "瓦斯压力(MPa)": rng.uniform(0, 2, rows).round(2),
+        "备注": rng.choice(["", "", "正常", "无喷孔、顶钻", "封孔良好,仪器正常"], rows),
+    })  # fmt: skip
+
+
 def holes_table(rows, seams=1, seed=0):
     """Pressure by seam, depth and place."""
     rng = np.random.default_rng(seed)
