@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from firedamp.record.configuration import is_known
 from firedamp.record.kinds import ALIASES, DISTINCT, NAME, PLACES, Kind
-from firedamp.record.rows import PENDING, Cells
+from firedamp.record.rows import PENDING, RowCells
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.remembered import holds_numbers
@@ -16,7 +16,7 @@ from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.wording import NO, YES, has_words, plain
 
 
-def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterator[Cells]:
+def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
     """By header, as a letter means another column in the next file."""
     counts = Counter(column.header for column in ledger.columns)
     named = [column for text in (*options.rename, *options.units) for column in ledger.find(text)]
@@ -33,7 +33,7 @@ def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterat
             yield about | {"meaning": column.name} | unit
 
 
-def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[Cells]:
+def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
     """Not a number or a bare yes or no, which would mean something else under another header."""
     texts = _ignored_cells(ledger, options, are_names=False)
     texts += (remark_key(row_text(row.cells)) for row in ledger.ignored_rows)
@@ -43,8 +43,8 @@ def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[Cells]:
 
 
 def about_names(
-    ledgers: Sequence[Ledger], options: ReadingOptions, stored: Sequence[Sequence[Cells]]
-) -> Iterator[Cells]:
+    ledgers: Sequence[Ledger], options: ReadingOptions, stored: Sequence[Sequence[RowCells]]
+) -> Iterator[RowCells]:
     """As rows of places. `stored` has the places that each kind of entry has named."""
     for ledger in ledgers:
         yield from ({NAME: name} for name in _ignored_cells(ledger, options, are_names=True))
@@ -66,7 +66,7 @@ def _ignored_cells(ledger: Ledger, options: ReadingOptions, *, are_names: bool) 
 
 
 def _in_doubt(
-    role: str, ledgers: Sequence[Ledger], stored: Sequence[Sequence[Cells]]
+    role: str, ledgers: Sequence[Ledger], stored: Sequence[Sequence[RowCells]]
 ) -> Iterator[str]:
     """No respelling ever again holds a name of its own, so `all` takes only those in doubt."""
     sent = [

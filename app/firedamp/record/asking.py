@@ -9,7 +9,7 @@ import orjson
 from firedamp.questions.run import Run
 from firedamp.record.kinds import Kind
 from firedamp.record.places import PlaceList, Placement
-from firedamp.record.rows import PENDING, Cells, doubts_as_text
+from firedamp.record.rows import PENDING, RowCells, doubts_as_text
 from firedamp.record.snapshot import Stored
 from firedamp.record.sources import ledger_of
 from firedamp.results.replies import replies
@@ -26,7 +26,7 @@ _LABELS = dict.fromkeys(("id", "borehole", "hole", "location"), "{}")
 _LABELS |= dict.fromkeys(("depth_m", "chainage_m"), "{} m")
 
 
-def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -> list[Cells]:
+def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -> list[RowCells]:
     return [
         {RECORD_ENTRY: each.id}
         | placements[each.names_id].of(each.reading)
@@ -35,14 +35,14 @@ def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -
     ]
 
 
-def as_table(kind: Kind, rows: Sequence[Cells]) -> ResultTable:
+def as_table(kind: Kind, rows: Sequence[RowCells]) -> ResultTable:
     stated = dict.fromkeys([RECORD_ENTRY, *kind.names, *chain.from_iterable(rows)])
     headers = sorted(stated, key=lambda header: header == PENDING)
     columns = [ResultColumn(h, [row.get(h, "") for row in rows], is_input=True) for h in headers]
     return ResultTable(columns, name=kind.name)
 
 
-def readings_of(kind: Kind, rows: Sequence[Cells], run: Run, places: PlaceList) -> Readings:
+def readings_of(kind: Kind, rows: Sequence[RowCells], run: Run, places: PlaceList) -> Readings:
     if not rows:
         return Readings(0)
     options = ReadingOptions(remembered=Remembered(names=places.understood))
@@ -57,7 +57,7 @@ def readings_of(kind: Kind, rows: Sequence[Cells], run: Run, places: PlaceList) 
     return readings
 
 
-def _label(row: Cells) -> str:
+def _label(row: RowCells) -> str:
     """Not by its entry, so that the same rows give the same board in any record."""
     return next((form.format(row[name]) for name, form in _LABELS.items() if name in row), "?")
 

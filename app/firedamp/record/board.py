@@ -19,7 +19,7 @@ from firedamp.record.joining import joined, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
-from firedamp.record.rows import Cells, Entry
+from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.snapshot import Head, Snapshot, Touched
 from firedamp.record.writing import Outcome
@@ -40,7 +40,7 @@ class Board:
         self.placements: dict[Kind, dict[int, Placement]] = {}
         self.views: dict[tuple[Head, Language], BoardView] = {}
         self._pending: list[Entry] = []
-        self._untested: dict[Place, Cells] = {}
+        self._untested: dict[Place, RowCells] = {}
         self._has_sections = False
         self._joined: dict[Group, dict[Language, dict[Place, dict[str, Any]]]] = {}
 
@@ -167,7 +167,7 @@ class Board:
             groups = {self.faces.group_of[place] for place in places}
             return {"faces": self._faces(groups, language), "sections": [], "units": []}
 
-        def near(names: Cells) -> bool:
+        def near(names: RowCells) -> bool:
             return any(may_be(place, key_of(names, FACES.names)) for place in places)
 
         groups = {g for g in self._groups if any(may_be(p, face) for p in places for face in g)}

@@ -8,7 +8,7 @@ from firedamp.questions.run import Run
 from firedamp.record.keys import User
 from firedamp.record.kinds import KINDS, POINTS, Kind
 from firedamp.record.places import PlaceList
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp.tables.read.remembered import Remembered
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
@@ -20,8 +20,8 @@ from firedamp_models.domain.units import folded
 class Configuration:
     at: str = ""  # when it last changed
     users: Mapping[str, User] = field(default_factory=dict)  # by the digest of the key
-    answers: Sequence[Cells] = ()
-    listed: Sequence[Cells] = ()
+    answers: Sequence[RowCells] = ()
+    listed: Sequence[RowCells] = ()
     limits: Mapping[str, tuple[str, Limits]] = field(default_factory=dict)  # by name; since when
 
     @cached_property

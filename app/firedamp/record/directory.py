@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from firedamp.record.kinds import Kind
 from firedamp.record.places import PlaceList, key_of
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp_models.domain.places import Place
 
 Spelling: TypeAlias = tuple[str | None, ...]  # each of a kind's names, as typed
@@ -22,16 +22,16 @@ class Directory:
         self.ids[kind, spelling] = at
         self.at_place[kind, self.placed(kind, spelling)[0]].append(at)
 
-    def _placed(self, kind: Kind, spelling: Spelling) -> tuple[Place, Cells]:
+    def _placed(self, kind: Kind, spelling: Spelling) -> tuple[Place, RowCells]:
         """The place, and the layout that the list of places gives it."""
         names = names_of(kind, spelling)
         found = self.places.placement(kind, names)
         return key_of(names | found.names, kind.names), found.layout
 
 
-def spelling_of(kind: Kind, reading: Cells) -> Spelling:
+def spelling_of(kind: Kind, reading: RowCells) -> Spelling:
     return tuple(map(reading.get, kind.names))
 
 
-def names_of(kind: Kind, spelling: Spelling) -> Cells:
+def names_of(kind: Kind, spelling: Spelling) -> RowCells:
     return {name: text for name, text in zip(kind.names, spelling, strict=True) if text}

@@ -14,7 +14,7 @@ from firedamp.questions.run import Run
 from firedamp.record.asking import ledger_rows, readings_of
 from firedamp.record.kinds import FACES
 from firedamp.record.places import PlaceList, Placement
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp.record.saved_pasts import SavedPasts
 from firedamp.record.snapshot import Snapshot
 from firedamp.store.registry import Served
@@ -107,7 +107,7 @@ class RecordedFaces:
 
     def rows(
         self, group: Iterable[Place], snapshot: Snapshot, pasts: Mapping[Place, Past]
-    ) -> list[Cells]:
+    ) -> list[RowCells]:
         rows = []
         for face in group:
             after = pasts[face].until if face in pasts else None

@@ -8,7 +8,7 @@ from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of, results_of
 from firedamp.record.board import Board
 from firedamp.record.kinds import FACES
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.face.faces import Faces, FollowedFace
@@ -20,7 +20,7 @@ from firedamp_models.messages import FiredampError, Language
 _WORST_FIRST = ["danger", "undetermined", CLEARED]
 
 
-def history(board: Board, names: Cells, language: Language) -> dict[str, Any]:
+def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]:
     """`face` is as on the board. Each step has the verdict of the face's own tests."""
     wanted = board.listed.key(FACES, names)
     fitting = [
@@ -44,7 +44,7 @@ def history(board: Board, names: Cells, language: Language) -> dict[str, Any]:
 
 
 def _steps(
-    face: FollowedFace, faces: Faces, rows: list[Cells], results: list[dict[str, Any]]
+    face: FollowedFace, faces: Faces, rows: list[RowCells], results: list[dict[str, Any]]
 ) -> Iterator[dict[str, Any]]:
     before = None
     values = {i.name: faces.readings.numbers(i, worst=True) for i in faces.indices.rules.indices}

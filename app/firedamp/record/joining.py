@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.region import CLEARED, DANGER, FaceAt, Region
 from firedamp_models.domain.calendar import certain_day
@@ -42,7 +42,7 @@ def joined(
     return face
 
 
-def untested(names: Cells, language: Language) -> dict[str, Any]:
+def untested(names: RowCells, language: Language) -> dict[str, Any]:
     """A face that is only listed. Article 75: ground with no prediction may not be driven."""
     unknown = ("chainage_m", "allowed_to_m", "last_test", "causes", "unread_cells")
     return {

@@ -8,7 +8,7 @@ from functools import cache
 from firedamp.record.change import Change
 from firedamp.record.directory import spelling_of
 from firedamp.record.kinds import Kind
-from firedamp.record.rows import Cells, Doubt, Entry, Row, Why, doubts_as_text
+from firedamp.record.rows import Doubt, Entry, Row, RowCells, Why, doubts_as_text
 from firedamp_models.domain.places import Place
 
 _OF_THE_MOMENT = (Why.CHANGED, Why.FUTURE_DATE)  # doubts that are not in a row's cells
@@ -26,7 +26,7 @@ class Matcher:
     def __init__(self, kind: Kind, change: Change) -> None:
         self._kind, self._change, self._directory = kind, change, change.directory
 
-    def _place(self, reading: Cells) -> Place:
+    def _place(self, reading: RowCells) -> Place:
         return self._directory.placed(self._kind, spelling_of(self._kind, reading))[0]
 
     def _content(self, row: Row) -> Hashable:

@@ -16,7 +16,7 @@ from firedamp.record.kinds import (
     UNITS,
     Kind,
 )
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name
@@ -28,15 +28,15 @@ from firedamp_models.domain.wording import YES, plain
 class Placement(NamedTuple):
     """Of all the rows that spell their place alike."""
 
-    names: Cells
-    layout: Cells
+    names: RowCells
+    layout: RowCells
 
-    def of(self, reading: Cells) -> Cells:
+    def of(self, reading: RowCells) -> RowCells:
         return self.layout | reading | self.names
 
 
 class PlaceList:
-    def __init__(self, rows: Sequence[Cells]) -> None:
+    def __init__(self, rows: Sequence[RowCells]) -> None:
         self.same = defaultdict[Role | None, list[tuple[str, str]]](list)
         self.distinct: list[str] = []
         self.understood: set[str] = set()
@@ -52,16 +52,16 @@ class PlaceList:
                 map(remark_key, [*odd, *([own, *others] if NAME in row else ())])
             )
         self.listed = [row | self._renamed(row) for row in rows]
-        self._by_name = defaultdict[tuple[str, Place], list[Cells]](list)
+        self._by_name = defaultdict[tuple[str, Place], list[RowCells]](list)
         for row in self.listed:
             for name in row.keys() & {"face", "unit"}:
                 self._by_name[name, key_of(row, [name])].append(row)
 
-    def _renamed(self, names: Cells) -> Cells:
+    def _renamed(self, names: RowCells) -> RowCells:
         roles = (Role(name) for name in PLACES.names if name in names)
         return {str(r): renamed(names[r], r, self.same.get(r, ())) for r in roles}
 
-    def placement(self, kind: Kind, names: Cells) -> Placement:
+    def placement(self, kind: Kind, names: RowCells) -> Placement:
         """A face or a unit takes what all the listed places that fit it agree on."""
         if kind is PLACES:
             return Placement({}, {})
@@ -75,13 +75,13 @@ class PlaceList:
         layout = {name: agreed.pop(name) for name in LAYOUT if name in agreed}
         return Placement(agreed | names, layout)
 
-    def key(self, kind: Kind, names: Cells, columns: Iterable[str] = FACES.names) -> Place:
+    def key(self, kind: Kind, names: RowCells, columns: Iterable[str] = FACES.names) -> Place:
         return key_of(names | self.placement(kind, names).names, columns)
 
-    def of_that_name(self, name: str, names: Cells) -> list[Cells]:
+    def of_that_name(self, name: str, names: RowCells) -> list[RowCells]:
         return self._by_name.get((name, key_of(names, [name])), [])
 
-    def placements(self, kind: Kind, spellings: Mapping[int, Cells]) -> dict[int, Placement]:
+    def placements(self, kind: Kind, spellings: Mapping[int, RowCells]) -> dict[int, Placement]:
         """Each name gets one spelling, so that no result depends on how often each was typed."""
         found = {at: self.placement(kind, names) for at, names in spellings.items()}
         for name in kind.names:

@@ -11,7 +11,7 @@ import numpy as np
 from firedamp.record import clock
 from firedamp.record.face_rows import keep_what_the_ledger_implies
 from firedamp.record.kinds import FACES, Kind
-from firedamp.record.rows import BAD_CELL, Cells, Doubt, Row, Why
+from firedamp.record.rows import BAD_CELL, Doubt, Row, RowCells, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
 from firedamp.tables.read.parsed_ledger import ParsedLedger
@@ -64,7 +64,7 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     return [*rows, *_notes(parsed, source)]
 
 
-def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[Cells]:
+def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[RowCells]:
     found = [
         dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)
     ]

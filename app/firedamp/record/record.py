@@ -19,7 +19,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import Kind
 from firedamp.record.location import Location
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import Cells, Entry
+from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_listed
 from firedamp.record.snapshot import Head, Snapshot
 from firedamp.record.sources import Import
@@ -142,7 +142,7 @@ class Record:
             board = Board.of(snapshot, limits_log.in_force_at(snapshot, in_force))
             return board.chosen(shown, language) if shown else board.view(language)
 
-    def history(self, in_force: InForce, names: Cells, language: Language) -> dict[str, Any]:
+    def history(self, in_force: InForce, names: RowCells, language: Language) -> dict[str, Any]:
         with self.board(in_force) as board:
             return history(board, names, language)
 
@@ -152,7 +152,7 @@ class Record:
         is_current = board and board.signature == in_force.signature
         return board.views.get((head, language)) if board and is_current else None
 
-    def rows(self, kind: Kind) -> list[Cells]:
+    def rows(self, kind: Kind) -> list[RowCells]:
         """The entries that count, as the rows of a ledger. Pending ones have the key `pending`."""
         with self.snapshot() as snapshot:
             spellings = snapshot.spellings(live=True)[kind]

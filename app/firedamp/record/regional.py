@@ -14,7 +14,7 @@ from firedamp.record.asking import ledger_rows, readings_of, results_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.places import PlaceList, Placement, key_of
-from firedamp.record.rows import PENDING, Cells, Entry, Why
+from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.events import is_event
@@ -40,7 +40,7 @@ class Regional:
         listed: PlaceList,
         in_force: InForce,
     ) -> None:
-        self._listed, self.rows, self.readings = listed, dict[Kind, list[Cells]](), {}
+        self._listed, self.rows, self.readings = listed, dict[Kind, list[RowCells]](), {}
         self._answers: dict[Question, Answer] = {}
         for question in (SECTION, DRAINAGE):
             run = Run(question, in_force.served[question], options={"distinct": listed.distinct})
@@ -59,7 +59,7 @@ class Regional:
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
         return results_of(self._answers[question], language) if question in self._answers else []
 
-    def region(self, faces: Mapping[Place, Cells], pending: Sequence[Entry]) -> Region:
+    def region(self, faces: Mapping[Place, RowCells], pending: Sequence[Entry]) -> Region:
         """Each kind's rows count as one file, as its export does."""
         pending_places = [entry.reading for entry in pending if entry.kind == PLACES.name]
         tables = [list(faces.values()), self._listed.listed, *self.rows.values(), pending_places]
@@ -107,13 +107,13 @@ class Regional:
         return found
 
 
-def _place(names: Cells) -> Place:
+def _place(names: RowCells) -> Place:
     return key_of(names, FACES.names)
 
 
-def _outburst(row: Cells) -> LoggedOutburst:
+def _outburst(row: RowCells) -> LoggedOutburst:
     return LoggedOutburst(_place(row), level_key(row.get("location", ""), None), _day(row))
 
 
-def _day(row: Cells) -> int | None:
+def _day(row: RowCells) -> int | None:
     return certain_day(row.get("date", ""))

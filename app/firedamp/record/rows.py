@@ -10,7 +10,7 @@ import orjson
 from firedamp_models.assessments.face.resume import position_of
 from firedamp_models.messages import Message, quoted
 
-Cells: TypeAlias = dict[str, Any]  # by header; none is blank
+RowCells: TypeAlias = dict[str, Any]  # by header; none is blank
 BAD_CELL = "#VALUE!"
 PENDING = "pending"  # an export's column for the doubts, which no reader understands
 
@@ -44,8 +44,8 @@ class Doubt(NamedTuple):
 class Row:
     """The reading is itself a ledger's row, which needs no other row and no option to be read."""
 
-    cells: Cells
-    reading: Cells
+    cells: RowCells
+    reading: RowCells
     doubts: list[Doubt] = field(default_factory=list)
     source: str | None = None
     line: int | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, Self
 
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp.tables.read.ledger import ReadingOptions
 from firedamp_models.messages import Fault, FiredampError, Message
 
@@ -16,7 +16,7 @@ LONGEST_REASON = 1000
 @dataclass
 class Settlement:
     options: ReadingOptions = field(default_factory=ReadingOptions)
-    cells: Cells = field(default_factory=dict)  # each corrects or adds one; None takes one away
+    cells: RowCells = field(default_factory=dict)  # each corrects or adds one; None takes one away
     replace: bool | None = None  # whether a changed row takes the earlier one's place
     reason: str = ""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from firedamp.record import clock
 from firedamp.record.kinds import STORED_KINDS
-from firedamp.record.rows import Cells, Doubt, Entry, Row, Why
+from firedamp.record.rows import Doubt, Entry, Row, RowCells, Why
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.inspection import first_few
 from firedamp_models.domain.calendar import certain_day, one_day
@@ -34,13 +34,13 @@ class Filter:
     def __bool__(self) -> bool:
         return bool(self._wanted or self.days)
 
-    def fits(self, row: Cells) -> bool:
+    def fits(self, row: RowCells) -> bool:
         day = self.days and certain_day(row.get("date") or "")
         if self.days and day and not self.days[0] <= day <= self.days[1]:
             return False
         return all(_key(name, row.get(name)) in keys for name, keys in self._wanted.items())
 
-    def check_names(self, rows: Iterable[Cells]) -> None:
+    def check_names(self, rows: Iterable[RowCells]) -> None:
         """A misspelt name would silently leave its rows out."""
         listed = list(rows)
         for name in (name for name in self._wanted if role_of(name)):

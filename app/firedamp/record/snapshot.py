@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Executable, and_, bindparam, exists, func, or
 from firedamp.record.configuration import Configuration
 from firedamp.record.keys import KeyRole, User
 from firedamp.record.kinds import ANSWERS, PLACES, STORED_KINDS, Kind
-from firedamp.record.rows import Cells, Doubt, Entry, doubts_from
+from firedamp.record.rows import Doubt, Entry, RowCells, doubts_from
 from firedamp.record.schema import changes, entries, keys, limits, names, voids
 from firedamp_models.domain.limits import Limits
 
@@ -34,7 +34,7 @@ class Stored(NamedTuple):
 
     id: int
     names_id: int
-    reading: Cells
+    reading: RowCells
     doubts: list[Doubt]
 
 
@@ -94,7 +94,7 @@ class Snapshot:
         return self.connection.scalar(_TIME_OF, {"id": earlier.id}) == earlier.at
 
     def configuration(self) -> Configuration:
-        def readings(kind: Kind) -> list[Cells]:
+        def readings(kind: Kind) -> list[RowCells]:
             return [row.reading for row in self.of_kind(kind) if not row.doubts]
 
         in_force = select(limits).order_by(limits.c.since)
@@ -110,9 +110,9 @@ class Snapshot:
     def keys_in_use(self) -> Any:
         return self._rows(select(keys).where(keys.c.removed_at.is_(None)).order_by(keys.c.added_at))
 
-    def spellings(self, *, live: bool, after: int = 0) -> dict[Kind, dict[int, Cells]]:
+    def spellings(self, *, live: bool, after: int = 0) -> dict[Kind, dict[int, RowCells]]:
         """Each kind's places, as they were typed."""
-        query, found = select(names), defaultdict[Kind, dict[int, Cells]](dict)
+        query, found = select(names), defaultdict[Kind, dict[int, RowCells]](dict)
         if live:
             query = query.where(exists().where(e.names_id == names.c.id, _IS_LIVE))
         for at, kind, text in self._rows(query.where(names.c.id > after).order_by(names.c.id)):

@@ -11,9 +11,10 @@ from firedamp.questions.run import File
 from firedamp.record.configuration import Configuration
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, PLACES, POINTS, SPELLING, Kind
-from firedamp.record.rows import Cells
+from firedamp.record.rows import RowCells
 from firedamp.store.registry import Served
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Layout
 from firedamp.tables.read.ledger import Ledger, ReadingOptions, Source, read_ledgers
 from firedamp.tables.read.parsed_ledger import ParsedLedger, how_to_settle
@@ -79,19 +80,19 @@ class Import(NamedTuple):
 
 
 def ledger_of(
-    rows: Sequence[Cells],
+    rows: Sequence[RowCells],
     options: ReadingOptions,
     expected: Sequence[str] = (),
     lines: Sequence[int] = (),
 ) -> Ledger:
     headers = list(dict.fromkeys(chain(*rows)))
-    columns = [[row.get(header, "") for row in rows] for header in headers]
+    columns = [Cells.of(row.get(header, "") for row in rows) for header in headers]
     numbered = list(lines or range(1, len(rows) + 1))
     layout = Layout("", headers, list(range(len(headers))), columns, numbered)
     return Ledger(layout, Source("", is_workbook=False), replace(options, reread=True), expected)
 
 
-def _cells_of(row: Mapping[str, Any]) -> Cells:
+def _cells_of(row: Mapping[str, Any]) -> RowCells:
     return {key: _cell(value) for key, value in row.items() if value is not None}
 
 

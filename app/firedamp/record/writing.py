@@ -16,7 +16,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import ANSWERS, KINDS, PLACES, STORED_KINDS, Kind
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import Cells, Entry, Row, Why
+from firedamp.record.rows import Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
@@ -101,7 +101,7 @@ class Writer:
         self._add_facts(PLACES, named, self.configuration.listed)
         self._read_pending_again(sheets=options.settled)
 
-    def _add_facts(self, kind: Kind, facts: list[Cells], known: Iterable[Cells]) -> None:
+    def _add_facts(self, kind: Kind, facts: list[RowCells], known: Iterable[RowCells]) -> None:
         had = {frozenset(each.items()) for each in known}
         new = {key: each for each in facts if (key := frozenset(each.items())) not in had}
         self.change.add(kind, [Row(each, each) for each in new.values()])
@@ -127,7 +127,7 @@ class Writer:
                     better[entry] = _in_place_of(entry, row)
             self._succeed(KINDS[name], better, READ_AGAIN)
 
-    def _parse(self, kind: Kind, rows: list[Cells], options: ReadingOptions) -> ParsedLedger:
+    def _parse(self, kind: Kind, rows: list[RowCells], options: ReadingOptions) -> ParsedLedger:
         return Import.of_rows(kind, rows, options, self.configuration, self._in_force).ledgers[0]
 
     def _succeed(self, kind: Kind, rows: Mapping[Entry, Row], reason: str) -> dict[int, Row]:
@@ -179,7 +179,7 @@ def _says_anything(row: Row) -> bool:
     return bool(row.reading) or any(doubt.why != Why.NO_PLACE for doubt in row.doubts)
 
 
-def _to_read_again(entry: Entry) -> Cells:
+def _to_read_again(entry: Entry) -> RowCells:
     """What was read, with the rest as it was typed."""
     bad = {doubt.field for doubt in entry.doubts}
     read = {name: value for name, value in entry.reading.items() if name not in bad}
@@ -187,7 +187,7 @@ def _to_read_again(entry: Entry) -> Cells:
     return {RECORD_ENTRY: entry.id} | read | rest
 
 
-def _corrected(cells: Cells, corrections: Mapping[str, Any]) -> Cells:
+def _corrected(cells: RowCells, corrections: Mapping[str, Any]) -> RowCells:
     """A correction goes by a cell's header, or else replaces every cell of its field or role."""
     meant = {_meaning(header) for header in corrections if header not in cells}
     return {h: cell for h, cell in cells.items() if _meaning(h) not in meant} | dict(corrections)
@@ -199,6 +199,6 @@ def _meaning(header: str) -> object:
     return Role.HOLE if has_role(header, Role.HOLE) else role_of(header) or header
 
 
-def _in_place_of(entry: Entry, row: Row, corrections: Cells | None = None) -> Row:
+def _in_place_of(entry: Entry, row: Row, corrections: RowCells | None = None) -> Row:
     cells = entry.cells | ({h: row.cells.get(h, "") for h in corrections or ()})
     return replace(row, cells=cells, source=entry.source, line=entry.line)

@@ -22,7 +22,7 @@ from firedamp.record.board_view import MOST_PENDING
 from firedamp.record.in_force import InForce
 from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import KINDS, PLACES, STORED_KINDS, Kind
-from firedamp.record.rows import Cells, Entry
+from firedamp.record.rows import Entry, RowCells
 from firedamp.record.settlement import OPTIONS, Settlement, reason_in
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.sources import Import
@@ -91,7 +91,7 @@ async def _list(kind: Kind, call: Call) -> Response:
             return send(content, query["format"], kind.name)
         rows = list(islice(record.listing(kind, shown, query["after"], language), count + 1))
         kept = [pair for pair in call.request.query_params.multi_items() if pair[0] != "after"]
-        page: Cells = {"rows": rows[:count], "next": None}
+        page: RowCells = {"rows": rows[:count], "next": None}
         if len(rows) > count:
             page["next"] = f"{url.path}?" + urlencode([*kept, ("after", rows[count - 1]["id"])])
         return json_response(page)
@@ -146,20 +146,20 @@ async def _add(
 
 
 async def _void(call: Call) -> Response:
-    def void(writer: "Writer", entry: Entry, said: Cells) -> "Outcome":
+    def void(writer: "Writer", entry: Entry, said: RowCells) -> "Outcome":
         return writer.void(entry, reason_in(said.get("reason")))
 
     return await _amend(call, void)
 
 
 async def _settle(call: Call) -> Response:
-    def settle(writer: "Writer", entry: Entry, said: Cells) -> "Outcome":
+    def settle(writer: "Writer", entry: Entry, said: RowCells) -> "Outcome":
         return writer.settle(entry, Settlement.parse(said, call.query))
 
     return await _amend(call, settle)
 
 
-async def _amend(call: Call, how: Callable[["Writer", Entry, Cells], "Outcome"]) -> Response:
+async def _amend(call: Call, how: Callable[["Writer", Entry, RowCells], "Outcome"]) -> Response:
     user = await call.service.record.admit(call.keys, KeyRole.ENGINEER)
     said, now = inputs.parse(await call.request.body() or b"{}"), in_force(call)
     if type(said) is not dict:
