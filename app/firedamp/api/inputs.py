@@ -1,6 +1,7 @@
 """JSON in, readings out. One row, many rows and columns are all validated as columns."""
 
 import math
+import struct
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
@@ -20,6 +21,7 @@ from firedamp.results.columns import SEPARATOR
 from firedamp.results.names import IMPUTED
 from firedamp.tables.read.custom_factors import check_json_factors
 from firedamp.tables.read.parsed_ledger import ColumnSpec
+from firedamp_models.arrays import Array
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import FIELDS, ID, OF_DRAINAGE, Field, field_named
@@ -38,6 +40,7 @@ Whole = Annotated[int, pydantic.Field(strict=True)]
 Name = Text | Whole | Finite | None  # an id or a category: seam 8 is often sent as 8
 MOST_CONTAINERS = 3 * input_limits.REQUEST_ROWS  # one a row, and room for brackets inside text
 _OF_DRAINAGE = frozenset(field.name for field in OF_DRAINAGE)
+LONG_COLUMN = 300
 MOST_FAULTS = 10  # listed for one row
 
 
@@ -163,8 +166,16 @@ def _read_into(
     readings: Readings, given: dict[str, list[Any]], schema: RowSchema, limits: Limits
 ) -> Each | None:
     columns: dict[str, list[Any]] = {}
+    converted: dict[str, Array] = {}
     for key, cells in given.items():
         if (name := schema.name_of(key)) and name != IMPUTED:
+            if (
+                name not in columns
+                and (numbers := _valid_numbers(cells, schema.fields.get(name))) is not None
+            ):
+                columns[name], converted[name] = cells, numbers
+                continue
+            converted.pop(name, None)
             _blank_bad_values(key, cells, _check(schema.fields.get(name)), readings)
             cells = cells if schema.fields.get(name) else _long_numbers_kept(cells, name)
             columns[name] = (
@@ -173,12 +184,13 @@ def _read_into(
     for row, names in enumerate(given.get(IMPUTED, ())):
         for name in columns.keys() & _imputed_names(schema, names, row, readings):
             columns[name][row] = None
+            converted.pop(name, None)
     ids = columns.pop(ID, None)
     for name in sorted(columns, key=lambda name: schema.order.get(name, len(schema.order))):
         cells = columns[name]
-        readings.values[str(name)] = (
-            np.fromiter(cells, float, len(cells)) if schema.fields.get(name) else cells
-        )
+        if schema.fields.get(name) and name not in converted:
+            converted[name] = np.fromiter(cells, float, len(cells))
+        readings.values[str(name)] = converted.get(name, cells)
     check_json_factors(schema.factors, readings, limits, with_names=not schema.spec)
     if not _OF_DRAINAGE.isdisjoint(
         columns
@@ -188,6 +200,21 @@ def _read_into(
     if ids:
         check_ids(readings, ids, schema.ignored)
     return None if ids is None else Each(ids)
+
+
+def _valid_numbers(cells: list[Any], field: Field | None) -> Array | None:
+    """A short cut for a long column with no gap or fault: it is within bounds if its ends are."""
+    if len(cells) < LONG_COLUMN or not field or field.kind != "number":
+        return None
+    numbers = np.empty(len(cells))
+    try:
+        struct.pack_into(f"{len(cells)}d", numbers.data, 0, *cells)
+        maybe_flags = (numbers * numbers == numbers).nonzero()[0].tolist()  # true packs as 1
+        telling = (int(numbers.argmin()), int(numbers.argmax()), *maybe_flags)
+        _check(field).column.validate_python([cells[row] for row in telling])
+    except (struct.error, ValidationError):
+        return None
+    return numbers
 
 
 def _long_numbers_kept(cells: list[Any], name: str) -> list[Any]:

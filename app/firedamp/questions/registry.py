@@ -82,7 +82,7 @@ SECTION = Question(
             | {"gas_pressure_mpa": 0.4, "gas_content_m3_t": 4.5}
             for strike, depth in ((0, 450), (0, 500), (300, 560))
         ],
-        "events": [{"depth_m": 640}],
+        "events": [{"section": "West 1", "date": "2024-05-06", "depth_m": 640}],
     },
 )
 FACE = Question(

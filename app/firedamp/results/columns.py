@@ -1,6 +1,6 @@
 """Results as columns: the shape of tables and of the column form of a batch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from itertools import compress
 from typing import Any, TypeAlias
@@ -19,14 +19,15 @@ Columns: TypeAlias = dict[str, NDArray[Any] | list[Any]]
 SEPARATOR = ";"
 
 
-def results_of(answer: Answer, explained: bool, form: str) -> Iterator[tuple[Output, Any]]:
+def results_of(answer: Answer, explained: bool, form: str) -> list[tuple[Output, Any]]:
     """Each output that has a `form`, "key" or "column", with its result."""
     assessment = answer.assessment
-    yield from ((each, answer.result(each)) for each in assessment.outputs if getattr(each, form))
+    results = [(o, answer.result(o)) for o in assessment.outputs if getattr(o, form)]
     if explained and isinstance(assessment, Modelled) and assessment.model:
         why = ExplanationResults(assessment)
-        yield from ((o, getattr(why, o.attribute)) for o in why.outputs if getattr(o, form))
-        yield from ((o, answer.result(o)) for o in assessment.explains if getattr(o, form))
+        results += ((o, getattr(why, o.attribute)) for o in why.outputs if getattr(o, form))
+        results += ((o, answer.result(o)) for o in assessment.explains if getattr(o, form))
+    return results
 
 
 def result_columns(answer: Answer, language: Language, explained: bool = False) -> Columns:

@@ -29,7 +29,7 @@ from firedamp_models.assessments.outputs import (
 from firedamp_models.domain.face_rules import FACE_INDEX_NAMES
 from firedamp_models.domain.fields import FACE_INDICES
 from firedamp_models.domain.limits import LIMITS, Limits, Scope
-from firedamp_models.domain.readings import Readings, RowWarning
+from firedamp_models.domain.readings import RowWarning, constant_columns
 from firedamp_models.messages import Message, Sentences
 
 MOST_NOTES, MOST_QUOTED = 20, 8  # that one result names, and cells that it quotes
@@ -82,9 +82,10 @@ class Answer:
         self, assessment: Assessment, doubts: Mapping[str, _Doubts], caveats: Sequence[Caveat]
     ) -> None:
         self.assessment, self.count, self.errors = assessment, assessment.count, assessment.errors
-        self.model, self.limits, rows = assessment.model, assessment.limits, Readings(self.count)
+        self.model, self.limits = assessment.model, assessment.limits
+        _, no_row, every_row = constant_columns(self.count)
         self._by_place = assessment if isinstance(assessment, ByPlace) else None
-        self.row_warnings = [_everywhere(caveat, rows.every_row) for caveat in caveats]
+        self.row_warnings = [_everywhere(caveat, every_row) for caveat in caveats]
         if assessment.gives_reasons():
             self.row_warnings += self._of_results(doubts)
         else:
@@ -93,7 +94,7 @@ class Answer:
         if self.limits.looser:
             self.row_warnings += self._looser_face_limits()
         blocked = (each.blocked for each in self.row_warnings if each.blocks)
-        self.danger: Mask = reduce(or_, assessment.dangers.values(), rows.no_row)
+        self.danger: Mask = reduce(or_, assessment.dangers.values(), no_row)
         self.cleared: Mask = assessment.evidence & ~reduce(or_, blocked, self.danger)
         if failed := [*self.errors, *(() if self._by_place else doubts[ROWS].failed)]:
             self.cleared[failed] = False

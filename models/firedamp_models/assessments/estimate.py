@@ -84,9 +84,11 @@ class Estimate(Modelled):
         if PRESSURE.name in model.predictor.factors.names:
             zero = self.readings.measured(PRESSURE) == 0
             self.warn("zero_measurement", zero[None], [PRESSURE.name], blocks=True)
+        obstacles, if_structural = dict[str, Mask](), self.readings.no_row
+        if np.count_nonzero(self.alarm) == self.count:  # no row is left that might clear
+            return obstacles, if_structural
         rules = model.clearing_rules(self.limits)
         found = rules.obstacles(self.rows, estimates, self.readings.worst)
-        obstacles, if_structural = {}, self.readings.no_row
         for code, rows in found.items():
             if np.count_nonzero(rows):
                 by_limit = np.atleast_2d(rows) & self.modelled

@@ -182,7 +182,7 @@ class Region:
             found.obstacles.append(self._naming(code, where))
 
     def _naming(self, code: str, place: Place) -> Message:
-        return Message(code, name=self.places.text(place))
+        return Message(code, name=self.places.text(place) or Message("unnamed_place"))
 
     @staticmethod
     def _hold(found: Restriction, code: str) -> None:

@@ -66,6 +66,10 @@ class Limits:
         5, Scope.LAYOUT, LOW, 76, "m", of="longwall_overlap_m")
     # fmt: on
 
+    def __hash__(self) -> int:
+        """Of two fields only, as each request looks up what is cached under its limits."""
+        return hash((self.gas_pressure_mpa, self.source))
+
     def within(self, *scopes: Scope) -> dict[str, float]:
         """Every limit of these scopes; with none named, all."""
         chosen = (key for key, limit in LIMITS.items() if limit.scope in scopes or not scopes)

@@ -57,7 +57,7 @@ class Readings:
     is_from_record: bool = False  # each row is whole, and owes nothing to the one above it
 
     def __post_init__(self) -> None:
-        self.absent, self.no_row, self.every_row = _constants(self.rows)
+        self.absent, self.no_row, self.every_row = constant_columns(self.rows)
 
     @property
     def valid(self) -> Mask:
@@ -131,8 +131,8 @@ class Readings:
 
 
 @lru_cache(maxsize=16)
-def _constants(rows: int) -> tuple[Array, Mask, Mask]:
-    """Shared among requests, and so read-only."""
+def constant_columns(rows: int) -> tuple[Array, Mask, Mask]:
+    """NaN, false and true for each row. They are shared among requests, and so read-only."""
     columns = np.full(rows, np.nan), np.zeros(rows, dtype=bool), np.ones(rows, dtype=bool)
     for column in columns:
         column.flags.writeable = False

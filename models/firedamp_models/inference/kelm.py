@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firedamp_models.arrays import Array, Indices, Mask, chunks
+from firedamp_models.inference.curves import PiecewiseLinear
 from firedamp_models.inference.kernel import Kernel
 
 
@@ -71,10 +72,10 @@ class Kelm:
     output: Array | None = None  # (2, k): a rising curve that undoes the target's transform
 
     @cached_property
-    def _curves(self) -> NDArray[np.complex128]:
-        # `np.interp` spends its time finding the knot. With the places as the real part and the
-        # effects as the imaginary part, one search reads both curves.
-        return self.places + 1j * self.effects
+    def _curves(self) -> PiecewiseLinear:
+        # With the places as the real part and the effects as the imaginary part, one search for
+        # the knot reads both curves.
+        return PiecewiseLinear(self.knots, self.places + 1j * self.effects)
 
     @cached_property
     def terms(self) -> list[KernelTerm]:
@@ -103,7 +104,7 @@ class Kelm:
         return self._score(curves, mixed(positions.T, other.T).T).reshape(len(members), -1)
 
     def _read_curves(self, positions: Array) -> NDArray[np.complex128]:
-        curves = np.interp(positions.T, self.knots, self._curves)  # factor by factor is faster
+        curves = self._curves(positions.T)
         if self.spatial:
             curves[self.spatial.factors] = 0  # coordinates are not clipped, and have no curve
         return curves

@@ -220,3 +220,14 @@ def test_a_bad_upload_names_its_cause(client):
     assert error_of(client.post(url, files={"table": b"f\n1\n"})).code == "invalid_upload"
     assert error_of(client.post(url, files={"file": b"a,b\n1,2\n"})).code == "no_factor_columns"
     assert error_of(client.post(url, files={"file": b"f\n1\n"}, data={"model": "west"})).fields
+
+
+@pytest.mark.parametrize("cell", [0.5, 0, 1, True, False, None, "0.5", -1, 1e9, 10**400, [1], {}])
+def test_a_cell_in_a_long_column_is_read_as_in_a_short_one(client, cell):
+    def last_of(rows):
+        columns = {name: [value] * rows for name, value in QUIET.items()}
+        columns["gas_pressure_mpa"] = [0.0, 2.0, *[0.3] * (rows - 3), cell]
+        reply = client.post("/predict/outburst/batch", json={"columns": columns}).json()
+        return {name: cells[-1] for name, cells in reply["columns"].items()}
+
+    assert last_of(500) == last_of(3)

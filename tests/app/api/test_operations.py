@@ -10,6 +10,7 @@ import pytest
 
 from firedamp.logs import JsonLines
 from firedamp.questions.run import Run
+from firedamp.record.keys import digest_of
 from tests.support import LEAN, QUIET, server, wait_until
 
 PRIVATE = ["/models", "/models/outburst", "/models/outburst/report", "/metrics"]
@@ -140,14 +141,23 @@ def test_every_answer_given_before_a_kill_is_in_the_audit_log(shared_store, tmp_
 
 @pytest.mark.parametrize("demo", [True, False])
 def test_every_openapi_example_works(connect, full_store, demo):
-    client = connect(models=None if demo else full_store)
-    tried = 0
-    for path, operations in client.get("/openapi.json").json()["paths"].items():
+    key = "fd_of_an_engineer"
+    client = connect(
+        models=None if demo else full_store, terminal_key_digest=digest_of(key.encode())
+    )
+    client.headers["X-API-Key"], tried = key, 0
+    paths = client.get("/openapi.json").json()["paths"]
+    for path in sorted(paths, key=lambda path: "{entry}" in path):
+        operations = paths[path]
+        if "{entry}" in path:  # it needs one to act on
+            row = {"face": "1121", "k1": f"see {tried}"}
+            (entry,) = client.post("/record/face", json={"rows": [row]}).json()["ids"]
+            path = path.format(entry=entry)
         body = operations.get("post", {}).get("requestBody", {}).get("content", {})
         if media := body.get("application/json"):
             for example in media["examples"].values():
                 response = client.post(path, json=example["value"])
-                assert response.status_code == 200, response.text
+                assert response.status_code in (200, 201), response.text
                 assert '"error":{' not in response.text
                 tried += 1
         elif form := body.get("multipart/form-data"):
@@ -157,7 +167,7 @@ def test_every_openapi_example_works(connect, full_store, demo):
                 for ledger in file.get("items", file).get("examples", ())
             }
             if upload:
-                assert client.post(path, files=upload).status_code == 200, path
+                assert client.post(path, files=upload).status_code in (200, 201), path
                 tried += 1
     assert tried >= 25
 
