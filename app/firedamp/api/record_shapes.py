@@ -12,6 +12,7 @@ from firedamp.api.reply_shapes import result_of
 from firedamp.api.route import Schema
 from firedamp.questions.question import Question
 from firedamp.questions.registry import DRAINAGE, FACE, SECTION
+from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import Kind
 from firedamp.record.rows import Why
 from firedamp.store.registry import Served
@@ -90,6 +91,11 @@ class FaceHistory(TypedDict):
     face: FaceState  # type: ignore[valid-type]
     limits: dict[str, float]
     steps: list[Cells]
+
+
+class KeyHolder(TypedDict):
+    name: str
+    role: KeyRole
 
 
 class VoidBody(TypedDict):

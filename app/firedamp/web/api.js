@@ -1,5 +1,5 @@
 // Calls to the service.
-import { recall } from "./memory.js";
+import { givenKey } from "./memory.js";
 import { language, say, worded } from "./words.js";
 
 export const QUICK_SECONDS = 15;
@@ -15,20 +15,24 @@ export class Refusal extends Error {
 
 export const events = new EventTarget();
 
-function headers() {
+function ownHeaders() {
   // A header holds bytes, so a key beyond ASCII goes as its UTF-8.
-  const key = String.fromCharCode(...new TextEncoder().encode(recall("key", "")));
+  const key = String.fromCharCode(...new TextEncoder().encode(givenKey()));
   return { "Accept-Language": `${language}-x-plain`, ...(key && { "X-API-Key": key }) };
 }
 
-async function refusalOf(response) {
+async function refusalOf(response, locks) {
   const { error } = await response.json(); // a proxy's own error page fails here
-  if (response.status === 401) events.dispatchEvent(new Event("locked"));
+  if (response.status === 401 && locks) events.dispatchEvent(new Event("locked"));
   return new Refusal({ ...error, message: worded(error.message), status: response.status });
 }
 
-// A request is { path, query, body }. `as` is "json", "text" or "blob".
-export async function call({ path, query = [], body }, { as = "json", signal, seconds = LONG_SECONDS } = {}) {
+// A request is { path, query, body, method, headers }. `as` is "json", "text", "blob", or a function
+// of the response, which then gets a 304 too. A refused key brings up the key's form if it `locks`.
+export async function call(
+  { path, query = [], body, method = body ? "POST" : "GET", headers },
+  { as = "json", signal, seconds = LONG_SECONDS, locks = true } = {},
+) {
   const controller = new AbortController();
   const stop = () => controller.abort();
   const timer = setTimeout(stop, 1000 * seconds);
@@ -36,15 +40,15 @@ export async function call({ path, query = [], body }, { as = "json", signal, se
   signal?.addEventListener("abort", stop);
   try {
     const options = {
-      method: body ? "POST" : "GET",
+      method,
       body,
-      headers: headers(),
+      headers: { ...ownHeaders(), ...headers },
       cache: "no-store",
       signal: controller.signal,
     };
     const response = await fetch(`${path}?${new URLSearchParams(query)}`, options);
-    if (!response.ok) throw await refusalOf(response);
-    return await response[as]();
+    if (!response.ok && response.status !== 304) throw await refusalOf(response, locks);
+    return await (typeof as === "function" ? as(response) : response[as]());
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal({

@@ -1,117 +1,169 @@
-// The frame: which view is shown, in which language, with which model.
+// The frame: which view is shown, in which language, with which model and which key.
 import { QUICK_SECONDS, call, events } from "./api.js";
 import { idOf, showChooser, titleOf } from "./chooser.js";
-import { $, button, fill, hint, keepingFocus, make } from "./dom.js";
+import { $, button, fill, hint, make } from "./dom.js";
 import { remember } from "./memory.js";
+import { VIEWS, address, showNavigation } from "./navigation.js";
 import { closePreview } from "./parts/documents.js";
-import { keyForm } from "./parts/key.js";
-import { failure, note } from "./parts/outcomes.js";
+import { holder, keyForm } from "./parts/key.js";
+import { failure, messageOf, note } from "./parts/outcomes.js";
 import { refresh, setup } from "./setup.js";
-import { check } from "./views/check.js";
-import { map, profile, report } from "./views/documents.js";
-import { face, ledger } from "./views/ledger.js";
-import { location as point } from "./views/location.js";
-import { section } from "./views/section.js";
+import { identify, mayActAs } from "./user.js";
 import { language, learnWords, say, switchLanguage } from "./words.js";
 
-// A view has `offers()`, `build(offer, signal)`, and `files` if it takes any.
-const VIEWS = { location: point, ledger, section, face, profile, map, check, report };
 const built = new Map(); // by name, so that a ledger is not answered again on each visit
-let ready = false;
-
-const viewName = () => Object.keys(VIEWS).find((name) => `#${name}` === location.hash) ?? "location";
+let asked; // what the service says of its models, and of the key: a view waits only for its own
+let turn = 0; // of the latest change of view, which alone may be shown
+let failedCheck = null;
 
 function discard(name) {
   built.get(name)?.controller.abort();
   built.delete(name);
 }
 
-const discardAll = () => Object.keys(VIEWS).forEach(discard);
+const discardAll = (which = () => true) => [...built.keys()].filter(which).forEach(discard);
 
-function elementOf(name, offer) {
-  if (built.get(name)?.id !== idOf(offer)) {
+function elementOf(name, offer, query) {
+  const id = `${offer && idOf(offer)}?${query}`;
+  if (built.get(name)?.id !== id) {
     discard(name);
     const controller = new AbortController();
-    const element = make("div", name, VIEWS[name].build(offer, controller.signal));
-    built.set(name, { id: idOf(offer), controller, element });
+    const element = make("div", name, VIEWS[name].build(offer, controller.signal, query));
+    built.set(name, { id, controller, element });
   }
   return built.get(name).element;
 }
 
 function showFrame() {
-  const link = (name) =>
-    make(
-      "a",
-      { id: `to-${name}`, href: `#${name}`, "aria-current": name === viewName() ? "page" : "false" },
-      say(`view_${name}`),
-    );
+  const { name } = address();
   document.documentElement.lang = language;
-  keepingFocus(() => fill($("nav"), Object.keys(VIEWS).map(link)));
-  $("nav").setAttribute("aria-label", say("views"));
+  document.title = [say(`view_${name}`), "Firedamp"].filter(Boolean).join(" · ");
+  showNavigation(name);
+  showHolder();
   Object.assign($("#language"), { hidden: false, textContent: say("other_language") });
-  $("#about").textContent = say(`about_${viewName()}`);
+  $("#about").textContent = say(`about_${name}`) ?? "";
   $("footer span").textContent = say("disclaimer");
   $("footer a").textContent = say("interface");
   closePreview();
 }
 
+const showHolder = () => Object.assign($("#holder"), { hidden: false, textContent: holder() ?? say("key") });
+
 function showNotices() {
-  const offer = showChooser(VIEWS[viewName()].offers(), show);
-  fill($("#notices"), [offer?.caveats.join(" "), ...setup.faults].filter(Boolean).map(note));
+  const { offers } = VIEWS[address().name];
+  const offer = offers && showChooser(offers(), show);
+  if (!offers) $("#chooser").hidden = true;
+  const unchecked = failedCheck && [
+    say("check_failed", { cause: messageOf(failedCheck) }),
+    " ",
+    button(say("try_again"), checkAgain),
+  ];
+  const notices = offers ? [unchecked, offer?.caveats.join(" "), ...setup.faults] : [];
+  fill($("#notices"), notices.filter(Boolean).map(note));
   return offer;
 }
 
-function show() {
-  showFrame();
-  if (!ready) return;
-  const [name, offer] = [viewName(), showNotices()];
-  // A printout that is saved takes its name from the title.
-  document.title = [say(`view_${name}`), offer && titleOf(offer), "Firedamp"].filter(Boolean).join(" · ");
-  fill(
-    $("#view"),
-    offer ? elementOf(name, offer) : hint(say(setup.names.length ? "needs_model" : "nothing_offered")),
-  );
-}
-
 function showInstead(content) {
-  ready = false;
-  discardAll();
-  showFrame();
+  turn += 1;
+  discardAll((name) => VIEWS[name].live);
   $("#chooser").hidden = true;
   fill($("#notices"));
   fill($("#view"), content);
+  $("#key")?.focus();
 }
 
-async function connect() {
-  showInstead(hint(say("working")));
+function showView({ name, query }) {
+  const { offers, role } = VIEWS[name];
+  if (role && !mayActAs(role)) return showInstead(keyForm(connect, { role }));
+  const offer = showNotices();
+  if (offers && !offer) return fill($("#view"), hint(say(setup.names.length ? "needs_model" : "nothing_offered")));
+  // A printout that is saved takes its name from the title.
+  if (offer) document.title = [say(`view_${name}`), titleOf(offer), "Firedamp"].join(" · ");
+  return fill($("#view"), elementOf(name, offer, query));
+}
+
+async function show() {
+  const mine = (turn += 1);
+  discardAll((name) => VIEWS[name].live);
+  showFrame();
+  fill($("#notices"));
+  fill($("#view"), hint(say("connecting")));
   try {
-    await refresh();
-    ready = true;
-    show();
+    if (!address().name) {
+      const name = await home();
+      if (mine !== turn) return;
+      history.replaceState(null, "", `#${name}`);
+      showFrame();
+    }
+    const { offers, role } = VIEWS[address().name];
+    await Promise.all([offers && asked.setup, role && asked.user]);
+    if (mine === turn) showView(address());
   } catch (error) {
-    if (error.code !== "unauthorized") showInstead(failure(error, connect));
+    if (mine === turn) showInstead(error.status === 401 ? keyForm(connect) : failure(error, connect));
   }
+}
+
+async function home() {
+  await asked.setup;
+  return "location";
+}
+
+function ask() {
+  discardAll();
+  failedCheck = null;
+  asked = { setup: refresh(undefined, { locks: false }), user: identify() };
+  // A failure is shown by the view that waits for it.
+  Promise.allSettled([asked.setup, asked.user.then(showHolder)]);
+}
+
+function connect() {
+  ask();
+  show();
+}
+
+const showsModel = () => built.get(address().name)?.element.isConnected && VIEWS[address().name].offers;
+
+// Someone who comes back from training a model should not find the old one's answer.
+async function checkAgain() {
+  if (!showsModel()) return;
+  failedCheck = await refresh().then(
+    () => null,
+    (error) => error,
+  );
+  if (showsModel()) showNotices();
 }
 
 function drop(event) {
   const files = [...event.dataTransfer.files];
   if (files.length === 0) return; // text that was dragged, perhaps into a field
   event.preventDefault();
-  if (!VIEWS[viewName()].files) location.hash = "ledger";
-  VIEWS[viewName()].files.take(files);
+  if (!VIEWS[address().name]?.files) location.hash = "ledger";
+  VIEWS[address().name].files.take(files);
 }
 
 function listen() {
   events.addEventListener("locked", () => {
-    showInstead(keyForm(connect));
-    $("#key").focus();
+    ask();
+    showFrame();
+    showInstead(keyForm(connect, { role: VIEWS[address().name]?.role }));
   });
   events.addEventListener("changed", () => {
+    const wasShown = showsModel();
+    discardAll((name) => VIEWS[name].offers);
+    if (!wasShown) return;
     fill($("#changed"), note([say("setup_changed"), " ", button(say("dismiss"), () => fill($("#changed")))]));
-    discardAll();
     show();
   });
-  events.addEventListener("faults", () => ready && showNotices());
+  events.addEventListener("checked", () => {
+    const wasFailing = failedCheck;
+    failedCheck = null;
+    if (wasFailing && showsModel()) showNotices();
+  });
+  events.addEventListener("faults", () => showsModel() && showNotices());
+  $("#holder").onclick = () => {
+    closePreview();
+    showInstead(keyForm(connect, { cancel: show }));
+  };
   $("#language").onclick = () => {
     switchLanguage();
     fill($("#changed"));
@@ -119,10 +171,10 @@ function listen() {
   };
   addEventListener("hashchange", () => {
     fill($("#changed"));
-    show();
+    if (takeKeyFromLink()) connect();
+    else show();
   });
-  // Someone who comes back from training a model should not find the old one's answer.
-  addEventListener("focus", () => ready && refresh().catch(() => {}));
+  addEventListener("focus", checkAgain);
   addEventListener(
     "dragover",
     (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
@@ -130,13 +182,18 @@ function listen() {
   addEventListener("drop", drop);
 }
 
-async function start() {
-  // The link that `serve` prints holds a key, which must not stay in the address or the history.
+// The link that `serve` prints holds a key, which must not stay in the address or the history.
+function takeKeyFromLink() {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");
   if (key) {
     remember("key", key);
     history.replaceState(null, "", location.pathname);
   }
+  return key;
+}
+
+async function start() {
+  takeKeyFromLink();
   try {
     learnWords(await call({ path: "words" }, { seconds: QUICK_SECONDS }));
   } catch {

@@ -1,5 +1,19 @@
-// What outlasts a reload. It is the tab's own, so that two tabs can work on two seams.
+// What outlasts a reload.
 
-export const recall = (key, otherwise) => JSON.parse(sessionStorage.getItem(key)) ?? otherwise;
+const readFrom = (storage) => (key, otherwise) => JSON.parse(storage.getItem(key)) ?? otherwise;
 
-export const remember = (key, value) => sessionStorage.setItem(key, JSON.stringify(value));
+const writeTo = (storage) => (key, value) =>
+  value === undefined ? storage.removeItem(key) : storage.setItem(key, JSON.stringify(value));
+
+// The tab's own, so that two tabs can work on two seams.
+export const [recall, remember] = [readFrom(sessionStorage), writeTo(sessionStorage)];
+
+// The device's, which outlasts the tab too.
+export const [kept, keep] = [readFrom(localStorage), writeTo(localStorage)];
+
+export const givenKey = () => recall("key") ?? kept("key", "");
+
+export function useKey(key, onDevice = false) {
+  remember("key", key);
+  keep("key", onDevice ? key : undefined);
+}

@@ -1,19 +1,32 @@
-"""One server and one browser. The server has a key and a path prefix, so every test meets both."""
+"""One browser, and servers that have a key and a path prefix, so every test meets both."""
 
 import json
 import re
 import shutil
+import socket
+from contextlib import ExitStack, contextmanager
+from threading import Thread
 
+import httpx
 import pytest
+import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+from firedamp.api import create_app
+from firedamp.api.service import Service
 from firedamp.cli import main
+from firedamp.record.keys import KeyRole, digest_of
+from firedamp.record.location import Location
+from firedamp.record.record import Record
+from firedamp.settings import Settings
 from firedamp_models.messages import phrasebook
-from tests.support import ROOT, server
+from tests.app.record.support import Mine
+from tests.support import ROOT, server, wait_until
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 KEY, PREFIX = "密钥 s3cret", "/mine"
+ENGINEERS_KEY = "fd_of_the_terminal"
 SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 640}}
 CODES = {code for book in phrasebook("labels").values() for code in book if "_" in code}
 SHOWN_TEXT = """() => [document.body, ...[...document.querySelectorAll(".document")]
@@ -52,20 +65,24 @@ def service(browser, web_store):
 class User:
     """What a person does with the page."""
 
-    key = KEY
-
-    def __init__(self, page, address, folder):
+    def __init__(self, page, address, folder, key=KEY, language="en"):
         self.page, self.address, self.folder = page, address, folder
+        self.key, self.language = key, language
         self.result = page.locator("#result")
 
     def open(self, view, model=None, *, with_key=True):
-        if with_key:
+        if with_key and self.key:
+            stored = json.dumps(self.key, ensure_ascii=False)
             self.page.add_init_script(
-                f"sessionStorage.setItem('key', '{json.dumps(KEY, ensure_ascii=False)}')"
+                f"sessionStorage.getItem('key') ?? sessionStorage.setItem('key', '{stored}')"
             )
         self.page.goto(f"{self.address}#{view}")
         if model:
             self.page.select_option("#model", model)
+
+    def say(self, text, **details):
+        """One of the page's texts, in this user's language."""
+        return phrasebook("page")[text][self.language].format(**details)
 
     def assess(self, **typed):
         for name, text in typed.items():
@@ -104,16 +121,103 @@ class User:
         assert width <= self.page.viewport_size["width"]
 
 
-@pytest.fixture(params=SCREENS)
-def user(request, browser, service, tmp_path):
+@contextmanager
+def watched(page, address):
     """Fails the test on a script error, a breach of the page's policy, or a request elsewhere."""
-    page = browser.new_page()
-    page.set_viewport_size(SCREENS[request.param])
-    address, faults = f"{str(service.base_url).rstrip('/')}{PREFIX}/", []
+    faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
     page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-    yield User(page, address, tmp_path)
-    page.evaluate("localStorage.clear()")
-    page.close()
+    yield page
     assert not faults
+
+
+@pytest.fixture(params=SCREENS)
+def user(request, browser, service, tmp_path):
+    address = f"{str(service.base_url).rstrip('/')}{PREFIX}/"
+    with watched(browser.new_page(), address) as page:
+        page.set_viewport_size(SCREENS[request.param])
+        yield User(page, address, tmp_path)
+        page.evaluate("localStorage.clear()")
+        page.close()
+
+
+@pytest.fixture(scope="package")
+def live_app(browser):
+    """An app and its address. It is served from a thread, so that a test can change its record."""
+    app = create_app(Settings(root_path=PREFIX))
+    served = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = Thread(target=served.run, args=([listener],), daemon=True)
+        thread.start()
+        wait_until(lambda: served.started)
+        yield app, f"http://127.0.0.1:{listener.getsockname()[1]}{PREFIX}/"
+        served.should_exit = True
+        thread.join(10)
+
+
+class LiveMine(Mine):
+    """A served mine, which a test can also use over HTTP with an engineer's key."""
+
+    def __init__(self, client, settings):
+        super().__init__(client)
+        self.settings, self.store = settings, settings.models
+
+    @contextmanager
+    def _changing(self):
+        record = Record(Location(self.settings.record))
+        with record.changing("test") as change:
+            yield change
+        record.close()
+
+    def add_key(self, name, role):
+        with self._changing() as change:
+            return change.add_key(name, KeyRole(role))
+
+    def remove_key(self, name):
+        with self._changing() as change:
+            change.remove_key(name)
+
+
+@pytest.fixture
+def mine(live_app, tmp_path):
+    """An empty record and an empty store. As in the README, only the record needs a key."""
+    app, address = live_app
+    (store := tmp_path / "mine-models").mkdir()
+    settings = Settings(
+        models=store,
+        record=tmp_path / "mine.sqlite",
+        terminal_key_digest=digest_of(ENGINEERS_KEY.encode()),
+    )
+    vars(service := app.state.service).update(vars(Service(settings)))
+    headers = {"X-API-Key": ENGINEERS_KEY}
+    with httpx.Client(base_url=address, headers=headers, trust_env=False, timeout=60) as client:
+        yield LiveMine(client, settings)
+    if service.record._record:
+        service.record._record.close()
+
+
+@pytest.fixture
+def visit(browser, mine, tmp_path):
+    """`visit("technician", "zh", "phone")` is a user of `mine`, on a device of their own.
+
+    Their key is named after its role. With no role they have none.
+    """
+    address, keys = str(mine.client.base_url), {None: None}
+    with ExitStack() as stack:
+
+        def visit(role, language="en", screen="desktop"):
+            if role not in keys:
+                keys[role] = mine.add_key(role, role)
+            device = browser.browser.new_context(locale=language, viewport=SCREENS[screen])
+            stack.callback(device.close)
+            page = stack.enter_context(watched(device.new_page(), address))
+            return User(page, address, tmp_path, keys[role], language)
+
+        yield visit
+
+
+# Each language at one width, which meets both of each in half the time.
+in_both_languages = pytest.mark.parametrize(
+    ("language", "screen"), [("en", "desktop"), ("zh", "phone")]
+)

@@ -80,3 +80,34 @@ def test_an_empty_store_still_answers_by_the_rules(user, connect, tmp_path):
     user.sees("This needs a model", within="#view")
     user.page.click("#to-section")
     user.sees("Add ledgers of measuring points", within="#view")
+
+
+def test_a_failed_background_check_is_shown_until_one_succeeds(visit):
+    user = visit(None)
+    user.open("location")
+    expect(user.page.locator("#assess")).to_be_visible()
+    user.page.route(re.compile(r"/setup\?"), lambda route: route.abort(), times=1)
+    user.page.evaluate("dispatchEvent(new Event('focus'))")
+    user.sees("may be out of date", "could not be reached", within="#notices")
+    user.press("Try again")
+    expect(user.page.locator("#notices")).not_to_contain_text("out of date")
+
+
+def test_a_key_is_named_changed_kept_on_the_device_and_forgotten(visit, mine):
+    user = visit("reader")
+    user.open("ledger")
+    user.sees("reader (reader)", within="#holder")
+    user.page.click("#holder")
+    user.page.check("#key-keep")
+    user.page.fill("#key", mine.add_key("<b>张</b>", "engineer"))
+    user.page.keyboard.press("Enter")
+    user.sees("<b>张</b> (engineer)", within="#holder")
+    other_tab = user.page.context.new_page()
+    other_tab.goto(user.address)
+    expect(other_tab.locator("#holder")).to_contain_text("张")
+    user.page.click("#holder")
+    user.press("Forget the key")
+    expect(user.page.locator("#holder")).to_have_text("Key")
+    assert (
+        user.page.evaluate("localStorage.getItem('key') ?? sessionStorage.getItem('key')") is None
+    )

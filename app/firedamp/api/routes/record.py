@@ -63,6 +63,7 @@ def routes() -> Iterator[Route]:
                 (MODEL, LANG, DRY_RUN, *reading), shapes.Stored, body=partial(body, question),
                 statuses=(200, 201, 202),
             )  # fmt: skip
+    yield Route("GET", "/record/user", _user, "Whose key this is.", TAG, (LANG,), shapes.KeyHolder)
     void = partial(shapes.body_of, shapes.VoidBody, {"reason": "Typed for the wrong face"})
     settle = partial(shapes.body_of, shapes.SettleBody, {"cells": {"k1": 0.31}})
     path = "/record/entries/{entry}"
@@ -77,6 +78,11 @@ def routes() -> Iterator[Route]:
 
 def in_force(call: Call) -> InForce:
     return InForce.now(call.service.registry, call.query["model"])
+
+
+async def _user(call: Call) -> Response:
+    user = await call.service.record.admit(call.keys, KeyRole.READER)
+    return json_response(shapes.KeyHolder(name=user.name, role=user.role))
 
 
 async def _list(kind: Kind, call: Call) -> Response:
