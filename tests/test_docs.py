@@ -19,10 +19,18 @@ def page(name):
     return (ROOT / ("" if name.startswith("README") else "docs") / name).read_text("utf-8")
 
 
+def examples(name, language):
+    return re.findall(rf"```{language}\n(?!python3 -m venv)(.*?)```", page(name), re.DOTALL)
+
+
 def run_example(name, language, address="http://127.0.0.1:8000"):
-    """Runs the page's first example in that language, beside a copy of the example ledgers."""
-    shutil.copytree(ROOT / "docs/examples", "docs/examples")
-    code = re.search(rf"```{language}\n(?!python3 -m venv)(.*?)```", page(name), re.DOTALL)[1]
+    """Runs the page's first example in that language."""
+    return run_code(examples(name, language)[0], language, address)
+
+
+def run_code(code, language="sh", address="http://127.0.0.1:8000"):
+    """Beside a copy of the example ledgers."""
+    shutil.copytree(ROOT / "docs/examples", "docs/examples", dirs_exist_ok=True)
     program = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(
@@ -64,6 +72,30 @@ def test_the_section_and_face_examples_work():
 def test_the_quick_start_works(name):
     run = run_example(name, "sh")
     assert run.returncode == 0, run.stderr
+
+
+def test_the_guide_leads_from_nothing_to_a_face_on_the_board():
+    *at_the_mine, dispatch, backup = examples("guide.md", "sh")
+    faces = []
+    for code in at_the_mine:
+        run = run_code(code)
+        assert run.returncode == 0, run.stderr
+        faces += re.findall(r"1121回风巷 +(\w+) +(\w+) +([\d.]+)", run.stdout)
+    assert faces == [
+        ("no_danger_indicated", "advance", "7.06"),
+        ("danger", "regional_measure", "0"),
+        ("no_danger_indicated", "advance", "7.06"),
+    ]
+    with server() as client:
+        run = run_code(dispatch + backup, address=str(client.base_url).rstrip("/"))
+    assert run.returncode == 0, run.stderr
+    assert '"metres_left":7.06' in run.stdout and '"interval"' in run.stdout
+    assert re.search(r"1121回风巷 +no_danger_indicated", run.stdout)  # from the backup
+
+
+def test_the_chinese_guide_gives_the_same_commands():
+    chinese = [code.replace(" --lang zh", "") for code in examples("guide.zh.md", "sh")]
+    assert chinese == examples("guide.md", "sh")
 
 
 def test_the_python_example_works():

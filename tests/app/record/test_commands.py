@@ -12,6 +12,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from benchmarks.record import new_database
+from firedamp.cli.text_table import text_table
 from firedamp.record.keys import KeyRole
 from firedamp.record.location import Location
 from firedamp.record.record import Record
@@ -202,3 +203,8 @@ def test_a_ledger_means_in_the_record_what_it_means_to_assess(serving, empty_sto
             assert CLEAR not in found[0], case["name"]
         else:
             assert found == expected, case["name"]
+
+
+def test_the_terminal_rounds_no_allowance_up():
+    lines = text_table([["allowed_to_m", 141.6, 67.0, None]])
+    assert lines == ["allowed_to_m", "141.6", "67.0", "-"]
