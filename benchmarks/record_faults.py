@@ -55,7 +55,7 @@ def check(place, writers):
     """Returns how many entries there are."""
     with closing(Record(Location(place))) as record:
         rows, tests = record.rows(FACES), defaultdict(list)
-    for row in rows:
+    for row in (row for row in rows if int(row["face"]) - 1001 < WRITERS):
         tests[int(row["face"]) - 1001, int(row["cycle"]) - 1].append(row["record_entry"])
     assert set(Counter(map(len, tests.values()))) <= {3}, "a request is doubled or half stored"
     for writer in writers:

@@ -33,13 +33,14 @@ class Server:
 
 
 @contextmanager
-def running(command, path, body, cwd=None):
+def running(command, path, body, cwd=None, key=None):
     """`command(port)` starts it. Yields once it has answered `body`, in `first_answer` seconds."""
     port = free_port()
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     start = time.perf_counter()
     process = subprocess.Popen([*map(str, command(port))], cwd=cwd, env=QUIET, **streams)
     server = Server(process, port)
+    server.client.headers.update({"X-API-Key": key} if key else {})
     try:
         while not _answers(server, path, body):
             if process.poll() is not None or time.perf_counter() - start > 60:

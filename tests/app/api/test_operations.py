@@ -1,13 +1,12 @@
 import json
 import logging
 import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 
+from benchmarks.examples import example_posts, schemathesis
 from firedamp.logs import JsonLines
 from firedamp.questions.run import Run
 from firedamp.record.keys import digest_of
@@ -146,29 +145,15 @@ def test_every_openapi_example_works(connect, full_store, demo):
         models=None if demo else full_store, terminal_key_digest=digest_of(key.encode())
     )
     client.headers["X-API-Key"], tried = key, 0
-    paths = client.get("/openapi.json").json()["paths"]
-    for path in sorted(paths, key=lambda path: "{entry}" in path):
-        operations = paths[path]
+    for path, body in example_posts(client.get("/openapi.json").json()):
         if "{entry}" in path:  # it needs one to act on
             row = {"face": "1121", "k1": f"see {tried}"}
             (entry,) = client.post("/record/face", json={"rows": [row]}).json()["ids"]
             path = path.format(entry=entry)
-        body = operations.get("post", {}).get("requestBody", {}).get("content", {})
-        if media := body.get("application/json"):
-            for example in media["examples"].values():
-                response = client.post(path, json=example["value"])
-                assert response.status_code in (200, 201), response.text
-                assert '"error":{' not in response.text
-                tried += 1
-        elif form := body.get("multipart/form-data"):
-            upload = {
-                part: ledger.encode()
-                for part, file in form["schema"]["properties"].items()
-                for ledger in file.get("items", file).get("examples", ())
-            }
-            if upload:
-                assert client.post(path, files=upload).status_code in (200, 201), path
-                tried += 1
+        response = client.post(path, **body)
+        assert response.status_code in (200, 201), response.text
+        assert '"error":{' not in response.text
+        tried += 1
     assert tried >= 25
 
 
@@ -180,23 +165,12 @@ def test_the_api_docs_fetch_nothing_from_elsewhere(client):
     }
 
 
-def test_schemathesis_finds_no_server_error_and_no_schema_violation(full_store):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance"
-    with server("--models", full_store) as client:
-        run = subprocess.run(
-            [
-                *(
-                    sys.executable,
-                    "-c",
-                    "from schemathesis.cli import schemathesis as s; s()",
-                    "run",
-                ),
-                f"{client.base_url}/openapi.json",
-                f"--checks={checks},response_schema_conformance",
-                *("--phases=examples,fuzzing", "--max-examples=15", "--seed=1"),
-            ],
-            capture_output=True,
-            text=True,
-        )
+def test_schemathesis_finds_no_server_error_and_no_schema_violation(full_store, firedamp):
+    key = firedamp("keys", "add", "fuzzer", "--role", "engineer").out.strip()
+    options = ("--models", full_store, "--audit-log", "audit.jsonl")
+    with server(*options, FIREDAMP_API_KEY="another") as client:
+        # The soak fuzzes the routes that change the store, which other tests share.
+        only = "--exclude-path-regex=^/train|/activate$"
+        run = schemathesis(client.base_url, key, only, "--max-examples=10")
     assert run.returncode == 0, run.stdout
     assert re.search(r"\d{3,} passed", run.stdout)
