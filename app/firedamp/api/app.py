@@ -13,7 +13,17 @@ from firedamp.api import openapi
 from firedamp.api.errors import on_bad_parameters, on_http_error
 from firedamp.api.hot_routes import hot_routes_of
 from firedamp.api.middleware import RequestMiddleware
-from firedamp.api.routes import board, health, inspection, models, page, record, setup, typed
+from firedamp.api.routes import (
+    board,
+    health,
+    inspection,
+    models,
+    page,
+    record,
+    record_review,
+    setup,
+    typed,
+)
 from firedamp.api.routes.questions import routes_of
 from firedamp.api.service import Service
 from firedamp.logs import ensure_logging
@@ -56,6 +66,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         board.BOARD,
         board.HISTORY,
         *record.routes(),
+        *record_review.routes(),
         *health.ROUTES,
         *page.ROUTES,
         *setup.ROUTES,

@@ -18,7 +18,7 @@ CODES = {
     404: ["not_found", "unknown_model", "unknown_version", "unknown_entry", "unknown_face"],
     405: ["method_not_allowed"],
     408: ["body_timeout"],
-    409: ["idempotency_key_reused", "not_pending", "entry_replaced"],
+    409: ["idempotency_key_reused", "not_pending", "not_correctable", "entry_replaced"],
     413: ["too_large", "too_many_rows", "too_many_columns", "too_many_cells", "too_nested",
           "unpacks_too_large", "too_much_text", "too_much_work"],
     500: ["internal_error"],

@@ -30,6 +30,8 @@ class PendingReason(TypedDict):
 
     code: Why
     message: str
+    header: str
+    cell: str
     settle: Cells
 
 
@@ -56,14 +58,45 @@ class BoardReply(States):
     models: list[Cells]
 
 
+class PlaceChange(TypedDict):
+    """A verdict and its reach; null off the board. `eases` says that the place looks safer."""
+
+    of: Literal["face", "section", "unit"]
+    place: dict[str, str]
+    before: Cells | None
+    after: Cells | None
+    eases: bool
+
+
+class Withdrawn(Pending):
+    is_replaced: bool
+
+
+class Preview(TypedDict):
+    changes: list[PlaceChange]
+    withdrawn: list[Withdrawn]
+    withdrawn_count: int
+    remembered: list[Cells]
+
+
+class Misfit(TypedDict):
+    """A file whose columns are those of other kinds."""
+
+    source: str
+    looks_like: list[str]
+
+
 class Stored(States):
-    """`ids` has one for each row, new or not. The states are of the rows' places."""
+    """`ids` has one for each row, new or not. The states are of the rows' places. A dry run has a
+    `preview`, unless a warning says why no place can be judged."""
 
     ids: list[int]
     added: int
     voided_before: int
     reading: list[str]
+    misfits: list[Misfit]
     warnings: list[Notice]
+    preview: NotRequired[Preview]
 
 
 class Listed(TypedDict):
@@ -99,6 +132,16 @@ class KeyHolder(TypedDict):
 
 
 class VoidBody(TypedDict):
+    """`also` has further entries of the same kind."""
+
+    reason: str
+    also: NotRequired[list[int]]
+
+
+class CorrectBody(TypedDict):
+    """Null takes a cell away."""
+
+    cells: Cells
     reason: str
 
 

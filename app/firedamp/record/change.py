@@ -29,6 +29,7 @@ class Change(Snapshot):
     def __init__(self, connection: Connection, by: str) -> None:
         super().__init__(connection)
         self.by, self.before, time = by, self.head, clock.now()
+        self.voided: dict[Entry, int | None] = {}  # each with its successor
         if self.before.at:  # a clock may be set back, and another server's may lag
             time = max(time, datetime.fromisoformat(self.before.at) + TICK)
         self.head = self.before._replace(id=self.before.id + 1, at=clock.stored(time))
@@ -97,6 +98,7 @@ class Change(Snapshot):
             for at, (entry, successor) in enumerate(successors.items(), self.head.last_void + 1)
         ]
         if values:
+            self.voided |= successors
             self.connection.execute(schema.voids.insert(), values)
             self.head = self.head._replace(last_void=self.head.last_void + len(values))
         if any(entry.kind in (PLACES.name, ANSWERS.name) for entry in successors):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 from typing import Any
 
@@ -18,6 +18,7 @@ from firedamp.record.history import history
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import Kind
 from firedamp.record.location import Location
+from firedamp.record.preview import preview
 from firedamp.record.reading import rows_of
 from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_listed
@@ -82,21 +83,29 @@ class Record:
             return writer.take(sent, files, idempotency_key)
 
     @contextmanager
-    def trying(
-        self, sent: Import, by: str, in_force: InForce
-    ) -> Iterator[tuple[Outcome, AbstractContextManager[Board]]]:
-        """A dry run: what would become of the rows, and the board that they would leave."""
+    def trying(self, sent: Import, by: str, in_force: InForce) -> Iterator[tuple[Outcome, Change]]:
+        """A dry run: what would become of the rows, and the record that they would leave."""
         files = [rows_of(sent.kind, each) for each in sent.ledgers]
         with self.writing(by, in_force, dry_run=True) as writer:
-            yield writer.take(sent, files), _board_of(writer.change, in_force)
+            yield writer.take(sent, files), writer.change
 
     @contextmanager
-    def amending(self, entry: str, by: str, in_force: InForce) -> Iterator[tuple[Writer, Entry]]:
+    def amending(
+        self, entry: str, by: str, in_force: InForce, *, dry_run: bool = False
+    ) -> Iterator[tuple[Writer, Entry]]:
         at = int(entry) if re.fullmatch("[0-9]{1,10}", entry) else 0
         if not 0 < at <= self.latest()[0].last_entry:
             raise FiredampError("unknown_entry", entry=entry)
-        with self.writing(by, in_force) as writer:
+        with self.writing(by, in_force, dry_run=dry_run) as writer:
             yield writer, writer.change.entries([at])[0]
+
+    def foresee(
+        self, tried: Change, outcome: Outcome, in_force: InForce, language: Language
+    ) -> dict[str, Any]:
+        """Within a dry run, which keeps other writers from coming between the two boards."""
+        before, board = self.view(in_force, language), Board.of(tried, in_force)
+        seen = preview(tried, before, board.view(language), language)
+        return {**board.state_of(outcome, language), "preview": seen}
 
     def note_limits(self, in_force: InForce) -> None:
         """For `at`, which needs the limits of its time."""
@@ -166,20 +175,14 @@ class Record:
         return to_file(table, form, language) if form else to_csv(table, for_excel=False)
 
     def listing(
-        self, kind: Kind, shown: Filter, after: int, language: Language
+        self, kind: Kind, shown: Filter, after: int, language: Language, *, newest: bool = False
     ) -> Iterator[dict[str, Any]]:
-        """Every entry, void or not, oldest first."""
+        """Every entry, void or not, from the oldest or the newest on."""
         with self.snapshot() as snapshot:
             places = self._configuration_of(snapshot).places
-            while page := snapshot.page(kind, after, PAGE):
+            while page := snapshot.page(kind, after, PAGE, newest=newest):
                 for entry, facts in page:
                     row = as_listed(entry, facts, language)
                     if not shown or shown.fits(row | places.placement(kind, entry.reading).names):
                         yield row
                 after = page[-1][0].id
-
-
-@contextmanager
-def _board_of(snapshot: Snapshot, in_force: InForce) -> Iterator[Board]:
-    """It is made only if it is entered."""
-    yield Board.of(snapshot, in_force)

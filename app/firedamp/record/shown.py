@@ -100,7 +100,13 @@ def as_listed(entry: Entry, facts: Any, language: Language) -> dict[str, Any]:
 
 def _reasons(kind: str, row: Row, language: Language) -> list[dict[str, Any]]:
     return [
-        {"code": doubt.why, "message": doubt.message.text(language), "settle": _settle(kind, doubt)}
+        {
+            "code": doubt.why,
+            "message": doubt.message.text(language),
+            "header": doubt.header,
+            "cell": doubt.cell,
+            "settle": _settle(kind, doubt),
+        }
         for doubt in row.doubts
     ]
 

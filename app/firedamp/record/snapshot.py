@@ -159,7 +159,7 @@ class Snapshot:
             for kind, place in self._rows(voided.distinct()):
                 yield Touched(STORED_KINDS[kind], place, None, True)
 
-    def page(self, kind: Kind, after: int, count: int) -> list[tuple[Entry, Any]]:
+    def page(self, kind: Kind, after: int, count: int, *, newest: bool) -> list[tuple[Entry, Any]]:
         """Each entry, with who entered it and when, and the same of its void."""
         made, ended = changes.alias(), changes.alias()
         query = (
@@ -167,9 +167,11 @@ class Snapshot:
             .add_columns(ended.c.by.label("voided_by"), ended.c.at.label("voided_at"))
             .join(made, made.c.id == e.change_id)
             .outerjoin(ended, ended.c.id == v.change_id)
-            .where(e.kind == kind.name, e.id > after, e.id <= self.head.last_entry)
+            .where(e.kind == kind.name, e.id <= self.head.last_entry)
+            .where(e.id < after if newest and after else e.id > after)
+            .order_by(e.id.desc() if newest else e.id)
         )
-        return [(_entry(row), row) for row in self._rows(query.order_by(e.id).limit(count))]
+        return [(_entry(row), row) for row in self._rows(query.limit(count))]
 
 
 def _stored(rows: list[Any]) -> list[Stored]:

@@ -11,6 +11,7 @@ from firedamp.questions.run import File
 from firedamp.record.configuration import Configuration
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, PLACES, POINTS, SPELLING, Kind
+from firedamp.record.likely_kinds import likely_kinds
 from firedamp.record.rows import RowCells
 from firedamp.store.registry import Served
 from firedamp.tables.read.column import Column
@@ -49,7 +50,7 @@ class Import(NamedTuple):
         *,
         most_rows: int,
     ) -> Self:
-        served, own = in_force.to_read(kind), _for_the_record(kind, options, known)
+        served, own = in_force.to_read(kind), for_the_record(kind, options, known)
         ledgers = read_ledgers(files, own, served.factor_names, may_be_empty=range(len(files)))
         input_limits.check_rows(sum(ledger.rows for ledger in ledgers), most_rows)
         return cls(kind, [_parse(kind, ledger, served) for ledger in ledgers], options)
@@ -63,7 +64,7 @@ class Import(NamedTuple):
         known: Configuration,
         in_force: InForce,
     ) -> Self:
-        served, own = in_force.to_read(kind), _for_the_record(kind, options, known)
+        served, own = in_force.to_read(kind), for_the_record(kind, options, known)
         objects = [_cells_of(row if type(row) is dict else {"not_a_row": row}) for row in rows]
         check_size(len(rows), len(set[str]().union(*objects)))
         ledger = ledger_of(objects, own, served.factor_names)
@@ -77,6 +78,16 @@ class Import(NamedTuple):
     def read_log(self) -> list[Message]:
         said = (message for each in self.ledgers for message in each.read_log)
         return [*said, *how_to_settle(self.ledgers)] if self.is_of_files else []
+
+    @property
+    def misfits(self) -> list[dict[str, Any]]:
+        """The files that look like another kind of ledger."""
+        ledgers = (each.ledger for each in self.ledgers if self.is_of_files)
+        return [
+            {"source": ledger.source.name, "looks_like": [kind.name for kind in likely]}
+            for ledger in ledgers
+            if ledger.rows and self.kind not in (likely := likely_kinds(ledger))
+        ]
 
 
 def ledger_of(
@@ -104,7 +115,7 @@ def _cell(value: Any) -> Any:
     return value if is_number or type(value) is bool else str(value)
 
 
-def _for_the_record(kind: Kind, options: ReadingOptions, known: Configuration) -> ReadingOptions:
+def for_the_record(kind: Kind, options: ReadingOptions, known: Configuration) -> ReadingOptions:
     """Names are stored as they were typed. Which of them are one is applied when they are used."""
     remembered = known.remembered[kind]
     meanings = {**remembered.meanings, **(_OF_PLACES if kind is PLACES else {})}

@@ -145,6 +145,32 @@ class Writer:
         kind = STORED_KINDS[entry.kind]
         return Outcome(kind, [entry.id], spellings={spelling_of(kind, entry.reading)})
 
+    def void_with(self, entry: Entry, others: Sequence[int], reason: str) -> Outcome:
+        """Several of one kind, such as all the rows of a file that was a mistake."""
+        outcome, found = self.void(entry, reason), self.change.entries(set(others) - {entry.id})
+        alike = {each.id for each in found if each.kind == entry.kind}
+        for at in sorted(set(others) - alike - {entry.id}):
+            raise FiredampError("unknown_entry", entry=at)
+        for each in found:
+            outcome.spellings |= self.void(each, reason).spellings
+        outcome.ids += sorted(alike)
+        return outcome
+
+    def correct(self, entry: Entry, cells: RowCells, reason: str) -> Outcome:
+        """In one change, so that the place is never judged without the row."""
+        if entry.successor:
+            raise FiredampError("entry_replaced", entry=entry.id, successor=entry.successor)
+        if entry.is_void or entry.doubts or entry.kind not in KINDS:
+            raise FiredampError("not_correctable", entry=entry.id)
+        kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), cells)
+        row = rows_of(kind, self._parse(kind, [typed], ReadingOptions()))[0]
+        if not _says_anything(row) or (row.reading == entry.reading and not row.doubts):
+            raise FiredampError("corrects_nothing", entry=entry.id)
+        rows = self._succeed(kind, {entry: _in_place_of(entry, row, cells)}, reason)
+        outcome = Outcome(kind, list(rows), len(rows), spellings={spelling_of(kind, entry.reading)})
+        outcome.take(rows)
+        return outcome
+
     def settle(self, entry: Entry, said: Settlement) -> Outcome:
         if entry.is_void or not entry.doubts:
             raise FiredampError("not_pending", entry=entry.id)

@@ -40,6 +40,9 @@ def test_each_role_may_do_what_is_its_own_and_no_more(mine, firedamp):
         (2, "POST", "/record/face/file", file | {"data": {"ignore": "k1"}}),
         (2, "POST", "/record/places", {"json": {"rows": [{"face": "1121"}]}}),
         (2, "POST", "/record/entries/1/settle", {"json": {"ignore": "煤体发软"}}),
+        (0, "GET", "/record/names", {}),
+        (1, "POST", "/record/face/inspect", file),
+        (2, "POST", "/record/entries/3/correct", {"json": {"cells": {"k1": 0.3}, "reason": "x"}}),
         (2, "POST", "/record/entries/2/void", {"json": {"reason": "A slip"}}),
     ]:
         replies = [

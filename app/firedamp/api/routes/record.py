@@ -1,7 +1,6 @@
 """Adding to the record, reading it, and correcting it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -30,15 +29,17 @@ from firedamp_models.assessments.base import ROWS
 from firedamp_models.messages import Fault, FiredampError, Message
 
 if TYPE_CHECKING:
-    from firedamp.record.board import Board
+    from firedamp.record.change import Change
     from firedamp.record.record import Record
     from firedamp.record.writing import Outcome, Writer
 
 SETTLING = tuple(option for option in READING if option.name in OPTIONS)
 DRY_RUN = Option("dry_run", bool, "Say what would happen, and store nothing.", default=False)
+MOST_LISTED = 5000
 LISTING = (
     Option("after", int, "The last id of the page before.", None, 0, (0, 2**31 - 1)),
-    Option("limit", int, "Entries to a page.", None, 500, (1, 5000)),
+    Option("limit", int, "Entries to a page.", None, 500, (1, MOST_LISTED)),
+    Option("newest", bool, "List the newest first.", default=False),
     one_of("status", ["accepted", "pending", "void"], "Default: all."),
     *SHOWN,
 )
@@ -64,16 +65,20 @@ def routes() -> Iterator[Route]:
                 statuses=(200, 201, 202),
             )  # fmt: skip
     yield Route("GET", "/record/user", _user, "Whose key this is.", TAG, (LANG,), shapes.KeyHolder)
-    void = partial(shapes.body_of, shapes.VoidBody, {"reason": "Typed for the wrong face"})
-    settle = partial(shapes.body_of, shapes.SettleBody, {"cells": {"k1": 0.31}})
-    path = "/record/entries/{entry}"
-    yield Route(
-        "POST", f"{path}/void", _void, "Withdraw it.", TAG, (MODEL, LANG), shapes.Stored, body=void
-    )
-    yield Route(
-        "POST", f"{path}/settle", _settle, "Say what a pending entry meant.", TAG,
-        (MODEL, LANG, *SETTLING), shapes.Stored, body=settle, statuses=(200, 202),
-    )  # fmt: skip
+    slip = {"reason": "Typed for the wrong face"}
+    for verb, how, summary, reading, shape, example in (
+        ("void", _void, "Withdraw it.", (), shapes.VoidBody, slip),
+        ("settle", _settle, "Say what a pending entry meant.", SETTLING, shapes.SettleBody,
+         {"cells": {"k1": 0.31}}),
+        ("correct", _correct, "Put a corrected row in an accepted one's place.", (),
+         shapes.CorrectBody, {"cells": {"face": "1121"}} | slip),
+    ):  # fmt: skip
+        yield Route(
+            "POST", f"/record/entries/{{entry}}/{verb}", partial(_amend, how), summary, TAG,
+            (MODEL, LANG, DRY_RUN, *reading), shapes.Stored,
+            body=partial(shapes.body_of, shape, example),
+            statuses=(200,) if verb == "void" else (200, 202),
+        )  # fmt: skip
 
 
 def in_force(call: Call) -> InForce:
@@ -95,7 +100,8 @@ async def _list(kind: Kind, call: Call) -> Response:
         if query["format"] != "json":
             content = record.export(kind, Filter(query), query["format"], language)
             return send(content, query["format"], kind.name)
-        rows = list(islice(record.listing(kind, shown, query["after"], language), count + 1))
+        listing = record.listing(kind, shown, query["after"], language, newest=query["newest"])
+        rows = list(islice(listing, count + 1))
         kept = [pair for pair in call.request.query_params.multi_items() if pair[0] != "after"]
         page: RowCells = {"rows": rows[:count], "next": None}
         if len(rows) > count:
@@ -142,52 +148,62 @@ async def _add(
         user = service.user(call.keys, _role_for(kind, options), configuration)
         sent = read(reading_options(options), configuration, now)
         if call.query["dry_run"]:
-            with record.trying(sent, user.name, now) as (outcome, board):
-                return _reply(call, outcome, board, 200, sent.read_log)
+            with record.trying(sent, user.name, now) as (outcome, change):
+                return _reply(call, record, now, outcome, 200, sent, tried=change)
         outcome = record.add(sent, user.name, now, key)
-        status = 202 if outcome.pending else 201
-        return _reply(call, outcome, record.board(now, BOARD_SECONDS), status, sent.read_log)
+        return _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
 
     return await service.run("write", work)
 
 
-async def _void(call: Call) -> Response:
-    def void(writer: "Writer", entry: Entry, said: RowCells) -> "Outcome":
-        return writer.void(entry, reason_in(said.get("reason")))
-
-    return await _amend(call, void)
-
-
-async def _settle(call: Call) -> Response:
-    def settle(writer: "Writer", entry: Entry, said: RowCells) -> "Outcome":
-        return writer.settle(entry, Settlement.parse(said, call.query))
-
-    return await _amend(call, settle)
+def _void(writer: "Writer", entry: Entry, said: RowCells, call: Call) -> "Outcome":
+    also = said.get("also", [])
+    are_ids = type(also) is list and all(type(at) is int and 0 < at < 2**31 for at in also)
+    if not are_ids or len(also) > MOST_LISTED:
+        fault = Fault("also", Message("not_entry_ids", most=MOST_LISTED))
+        raise FiredampError("invalid_input", [fault])
+    return writer.void_with(entry, also, reason_in(said.get("reason")))
 
 
-async def _amend(call: Call, how: Callable[["Writer", Entry, RowCells], "Outcome"]) -> Response:
+def _settle(writer: "Writer", entry: Entry, said: RowCells, call: Call) -> "Outcome":
+    return writer.settle(entry, Settlement.parse(said, call.query))
+
+
+def _correct(writer: "Writer", entry: Entry, said: RowCells, call: Call) -> "Outcome":
+    if type(cells := said.get("cells")) is not dict:
+        raise FiredampError("invalid_input", [Fault("cells", Message("not_an_object"))])
+    return writer.correct(entry, cells, reason_in(said.get("reason")))
+
+
+async def _amend(
+    how: Callable[["Writer", Entry, RowCells, Call], "Outcome"], call: Call
+) -> Response:
     user = await call.service.record.admit(call.keys, KeyRole.ENGINEER)
     said, now = inputs.parse(await call.request.body() or b"{}"), in_force(call)
     if type(said) is not dict:
         raise FiredampError("invalid_input", [Fault("body", Message("not_an_object"))])
     input_limits.check_columns(len(said))
+    at, dry_run = call.request.path_params["entry"], call.query["dry_run"]
 
     def work(record: "Record") -> Response:
-        with record.amending(call.request.path_params["entry"], user.name, now) as (writer, entry):
-            outcome = how(writer, entry, said)
-        return _reply(
-            call, outcome, record.board(now, BOARD_SECONDS), 202 if outcome.pending else 200
-        )
+        with record.amending(at, user.name, now, dry_run=dry_run) as (writer, entry):
+            outcome = how(writer, entry, said, call)
+            if dry_run:
+                return _reply(call, record, now, outcome, 200, tried=writer.change)
+        return _reply(call, record, now, outcome, 202 if outcome.pending else 200)
 
     return await call.service.record.run("write", work)
 
 
 def _reply(
     call: Call,
+    record: "Record",
+    now: InForce,
     outcome: "Outcome",
-    board: AbstractContextManager["Board"],
     status: int,
-    read_log: Sequence[Message] = (),
+    sent: Import | None = None,
+    *,
+    tried: "Change | None" = None,
 ) -> Response:
     """What is stored is acknowledged, even if its places cannot be judged."""
     language, pending = call.caller.language, islice(outcome.pending.items(), MOST_PENDING)
@@ -198,11 +214,15 @@ def _reply(
         **{name: [] for name in ("faces", "sections", "units", "warnings")},
         "pending": [as_pending(at, outcome.kind.name, row, language) for at, row in pending],
         "pending_count": len(outcome.pending),
-        "reading": [message.text(language) for message in read_log],
+        "reading": [message.text(language) for message in sent.read_log] if sent else [],
+        "misfits": sent.misfits if sent else [],
     }
     try:
-        with board as current:
-            reply |= current.state_of(outcome, language)
+        if tried:
+            reply |= record.foresee(tried, outcome, now, language)
+        else:
+            with record.board(now, BOARD_SECONDS) as board:
+                reply |= board.state_of(outcome, language)
     except FiredampError as error:
         reply["warnings"].append(error.message.as_json(language))
     return json_response(reply, status)

@@ -1,0 +1,53 @@
+"""Which kind of ledger a file looks like. A log that is stored as points would lose its outbursts.
+
+Points need a measurement to show for it, so a log that does not call itself one is still noticed.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
+from firedamp.tables.read.layout import Reason
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.notes import row_text
+from firedamp_models.domain import fields as f
+from firedamp_models.domain.headers import recognise
+from firedamp_models.domain.roles import Role
+from firedamp_models.domain.units import folded
+
+_OF_A_LOG = re.compile(
+    r"突出(日期|时间|地点|位置|煤岩?量|瓦斯量|强度|类型|事故|事件|记录|台[账帐]|卡片|点)|历次突出"
+    r"|outburst(log|date|time|location|size)|event(s|log|date|time)"
+)
+_MARKS = {
+    FACES: {*f.FACE_INDICES, f.ADVANCE},
+    UNITS: {f.FROM, f.TO, f.DRAINED, f.RESERVES, f.LONGEST_DAYS},
+    CHECKS: set(f.RESIDUALS),
+}
+_OF_POINTS = {f.CONTENT, f.PRESSURE, f.FIRMNESS, f.VELOCITY}
+
+
+def likely_kinds(ledger: Ledger) -> list[Kind]:
+    if any(_OF_A_LOG.search(folded(text)) for text in _headings(ledger)):
+        return [EVENTS]
+    # A column that this kind has no use for was left unread, and has only its header.
+    headings = (recognise(c.header) for c in ledger.in_use if not c.field)
+    fields = {c.field for c in ledger.in_use if c.field} | {h.field for h in headings if h}
+    roles = {column.role for column in ledger.in_use}
+    found = [kind for kind, marks in _MARKS.items() if fields & marks]
+    if fields & _OF_POINTS and not {UNITS, CHECKS} & set(found):
+        found.append(POINTS)
+    if not found and Role.STAGE in roles:
+        return [FACES]
+    has_only_names = fields <= {f.FACE_LENGTH, f.INCLINED} and Role.DATE not in roles
+    return found or [PLACES if has_only_names else EVENTS]
+
+
+def _headings(ledger: Ledger) -> Iterator[str]:
+    layout = ledger.layout
+    yield from (ledger.source.name, layout.sheet, *(column.header for column in ledger.columns))
+    yield from (row_text(row.cells) for row in layout.non_data if row.reason is Reason.TITLE)
+    # A title that may state danger has been taken in as a row.
+    for at, _ in enumerate(takewhile(layout.included.__contains__, layout.lines)):
+        yield row_text([column.cells[at] for column in ledger.columns])
