@@ -1,6 +1,7 @@
 """What the rows of each kind may hold, for a form or a list of choices."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 from firedamp.record.kinds import KINDS, PLACES, POINTS, Kind
 from firedamp.store.registry import Served
@@ -42,6 +43,7 @@ def stored_spec(kind: Kind, served: Served) -> ColumnSpec:
     return replace(spec, names=tuple(dict.fromkeys((*kind.names, *spec.names))))
 
 
+@cache
 def record_kinds() -> list[RecordKind]:
     return [RecordKind(kind.name, tuple(kind.names), _columns(kind)) for kind in KINDS.values()]
 

@@ -14,6 +14,7 @@ from firedamp.questions.check import MOST_VERSIONS
 from firedamp.questions.registry import QUESTIONS, question_at
 from firedamp.questions.run import Run
 from firedamp.questions.typed import FACE_FIELDS, rule_fields
+from firedamp.record.columns import RecordKind, record_kinds
 from firedamp.store.registry import Served
 from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.card import Identity
@@ -60,6 +61,7 @@ class Setup:
     names: list[str]
     faults: list[str]
     questions: list[Askable]
+    kinds: list[RecordKind]
 
 
 async def _setup(call: Call) -> Response:
@@ -82,7 +84,7 @@ async def _setup(call: Call) -> Response:
     names = [name for task, name in served if task is None]
     questions = [Askable(each.path, list(each.inputs), each.formats) for each in QUESTIONS]
     said = [fault.text(caller.language) for fault in faults]
-    return json_response(Setup(stamp, offers, names, said, questions))
+    return json_response(Setup(stamp, offers, names, said, questions, record_kinds()))
 
 
 ROUTES = [Route("GET", "/setup", _setup, "What this caller can ask.", "page", reply=Setup)]
