@@ -10,6 +10,7 @@ from firedamp.results.applied_limits import AppliedLimit, applied_limits
 from firedamp.results.names import UNREAD_CELLS
 from firedamp.tables.write.csv_file import as_text
 from firedamp_models.artifact.card import Identity, Notice
+from firedamp_models.assessments.by_place import UnmatchedName
 from firedamp_models.domain.fields import ID
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.messages import Language
@@ -46,6 +47,7 @@ class LedgerView(ResultColumns):
     skipped_rows: list[SkippedRow]
     reading: list[str]
     summary: NotRequired[list[Notice]]
+    unmatched_names: NotRequired[list[UnmatchedName]]
     place_columns: list[int]
     rules: list[RuleApplied]
     applied_limits: list[AppliedLimit]

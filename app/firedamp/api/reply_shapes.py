@@ -11,6 +11,7 @@ from firedamp.api.inputs import Name
 from firedamp.api.ledger_view import ResultColumns
 from firedamp.questions.question import Question
 from firedamp_models.artifact.card import Notice
+from firedamp_models.assessments.by_place import UnmatchedName
 from firedamp_models.assessments.explanation import ExplanationResults
 from firedamp_models.assessments.modelled import Modelled
 from firedamp_models.messages import Message
@@ -42,6 +43,7 @@ def _results(judge: Any, *parts: str) -> Any:
     keys: dict[str, Any] = {"results": _list_of(result_of(judge) | Error)}
     keys |= {name: _list_of(result_of(judge.part_types[name])) for name in parts}
     keys |= dict.fromkeys(("summary", "warnings"), NotRequired[list[Notice]])
+    keys["unmatched_names"] = NotRequired[list[UnmatchedName]]
     return _closed(f"{judge.__name__}Results", keys | {"reading": NotRequired[list[str]]})
 
 

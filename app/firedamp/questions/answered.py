@@ -19,6 +19,7 @@ from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp_models.arrays import Indices
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.by_place import ByPlace, UnmatchedName
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
 from firedamp_models.messages import FiredampError, Language, Message
@@ -121,10 +122,19 @@ class Answered(Result):
         said = {
             "summary": [message.as_json(language) for message in assessment.summary],
             "warnings": [message.as_json(language) for message in assessment.notes],
+            "unmatched_names": self._unmatched_names(),
             "reading": [message.text(language) for message in self.read_log],
         }
         parts = {name: self.json_list(name, language) for name in self.run.question.parts}
         return parts | {key: value for key, value in said.items() if value}
+
+    def _unmatched_names(self) -> list[UnmatchedName]:
+        """The pairs that `same` or `distinct` would settle."""
+        assessments = (answer.assessment for answer in self.answers.values())
+        judgements = (
+            j for each in assessments if isinstance(each, ByPlace) for j in each.judgements
+        )
+        return list(dict.fromkeys(name for each in judgements for name in each.unmatched))
 
     def json_list(self, name: str, language: Language) -> orjson.Fragment:
         rows = self._replies(self.answers[name], language)

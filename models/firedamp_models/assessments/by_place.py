@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from typing import Any, cast, get_type_hints
 
 import numpy as np
@@ -21,7 +22,16 @@ from firedamp_models.domain.places import Place, PlaceIndex, Places, has_no_othe
 from firedamp_models.domain.readings import RowWarning
 from firedamp_models.messages import Message, Sentences
 
-MOST_WORDED = 10  # faults or causes of one place
+MOST_WORDED = 10  # faults or causes of one place, and the other names that it may have
+
+
+@dataclass(frozen=True)
+class UnmatchedName:
+    """A place is held back because its `name` may mean the same as `other`."""
+
+    column: str
+    name: str
+    other: str
 
 
 @dataclass
@@ -37,19 +47,25 @@ class Judgement:
     if_cleared: dict[str, Any] = field(default_factory=dict)  # what then changes in the result
     superseded: Sequence[int] = ()  # rows whose doubtful values a later test has replaced
     causes: list[Message] = field(default_factory=list)  # which rows or names, in sentences
+    unmatched: list[UnmatchedName] = field(default_factory=list)
 
     def note_other_name(self, places: Places, place: Place, unsafe: PlaceIndex) -> None:
         """Danger in a place that may be this one keeps it from clearing."""
-        if other := next((each for each in unsafe.possibly(place) if each != place), None):
+        others = (each for each in unsafe.possibly(place) if each != place)
+        for other in dict.fromkeys(islice(others, MOST_WORDED)):
             if has_no_other_name(place, other):
                 self.obstacles.append(Message("unplaced_danger"))
             else:
-                self.note_unmatched(places.text(other))
+                self.note_unmatched(places, place, other)
 
-    def note_unmatched(self, name: str) -> None:
+    def note_unmatched(self, places: Places, place: Place, other: Place) -> None:
+        own = places.shown(place)
+        for column, other_name in places.shown(other).items():
+            if (name := own.get(column)) and other_name and name != other_name:
+                self.unmatched.append(UnmatchedName(column, name, other_name))
         if all(each.code != "unmatched_name" for each in self.obstacles):
             self.obstacles.append(Message("unmatched_name"))
-            self.causes.append(Message("may_be_same", name=name))
+            self.causes.append(Message("may_be_same", name=places.text(other)))
 
 
 def outputs_of(result: type, only_in_json: Sequence[str] = ()) -> tuple[Output, ...]:

@@ -166,7 +166,7 @@ class Drainage(ByPlace):
         _allow_output(judgement, unit)
         face, named = self._face_of(judgement), {self._faces.of_rows[1][p.row] for p in points}
         for other in in_order(each for each in named if not self._faces.is_same(face, each)):
-            judgement.note_unmatched(self._faces.text(other))
+            judgement.note_unmatched(self._faces, face, other)
         points = [point for point in points if _lies_within(point, result, unit)]
         if result.measure is RegionalMeasure.CROSSCUT:
             _check_crosscut(judgement, points)

@@ -64,7 +64,7 @@ class OutburstLog:
                 self._condemn(judgement, "event_in_section", event)
                 reached = [point.row for point in points]
             else:
-                judgement.note_unmatched(self._places.text(other))
+                judgement.note_unmatched(self._places, place, other)
         if (section := place[GROUND]) and any(
             mentions(location, section) and self._places.may_be(place, ground)
             for ground, location in self._locations
@@ -85,7 +85,7 @@ class OutburstLog:
         reaches = set(found.values()) - {Reach.BEYOND}
         if not self._places.is_same(place[:GROUND], event.place):
             if reaches:
-                judgement.note_unmatched(self._places.text(event.place[:GROUND]))
+                judgement.note_unmatched(self._places, place, event.place[:GROUND])
             return []
         is_odd = (event.depth or 0) < 0 or (self._mixes_signs and (event.elevation or 0) > 0)
         if is_odd or Reach.WITHIN_BY_SIGN in reaches:
@@ -103,7 +103,8 @@ class OutburstLog:
             levels = (
                 f"{level:g} m" for level in (event.depth, event.elevation) if level is not None
             )
-            facts = filter(None, [self._places.text(event.place), event.date, *levels])
+            place = self._places.text(event.place)
+            facts = filter(None, [place, event.location, event.date, *levels])
             judgement.causes.append(Message("danger_by_event", row=event.label, facts=list(facts)))
 
     def _unmatched(self, logged: list[Event], grounds: set[Place]) -> list[Message]:

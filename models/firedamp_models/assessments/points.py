@@ -11,9 +11,12 @@ from firedamp_models.assessments.outburst import REGIONAL, REGIONAL_NAMES, Outbu
 from firedamp_models.assessments.outputs import REASONS, Each, Output, as_result
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
-from firedamp_models.domain.rules import apply_rules
+from firedamp_models.domain.roles import Role
+from firedamp_models.domain.rules import FOUR_INDICES, apply_rules
 
 WIDE_GAP = 0.3  # between the calculated and the measured content, as a share of the measured
+SOFTEST = 0.01  # an f of zero is a failed measurement, and is not divided by
+LEVELS = (f.DEPTH, f.ELEVATION)
 
 
 class Point(NamedTuple):
@@ -56,6 +59,7 @@ class Points(RowsAsRead):
     def __init__(self, inputs: Inputs, sections: Groups, places: list[dict[str, Any]]) -> None:
         super().__init__(inputs, places)
         readings = self.readings
+        self._sites, self._dates = readings.names(Role.SITE), readings.names(Role.DATE)
         self.findings = apply_rules(readings, self.limits)
         self.dangers = {finding.id: finding.tripped for finding in self.findings}
         measured = np.array(list(map(readings.measured, REGIONAL)))
@@ -97,15 +101,28 @@ class Points(RowsAsRead):
         self.warn("analysis_missing", unknown, blocks=True)
 
     def records(self) -> list[Point]:
-        numbers, levels = self.readings.numbers, (f.DEPTH, f.ELEVATION)
+        numbers = self.readings.numbers
         columns = (
-            *map(numbers, levels),
-            *(numbers(level, worst=True) for level in levels),
+            *map(numbers, LEVELS),
+            *(numbers(level, worst=True) for level in LEVELS),
             *map(numbers, (f.STRIKE, f.EAST, f.NORTH)),
         )
         return list(map(Point, range(self.count), *columns, self._is_measured.tolist()))
 
-    def nearness(self) -> list[float]:
-        """The highest share of a limit that each point reaches."""
-        pressure = self.readings.worst_case(f.PRESSURE) / self.limits.gas_pressure_mpa
-        return np.nan_to_num(np.fmax(pressure, self._content / self._limit)).tolist()
+    def nearness(self) -> list[tuple[float, float]]:
+        """Of each point, the highest share of a limit that its gas reaches, and the sum of the
+        shares that its coal reaches of the other indices in article 11."""
+        worst = self.readings.worst_case
+        gas = np.fmax(worst(f.PRESSURE) / self.limits.gas_pressure_mpa, self._content / self._limit)
+        softness = FOUR_INDICES[f.FIRMNESS.name] / np.maximum(worst(f.FIRMNESS), SOFTEST)
+        others = (worst(of) / FOUR_INDICES[of.name] for of in (f.VELOCITY, f.DESTRUCTION))
+        coal = np.nansum([softness, *others], axis=0)
+        return list(zip(np.nan_to_num(gas).tolist(), coal.tolist(), strict=True))
+
+    def facts(self, row: int) -> list[object]:
+        """Where and when a point was measured, and its gas. Its label may give the site already."""
+        site, date = self._sites[row], self._dates[row]
+        names = [None if site and str(site) in self.readings.label(row) else site, date]
+        values = ((of, self.readings.worst_case(of)[row]) for of in (*LEVELS, *REGIONAL))
+        stated = (f"{value:g} {of.unit}" for of, value in values if not np.isnan(value))
+        return [*filter(None, names), *stated]

@@ -1,6 +1,6 @@
 """Is this section prone to outbursts? By the rules, from all its measuring points together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -179,11 +179,34 @@ class Section(ByPlace):
             marks = self._is_dangerous[row], self._is_doubtful[row], row in reached
             return *marks, self._nearness[row], point.deepest or -(point.lowest or 0)
 
-        gravest = max(map(gravity, points))
-        name = min(self.readings.label(p.row) for p in points if gravity(p) == gravest)
-        judgement.result.worst_point = name
-        if gravest[0]:
-            judgement.causes.insert(0, Message("danger_at_point", point=name))
+        def name(point: Point) -> tuple[str, str]:
+            label = self.readings.label(point.row)
+            return label, str(self._points.facts(point.row)) if times_used[label] > 1 else ""
+
+        times_used = Counter(self.readings.label(point.row) for point in points)
+        by_name = sorted(points, key=name)
+        rows = [point.row for point in sorted(by_name, key=gravity, reverse=True)]
+        judgement.result.worst_point = self.readings.label(rows[0])
+        behind = (row for reason in judgement.dangers for row in self._rows_behind(reason, rows))
+        judgement.causes[:0] = map(self._cause, sorted(set(behind), key=rows.index))
+
+    def _rows_behind(self, reason: str, worst_first: list[int]) -> list[int]:
+        """The worst point with this danger. Article 11 may instead join several points' values."""
+        if (tripped := self._points.dangers.get(reason)) is None:
+            return []  # an event, which the log names
+        if (row := next((row for row in worst_first if tripped[row]), None)) is not None:
+            return [row]
+        found = []
+        for of in next(each.fields for each in self.findings if each.id == reason):
+            values = self.readings.worst_case(of)[worst_first]
+            if not np.isnan(values).all():
+                found.append(worst_first[np.nanargmax(-values if of is f.FIRMNESS else values)])
+        return found
+
+    def _cause(self, row: int) -> Message:
+        facts = [*filter(None, [self._places.text(self._of_row[row])]), *self._points.facts(row)]
+        code = "danger_by_point" if facts else "danger_at_point"
+        return Message(code, point=self.readings.label(row), facts=facts)
 
     def _check_coverage(self, judgement: Judgement, by_place: dict[Place, list[Point]]) -> None:
         """Article 59. Each seam and section needs its own points, and none covers another."""

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from firedamp_models.domain.adsorption import Coal
+from firedamp_models.domain.fields import VELOCITY
 from tests.support import ROOT, english_words, parse_csv
 
 DANGER, OPEN, CLEAR = "danger", "undetermined", "no_danger_indicated"
@@ -269,3 +270,44 @@ def test_a_total_counts_only_if_it_says_more_than_its_rows(firedamp, footer, exp
     rows = "a,0,400,0.3,4\nb,0,450,0.3,4\nc,300,500,0.3,4"
     Path("t.csv").write_text(f"id,走向位置,埋深,瓦斯压力,瓦斯含量\n{rows}\n{footer}", "utf-8")
     assert parse_csv(firedamp("assess", "section", "t.csv").out)[0]["verdict"] == expected
+
+
+def test_each_danger_names_its_point_or_event_by_place_date_and_row(client):
+    points = "id,区段,位置,日期,埋深,瓦斯压力,f,喷孔,备注\n"
+    points += "1,东一,风井,2026-03-01,400,0.3,0.9,否,煤壁有异响\n"
+    points += "2,东一,石门,2026-03-02,450,0.9,0.9,否,\n3,东一,回风巷,2026-03-03,420,0.3,0.9,是,\n"
+    files = {"file": ("p.csv", points), "events": ("e.csv", "区段,位置,时间\n东一,机巷,2005-09-22")}
+    reply = client.post("/assess/section/file?format=json", files=files).json()
+    [result] = reply["results"]
+    for named in (
+        "2 (p.csv row 3) makes it dangerous: 东一, 石门, 2026-03-02, 450 m, 0.9 MPa.",
+        "3 (p.csv row 4) makes it dangerous: 东一, 回风巷, 2026-03-03, 420 m, 0.3 MPa.",
+        "(e.csv row 2) makes it dangerous: 东一, 机巷, 2005-09-22.",
+    ):
+        assert named in result["causes"]
+    assert "风井" not in result["causes"]
+    assert "煤壁有异响" in result["unread_cells"]
+
+
+def test_a_rule_that_joins_two_points_names_both(client):
+    rows = [point(id="gassy", **{P: 1.1}), point(id="soft", firmness=0.4), point(id="quiet")]
+    [result] = assess(client, rows)
+    assert result["reasons"] == ["regional_pressure", "firmness_pressure"]
+    assert [name in result["causes"] for name in ("gassy", "soft", "quiet")] == [True, True, False]
+
+
+@pytest.mark.parametrize("worse", [{"firmness": 0.2}, {VELOCITY.name: 18}, {"destruction_type": 4}])
+def test_with_no_gas_the_worst_point_is_the_one_with_the_worst_coal(client, worse):
+    usual = PLACE | {"firmness": 0.9, VELOCITY.name: 4, "destruction_type": 1}
+    [result] = assess(
+        client, [usual | {"id": "a"}, usual | worse | {"id": "b"}, usual | {"id": "c"}]
+    )
+    assert result["worst_point"] == "b"
+
+
+def test_the_reply_lists_the_names_that_hold_a_section_back(client):
+    body = {"rows": COVERED, "events": [{"seam": "C13", "depth_m": 300}]}
+    reply = client.post("/assess/section", json=body).json()
+    assert reply["unmatched_names"] == [{"column": "seam", "name": "13-1", "other": "C13"}]
+    settled = client.post("/assess/section?distinct=13-1", json=body).json()
+    assert (settled["results"][0]["verdict"], "unmatched_names" in settled) == (CLEAR, False)
