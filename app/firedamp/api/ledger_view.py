@@ -42,6 +42,7 @@ class LedgerView(ResultColumns):
     headers: list[str]
     cells: list[list[str]]
     sheet_rows: list[int]
+    source_files: NotRequired[list[str]]  # of each row, where there are several
     unread_columns: list[str]
     missing_factors: list[str]
     skipped_rows: list[SkippedRow]
@@ -64,7 +65,9 @@ def ledger_view(answered: Answered, language: Language) -> dict[str, Any]:
     roles = {c.header: c.role or role_of(c.header) for each in ledgers for c in each.own_columns}
     places = [at for at, header in enumerate(headers) if roles[header] not in (None, Role.ROOF)]
     ids = {column.header for each in ledgers for column in each.columns if column.name == ID}
+    files = [each.source.name for each in ledgers for _ in range(each.rows) if len(ledgers) > 1]
     return answered.beside_the_results(language) | {
+        **({"source_files": files} if files else {}),
         "headers": headers,
         "cells": [[c if type(c) is str else as_text(c) for c in column.cells] for column in inputs],
         "sheet_rows": [line for each in ledgers for line in each.layout.lines],

@@ -7,9 +7,11 @@ from firedamp import input_limits
 from firedamp.tables.read.column_choices import (
     ColumnChoice,
     NoteChoice,
+    TextChoice,
     column_choices,
     meanings,
     note_choices,
+    text_choices,
 )
 from firedamp.tables.read.inspection import overview
 from firedamp.tables.read.ledger import Ledger, ReadingOptions
@@ -31,6 +33,7 @@ class Inspection:
     problem: Notice | None = None  # why the file cannot be used as it is
     columns: list[ColumnChoice] = field(default_factory=list)
     notes: list[NoteChoice] = field(default_factory=list)
+    texts: list[TextChoice] = field(default_factory=list)
     overview: list[str] = field(default_factory=list)
 
 
@@ -57,5 +60,6 @@ def inspect_file(
         parsed = ParsedLedger(ledger, Readings(ledger.rows), [], read=ledger.in_use)
     found.columns = column_choices(parsed, spec, language)
     found.notes = note_choices(parsed, ledger)
+    found.texts = text_choices(parsed)
     found.overview = [message.text(language) for message in overview(parsed.ledger)]
     return found

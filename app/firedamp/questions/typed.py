@@ -7,6 +7,7 @@ from firedamp.tables.read.ledger import Ledger
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain import fields as f
+from firedamp_models.domain.rules import POINT_FIELDS
 from firedamp_models.messages import Fault, FiredampError, Message
 
 # A form has a box for each unit of the cuttings, and so none for cuttings without one.
@@ -14,9 +15,8 @@ FACE_FIELDS = tuple(x for x in (*f.FACE_INDICES, *f.FACE_CONDITIONS) if x is not
 
 
 def rule_fields(run: Run) -> list[f.Field]:
-    """What may be typed beside the model's factors."""
-    at_face = FACE_FIELDS if run.question.task is f.Task.OUTBURST else ()
-    fields = (*run.question.inputs[ROWS].fields, *at_face)
+    """What may be typed beside the model's factors. As in a ledger, every rule applies."""
+    fields = dict.fromkeys([*run.question.inputs[ROWS].fields, *POINT_FIELDS, *FACE_FIELDS])
     return [field for field in fields if field.name not in run.served.factor_names]
 
 

@@ -18,6 +18,7 @@ from firedamp_models.domain.wording import NO, YES, has_words, plain
 
 def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
     """By header, as a letter means another column in the next file."""
+    options = options.of_file(ledger.source.file)
     counts = Counter(column.header for column in ledger.columns)
     named = [column for text in (*options.rename, *options.units) for column in ledger.find(text)]
     ignored = [column for text in options.ignore for column in ledger.find(text)]
@@ -37,8 +38,11 @@ def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]
     """Not a number or a bare yes or no, which would mean something else under another header."""
     texts = _ignored_cells(ledger, options, are_names=False)
     texts += (remark_key(row_text(row.cells)) for row in ledger.ignored_rows)
-    tab = remark_key(ledger.source.sheet or "")
-    texts += [tab] * (tab in options.settled and not ledger.source.is_one_of_several)
+    tab, settled = (
+        remark_key(ledger.source.sheet or ""),
+        options.of_file(ledger.source.file).settled,
+    )
+    texts += [tab] * (tab in settled and not ledger.source.is_one_of_several)
     return ({"remark": t} for t in texts if has_words(t) and plain(t) not in YES | NO)
 
 
@@ -56,7 +60,8 @@ def about_names(
 
 
 def _ignored_cells(ledger: Ledger, options: ReadingOptions, *, are_names: bool) -> list[str]:
-    wanted = {remark_key(text) for text in options.ignore if not ledger.find(text)}
+    ignored = options.of_file(ledger.source.file).ignore
+    wanted = {remark_key(text) for text in ignored if not ledger.find(text)}
     columns = (
         column
         for column in (ledger.in_use if wanted else ())

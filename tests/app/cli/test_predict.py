@@ -48,7 +48,7 @@ def test_the_input_is_kept_as_typed_and_the_results_follow(run):
     assert (code, second["predicted_gas_content_m3_t"]) == (1, "")
     assert "None of the model's factors" in second["error"]
     assert "Columns not read: 孔号, 备注" in err
-    assert "imputed in every row: thickness_m, roof" in err
+    assert "imputed wherever the model answers: thickness_m, roof" in err
 
 
 def test_a_bad_cell_fails_only_its_row_and_may_still_be_danger(run):

@@ -138,3 +138,31 @@ def test_the_replies_fit_their_descriptions(client):
         [operation] = document["paths"][path].values()
         schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
         jsonschema_rs.validate(schema | {"components": document["components"]}, reply.json())
+
+
+def test_an_option_can_be_kept_to_one_file(client):
+    table = "区段,瓦斯压力,备注\n{},0.9,煤壁异响\n"
+    files = [("file", ("a.csv", table.format(name).encode())) for name in ("东一", "西二")]
+
+    def ask(**query):
+        return client.post("/assess/section/file", files=files, params=query).json()
+
+    first, second = ask(format="json", unit="file_2:瓦斯压力=bar", ignore="file_1:煤壁异响")[
+        "results"
+    ]
+    assert (first["max_gas_pressure_mpa"], first["unread_cells"]) == (0.9, None)
+    assert second["max_gas_pressure_mpa"] == 0.09 and "煤壁异响" in second["unread_cells"]
+    for option, code in (
+        ({"ignore": "file_3:备注"}, "no_such_file"),
+        ({"rename": "file_2:X1=firmness"}, "unknown_column"),
+        ({"sheet": "file_2:二"}, "unknown_sheet"),
+    ):
+        assert ask(format="json", **option)["error"]["code"] == code
+
+
+def test_a_remark_is_offered_alone_unless_its_words_name_a_column(client):
+    table = "瓦斯压力,喷孔,备注\n0.3,否,煤壁异响\n0.3,否,喷孔\n0.3,否,煤壁异响\n"
+    [remark] = inspect(client, table)[0]["texts"]
+    assert (remark["text"], remark["row"], remark["rows"]) == ("煤壁异响", 2, 2)
+    [file] = inspect(client, table, ignore=remark["key"])
+    assert (file["texts"], file["columns"][2]["doubtful_cells"]) == ([], ["喷孔"])

@@ -47,7 +47,10 @@ async def _inspect(call: Call) -> Response:
     def work() -> Response:
         specs = {table: run._replace(question=accepting).spec(table) for table in files}
         sent = ((table, file) for table in accepting.inputs for file in files.get(table, ()))
-        found = [inspect_file(*file, options[t], specs[t], run.language) for t, file in sent]
+        found = [
+            inspect_file(*file, options[table].of_file(at), specs[table], run.language)
+            for at, (table, file) in enumerate(sent)
+        ]
         return json_response(Inspections(found))
 
     return await call.service.in_thread(work)

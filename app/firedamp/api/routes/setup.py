@@ -3,8 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Literal
+from typing import Literal, cast
 
+import numpy as np
 from fastapi import Response
 
 from firedamp.api.errors import json_response
@@ -18,7 +19,9 @@ from firedamp.record.columns import RecordKind, record_kinds
 from firedamp.store.registry import Served
 from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.card import Identity
+from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain.fields import Task
+from firedamp_models.inference.predictor import Predictor
 from firedamp_models.inference.seams import mine_and_seam
 from firedamp_models.messages import FiredampError, Language, Message
 
@@ -29,19 +32,22 @@ RELEASE = version("firedamp")
 class Input:
     name: str
     kind: str
-    group: Literal["model", "rules", "face"]
+    group: Literal["model", "rules", "other_rules", "face"]
     range: tuple[float, ...] | None = None
     levels: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
 class Offer:
+    """`places` names the mine's and the seam's inputs; `sampled` has the values seen together."""
+
     task: Task
     name: str
     model: Identity | None
     caveats: list[str]
     inputs: list[Input]
     places: list[str]
+    sampled: list[list[str | None]]
     versions: list[str]
 
 
@@ -108,21 +114,35 @@ def _offer(service: Service, task: Task, served: Served, language: Language) -> 
     model, run = served.model, Run(question_at(f"predict/{task}"), served)
     factors = model.card.factors if model else ()
     inputs = [Input(each.name, each.kind, "model", each.range, each.levels) for each in factors]
+    own = run.question.inputs[ROWS].fields
     inputs += [
-        Input(field.name, field.kind, "face" if field in FACE_FIELDS else "rules")
+        Input(
+            field.name,
+            field.kind,
+            "rules" if field in own else "face" if field in FACE_FIELDS else "other_rules",
+        )
         for field in rule_fields(run)
     ]
+    places = mine_and_seam(model.predictor.factors.each) if model else []
     return Offer(
         task,
         served.name,
         Identity(**model.identity) if model else None,
         [caveat.message.text(language) for caveat in run.caveats if caveat.blocks],
         inputs,
-        [served.factor_names[at] for at in mine_and_seam(model.predictor.factors.each)]
-        if model
-        else [],
+        [served.factor_names[at] for at in places],
+        _sampled(model.predictor, places) if model and places else [],
         _latest_versions(service, task, served.name),
     )
+
+
+def _sampled(predictor: Predictor, columns: list[int]) -> list[list[str | None]]:
+    factors = [predictor.factors.each[at] for at in columns]
+    codes = np.unique(np.nan_to_num(predictor.cases.measured[:, columns], nan=np.inf), axis=0)
+    return [
+        [cast(str | None, factor.decode(code)) for factor, code in zip(factors, row, strict=True)]
+        for row in codes.tolist()
+    ]
 
 
 def _latest_versions(service: Service, task: Task, name: str) -> list[str]:

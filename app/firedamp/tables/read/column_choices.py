@@ -1,8 +1,10 @@
 """How each column of a ledger reads for one question, and what else a user could say it is."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 
@@ -11,8 +13,10 @@ from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp_models.domain.fields import CUTTINGS, CUTTINGS_KG, CUTTINGS_L, FIELDS, ID, Field
+from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.domain.units import Conversion
+from firedamp_models.domain.wording import has_words
 from firedamp_models.messages import FiredampError, Language, quoted
 
 # What is offered in place of each unit. Headers may state more than these.
@@ -28,6 +32,7 @@ OTHER_UNITS = {
 }
 NO_UNIT = "dimensionless"
 SAMPLES = 3
+MOST_TEXTS = 30
 
 
 @dataclass
@@ -53,6 +58,18 @@ class NoteChoice:
     row: int
     text: str
     ignored: bool
+
+
+@dataclass(frozen=True)
+class TextChoice:
+    """A remark, a name or a sheet that was not understood. Ignoring its `key` settles it alone."""
+
+    key: str
+    kind: Literal["cell", "sheet"]
+    text: str
+    header: str = ""
+    row: int | None = None  # the first that holds it
+    rows: int = 0
 
 
 def meanings(spec: ColumnSpec) -> list[str]:
@@ -91,6 +108,31 @@ def note_choices(parsed: ParsedLedger, as_read: Ledger) -> list[NoteChoice]:
         if ignored or key in parsed.readings.notes:
             choices.append(NoteChoice(key, row.line, quoted(row_text(row.cells)), ignored))
     return choices
+
+
+def text_choices(parsed: ParsedLedger) -> list[TextChoice]:
+    """The first `MOST_TEXTS`; the next show once these are settled."""
+    ledger = parsed.ledger
+    choices = [
+        TextChoice(key, "sheet", quoted(str(quote.details["sheet"])))
+        for key, quote in parsed.readings.notes.items()
+        if quote.code == "unread_sheet"
+    ]
+    choices += islice(_unread_remarks(parsed), MOST_TEXTS)
+    # A remark that is also a column's name, such as 喷孔, would take the column with it.
+    return [choice for choice in choices if not ledger.find(choice.key)]
+
+
+def _unread_remarks(parsed: ParsedLedger) -> Iterator[TextChoice]:
+    lines = parsed.ledger.layout.lines
+    for column, unread in parsed.unread_in.items():
+        rows_of = defaultdict[object, list[int]](list)
+        for row in np.flatnonzero(unread).tolist():
+            rows_of[column.cells[row]].append(row)
+        for cell, rows in rows_of.items():
+            if has_words(cell) and (key := remark_key(cell)) not in parsed.ledger.settled:
+                text = quoted(str(cell))
+                yield TextChoice(key, "cell", text, column.header, lines[rows[0]], len(rows))
 
 
 def _meaning(column: Column, offered: list[str], *, is_read: bool) -> str | None:

@@ -18,6 +18,13 @@ from firedamp.tables.read.column import Column, Numbers, unescaped
 from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.encoded import Cells
+from firedamp.tables.read.file_options import (
+    applying,
+    check_files_exist,
+    for_all,
+    for_one,
+    sheets_in,
+)
 from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.remembered import Remembered
@@ -56,6 +63,21 @@ class ReadingOptions:
         """The names and remarks that the user has spoken of, which thus count as understood."""
         given = map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same)))
         return frozenset((*given, *self.remembered.remarks))
+
+    @property
+    def column_keys(self) -> list[str]:
+        return [*self.rename, *self.units, *self.ignore]
+
+    def of_file(self, at: int) -> Self:
+        """As they apply to one of the files that are read together."""
+        sheets = sheets_in(self.sheet)
+        return replace(
+            self,
+            sheet=next(iter(for_one(sheets, at) or for_all(sheets)), None),
+            rename=applying(self.rename, at),
+            units=applying(self.units, at),
+            ignore=[*for_all(self.ignore), *for_one(self.ignore, at)],
+        )
 
     def same_as(self, role: Role | None) -> list[tuple[str, str]]:
         return [*self.remembered.same.get(role, ()), *self.same] if role else []
@@ -372,9 +394,11 @@ def read_ledgers(
     """Ledgers that are used together. An option needs to fit only one of them, and a role takes
     its name from the first that has it. `remembered` has one item for each file."""
     ledgers, names = list[Ledger](), [name for _, name in files]
+    sheets = sheets_in(options.sheet)
+    check_files_exist([*options.column_keys, *sheets], len(files))
     for at, (content, name) in enumerate(files):
         known = remembered[at] if remembered else options.remembered
-        shared = replace(options, shared=len(files) > 1, remembered=known)
+        shared = replace(options.of_file(at), shared=len(files) > 1, remembered=known)
         name += f" ({names[:at].count(name) + 1})" * (name in names[:at])
         try:
             found = Ledger.each_in(content, name, shared, expected, may_be_empty=at in may_be_empty)
@@ -382,17 +406,25 @@ def read_ledgers(
             if not shared.shared:
                 raise
             raise error.within(name) from error
+        _check_options_fit(found, for_one(options.column_keys, at), for_one(sheets, at))
         for ledger in found:
             ledger.source = replace(ledger.source, file=at)
         ledgers += found
         named = (c for c in ledgers[-1].in_use if c.role not in (None, Role.SITE))
         expected = [*expected, *(column.name for column in named)]  # a location is no hole
-    for text in set.intersection(*(ledger.unmatched for ledger in ledgers)):
-        raise no_such_column(text, ledgers)
-    if options.sheet and not any(ledger.options.sheet for ledger in ledgers):
-        sheets = [ledger.layout.sheet for ledger in ledgers]
-        raise FiredampError("unknown_sheet", sheet=options.sheet, sheets=sheets)
+    _check_options_fit(ledgers, for_all(options.column_keys), for_all(sheets))
     return ledgers
+
+
+def _check_options_fit(ledgers: Sequence[Ledger], keys: list[str], sheets: list[str]) -> None:
+    """Each must mean something in at least one of the ledgers that it is for."""
+    for key in keys:
+        if all(key in ledger.unmatched for ledger in ledgers):
+            raise no_such_column(key, ledgers)
+    for sheet in sheets:
+        if all(ledger.options.sheet != sheet for ledger in ledgers):
+            found = [ledger.layout.sheet for ledger in ledgers]
+            raise FiredampError("unknown_sheet", sheet=sheet, sheets=found)
 
 
 def no_such_column(text: str, ledgers: Sequence[Ledger]) -> FiredampError:
