@@ -1,4 +1,4 @@
-"""Those who use the service during the soak. Each takes a step at a time, and checks its replies."""
+"""The soak's users. Each takes a step at a time, and checks its replies."""
 
 import time
 from collections import Counter

@@ -31,6 +31,7 @@ def read_names(
             continue
         cells, is_name = without_dittos(given), name in spec.names or bool(role_of(name))
         settled = options.settled.union(options.remembered.names if is_name else ())
+        settled |= options.remembered.harmless_under(name)
         unread = unread_cells(cells, cell_test(name, spec.names), settled)
         _mark(readings, name, cells, unread, is_name=is_name)
         if is_name and (pairs := options.same_as(role_of(name)) or options.same):
@@ -43,7 +44,7 @@ def read_names(
             if (
                 type(cell) is str
                 and is_note(cell, name)
-                and remark_key(cell) not in options.settled
+                and remark_key(cell) not in options.settled.union(options.remembered.remarks)
             ):
                 readings.notes[remark_key(cell)] = Message("note_row", row=row + 1, cell=cell)
     named = zip(

@@ -6,14 +6,20 @@ from collections.abc import Iterator, Sequence
 from firedamp.record.configuration import is_known
 from firedamp.record.kinds import ALIASES, DISTINCT, NAME, PLACES, Kind
 from firedamp.record.rows import PENDING, RowCells
+from firedamp.tables.read.column import Column
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.remembered import holds_numbers
 from firedamp_models.domain.fields import FIELDS
-from firedamp_models.domain.harmless import remark_key
+from firedamp_models.domain.harmless import holds_remarks, remark_key
+from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.places import ALL, Names
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import is_respelling
+from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import NO, YES, has_words, plain
+
+OTHERS = "others"  # in `distinct`, where a name has no respelling to list
 
 
 def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
@@ -35,15 +41,25 @@ def about_headers(kind: Kind, ledger: Ledger, options: ReadingOptions) -> Iterat
 
 
 def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
-    """Not a number or a bare yes or no, which would mean something else under another header."""
-    texts = _ignored_cells(ledger, options, are_names=False)
-    texts += (remark_key(row_text(row.cells)) for row in ledger.ignored_rows)
-    tab, settled = (
-        remark_key(ledger.source.sheet or ""),
-        options.of_file(ledger.source.file).settled,
-    )
-    texts += [tab] * (tab in settled and not ledger.source.is_one_of_several)
-    return ({"remark": t} for t in texts if has_words(t) and plain(t) not in YES | NO)
+    """A text is harmless under its own header only, unless it is a note or a remark. Of an unknown
+    column that is set aside, only the yes or no that it now holds is remembered."""
+    own = options.of_file(ledger.source.file)
+    texts = [remark_key(row_text(row.cells)) for row in ledger.ignored_rows]
+    tab = remark_key(ledger.source.sheet or "")
+    texts += [tab] * (tab in own.settled and not ledger.source.is_one_of_several)
+    cells = list(_ignored_cells(ledger, options, are_names=False))
+    for column in (c for text in own.ignore for c in ledger.find(text) if not is_known(c.header)):
+        cells += ((column, remark_key(c)) for c in column.cells.values if _is_yes_or_no(c))
+    for column, text in cells:
+        if holds_remarks(column.header):
+            texts.append(text)
+        elif has_words(text) and column.header != PENDING:
+            yield {"remark": text, "under": column.header}
+    yield from ({"remark": text} for text in texts if has_words(text) and not _is_yes_or_no(text))
+
+
+def _is_yes_or_no(cell: object) -> bool:
+    return plain(cell) in YES | NO
 
 
 def about_names(
@@ -51,34 +67,40 @@ def about_names(
 ) -> Iterator[RowCells]:
     """As rows of places. `stored` has the places that each kind of entry has named."""
     for ledger in ledgers:
-        yield from ({NAME: name} for name in _ignored_cells(ledger, options, are_names=True))
+        yield from ({NAME: name} for _, name in _ignored_cells(ledger, options, are_names=True))
     yield from ({NAME: name, ALIASES: other} for other, name in options.same)
-    distinct = [name for name in options.distinct if name != ALL]
-    if ALL in options.distinct:
-        distinct += (name for role in PLACES.names for name in _in_doubt(role, ledgers, stored))
-    yield from ({NAME: name, DISTINCT: "yes"} for name in distinct)
+    if options.distinct:
+        yield from _told_apart(options.distinct, ledgers, stored)
 
 
-def _ignored_cells(ledger: Ledger, options: ReadingOptions, *, are_names: bool) -> list[str]:
+def _ignored_cells(
+    ledger: Ledger, options: ReadingOptions, *, are_names: bool
+) -> Iterator[tuple[Column, str]]:
     ignored = options.of_file(ledger.source.file).ignore
     wanted = {remark_key(text) for text in ignored if not ledger.find(text)}
-    columns = (
-        column
-        for column in (ledger.in_use if wanted else ())
-        if bool(column.role) == are_names and column.header != PENDING
-    )
-    return sorted(wanted & {remark_key(cell) for column in columns for cell in set(column.cells)})
+    for column in ledger.in_use if wanted else ():
+        if bool(column.role) == are_names and column.header != PENDING:
+            found = wanted.intersection(map(remark_key, column.cells.values))
+            yield from ((column, text) for text in sorted(found))
 
 
-def _in_doubt(
-    role: str, ledgers: Sequence[Ledger], stored: Sequence[Sequence[RowCells]]
-) -> Iterator[str]:
-    """No respelling ever again holds a name of its own, so `all` takes only those in doubt."""
-    sent = [
-        name for each in ledgers for c in each.in_use if c.role == role for name in set(c.levels())
-    ]
-    columns = [sent, *([row.get(role) for row in rows] for rows in stored)]
-    names = Names(role, [Readings(len(each), {role: each}) for each in columns], ())
-    for key in sorted(filter(None, set(names.of_rows[0]))):
-        if any(other != key and names.may_be(key, other) for other in names.shown):
-            yield names.shown[key]
+def _told_apart(
+    given: Sequence[str], ledgers: Sequence[Ledger], stored: Sequence[Sequence[RowCells]]
+) -> Iterator[RowCells]:
+    """From the respellings that are known now, as a later one may be the same place after all.
+    `all` takes only the names that are in doubt."""
+    respellings = {name: set[str]() for name in given if name != ALL}
+    for role in map(Role, PLACES.names):
+        own = (c for each in ledgers for c in each.in_use if c.role is role)
+        sent = [name for column in own for name in set(column.levels())]
+        columns = [sent, *([row.get(role) for row in rows] for rows in stored)]
+        names = Names(role, [Readings(len(each), {role: each}) for each in columns], ())
+        for key in sorted(filter(None, set(names.of_rows[0]))) if ALL in given else ():
+            if any(other != key and names.may_be(key, other) for other in names.shown):
+                respellings.setdefault(names.shown[key], set())
+        for name, found in respellings.items():
+            key = level_key(level_name(name), role)
+            alike = (k for k in names.shown if k != key and is_respelling(key, k, role))
+            found.update(map(names.shown.__getitem__, alike))
+    for name, found in respellings.items():
+        yield {NAME: name, DISTINCT: "; ".join(sorted(found)) or OTHERS}

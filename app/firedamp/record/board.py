@@ -15,7 +15,7 @@ from firedamp.record.configuration import Configuration
 from firedamp.record.directory import names_of
 from firedamp.record.faces import Group, RecordedFaces
 from firedamp.record.in_force import InForce
-from firedamp.record.joining import joined, untested
+from firedamp.record.joining import joined, joined_section, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
@@ -74,6 +74,8 @@ class Board:
         for each in touched:
             self.faces.touch(each.names_id, each.earliest)
             self._joined.pop(self._group_of(each.names_id), None)
+        if (found := self.faces.regional_danger(snapshot)) != self._region.found_at_faces:
+            self._region.found_at_faces, self._joined = found, {}
         self.views, self.head = {}, head
 
     def _names_a_new_place(self, touched: list[Touched]) -> bool:
@@ -121,6 +123,10 @@ class Board:
             result["face"] = {name: result["face"].get(name) for name in shown}
             yield place, joined(result, place, is_crosscut, self._region, language)
 
+    def _sections(self, language: Language) -> Results:
+        own = self.regional.results(SECTION, language)
+        return [joined_section(each, self._region, language) for each in own]
+
     @property
     def every_face(self) -> list[Place]:
         return [*self.faces.group_of, *self._untested]
@@ -136,7 +142,7 @@ class Board:
         if (self.head, language) not in self.views:
             self.views[self.head, language] = BoardView(
                 self._faces(self._groups, language),
-                self.regional.results(SECTION, language),
+                self._sections(language),
                 self.regional.results(DRAINAGE, language),
                 self.in_force.models,
                 [as_pending(e.id, e.kind, e, language) for e in self._pending[:MOST_PENDING]],
@@ -171,7 +177,7 @@ class Board:
             return any(may_be(place, key_of(names, FACES.names)) for place in places)
 
         groups = {g for g in self._groups if any(may_be(p, face) for p in places for face in g)}
-        sections = self.regional.results(SECTION, language) if kind.question is SECTION else []
+        sections = self._sections(language) if kind.question is SECTION else []
         units = self.regional.results(DRAINAGE, language) if kind.question is DRAINAGE else []
         wanted = {self.listed.key(kind, names, ["unit"]) for names in named}
         return {

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from firedamp.questions.run import Run
 from firedamp.record.keys import User
@@ -10,6 +11,7 @@ from firedamp.record.kinds import KINDS, POINTS, Kind
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import RowCells
 from firedamp.tables.read.remembered import Remembered
+from firedamp_models.domain.harmless import cell_test
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.roles import role_of
@@ -40,10 +42,15 @@ class Configuration:
             for each in sorted(self.answers, key=lambda each: each.get("kind") == kind.name)
             if "header" in each and (each["kind"] == kind.name or not is_known(each["header"]))
         }
+        harmless: dict[Any, set[str]] = {}
+        for each in (each for each in self.answers if "remark" in each):
+            under = folded(each["under"]) if "under" in each else None
+            harmless.setdefault(under, set()).add(each["remark"])
         return Remembered(
             {key: (a["meaning"], a.get("unit")) for key, a in about.items() if "meaning" in a},
             {key for key, each in about.items() if "meaning" not in each},
-            {each["remark"] for each in self.answers if "remark" in each},
+            harmless.pop(None, ()),
+            harmless,
             self.places.understood,
             self.places.same,
         )
@@ -57,4 +64,4 @@ class Configuration:
 
 
 def is_known(header: str) -> bool:
-    return bool(recognise(header, at_face=True) or role_of(header))
+    return bool(recognise(header, at_face=True) or role_of(header) or cell_test(header))

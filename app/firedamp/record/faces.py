@@ -21,7 +21,10 @@ from firedamp.store.registry import Served
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
+from firedamp_models.assessments.region import SECTION, FoundAtAFace
+from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
 Group: TypeAlias = tuple[Place, ...]
@@ -85,6 +88,16 @@ class RecordedFaces:
                     self._follow((face,), snapshot)
             self._judged[group] = self._follow(group, snapshot)
         return self._judged[group]
+
+    def regional_danger(self, snapshot: Snapshot) -> list[FoundAtAFace]:
+        """At the faces that name their section."""
+        groups = dict.fromkeys(group for face, group in self.group_of.items() if face[SECTION])
+        return [
+            FoundAtAFace(face.place, certain_day(face.entries[-1].visit.rows[0].date or ""))
+            for group in groups
+            for face in self.judged(group, snapshot).faces.followed
+            if face.place[SECTION] and face.entries[-1].state.step is Step.REGIONAL_MEASURE
+        ]
 
     def _follow(self, group: Group, snapshot: Snapshot) -> Judged:
         for face in (face for face in group if face not in self._pasts):

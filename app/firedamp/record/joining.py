@@ -1,7 +1,12 @@
-"""A face's own result, under what its region allows. No verdict ever gets milder here."""
+"""A face's or a section's own result, under what its region allows.
+
+No verdict ever gets milder here.
+"""
 
 from typing import Any
 
+from firedamp.record.kinds import FACES
+from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.region import CLEARED, DANGER, FaceAt, Region
@@ -40,6 +45,18 @@ def joined(
     warnings = [*own["warnings"], *(message.as_json(language) for message in said)]
     face["warnings"] = list({each["message"]: each for each in warnings}.values())
     return face
+
+
+def joined_section(own: dict[str, Any], region: Region, language: Language) -> dict[str, Any]:
+    against = own["verdict"] == CLEARED and region.against(key_of(own["section"], FACES.names))
+    if not against:
+        return own
+    return own | {
+        "verdict": "undetermined",
+        "reasons": [against[0].code],
+        "warnings": [*own["warnings"], *(message.as_json(language) for message in against)],
+        **dict.fromkeys(("valid_to_depth_m", "valid_to_elevation_m", "advice")),
+    }
 
 
 def untested(names: RowCells, language: Language) -> dict[str, Any]:

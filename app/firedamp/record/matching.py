@@ -1,17 +1,17 @@
 """Which rows the record has already, which it now reads better, and which have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from firedamp.record.change import Change
 from firedamp.record.directory import spelling_of
 from firedamp.record.kinds import Kind
-from firedamp.record.rows import Doubt, Entry, Row, RowCells, Why, doubts_as_text
+from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why, doubts_as_text
 from firedamp_models.domain.places import Place
 
-_OF_THE_MOMENT = (Why.CHANGED, Why.FUTURE_DATE)  # doubts that are not in a row's cells
+_OF_THE_MOMENT = (*OF_THE_LEDGER, Why.FUTURE_DATE)  # doubts that are not in a row's cells
 
 
 @dataclass
@@ -45,15 +45,21 @@ class Matcher:
             return Matches()
         # Nothing but its request tells one advance from another of the same length that day.
         rows = [row for row in rows if not (is_new_request and _is_a_bare_advance(row))]
-        return self._compare(rows, left)
+        found = self._compare(rows, left) if rows else Matches()
+        if rows and rows[0].source:
+            _doubt_repeats(rows, found.known)
+        return found
 
     def _compare(self, rows: Sequence[Row], left: dict[int, Entry]) -> Matches:
         found, waiting = Matches(), dict.fromkeys(rows)
         content = cache(self._content)
 
+        def own_ledger_first(entry: Entry) -> tuple[bool, int]:
+            return _may_be_meant_again(entry) and entry.source != rows[0].source, entry.id
+
         def pairs(key: Callable[[Row], Hashable], *, dated: bool = True) -> dict[Row, Entry]:
             pool, paired = defaultdict[Hashable, list[Entry]](list), {}
-            for entry in sorted(left.values(), key=lambda e: e.id) if waiting else ():
+            for entry in sorted(left.values(), key=own_ledger_first) if waiting else ():
                 if dated or entry.position is None:
                     pool[key(entry)].append(entry)
             for row in list(waiting) if pool else ():
@@ -74,20 +80,18 @@ class Matcher:
             if entry.is_void or (content(row) == content(entry) and is_no_better):
                 found.known[row] = entry
             elif _in_the_cells(entry) or entry.position != row.position:
-                row.doubts += (doubt for doubt in entry.doubts if doubt.why == Why.CHANGED)
+                row.doubts += (doubt for doubt in entry.doubts if doubt.why in OF_THE_LEDGER)
                 found.better[row] = entry
             else:
                 _mark_changed(row, entry)
         live = [entry for entry in left.values() if not entry.is_void]
-        self._find_changed(list(waiting), live, found.known)
+        self._find_changed(list(waiting), live, found)
         return found
 
-    def _find_changed(
-        self, rows: list[Row], stored: list[Entry], known: Mapping[Row, Entry]
-    ) -> None:
+    def _find_changed(self, rows: list[Row], stored: list[Entry], found: Matches) -> None:
         """A row has changed if it is the same measurement as a stored one and says otherwise, or
         if it stands where a stored row stood, in a ledger whose other rows have not moved."""
-        ledgers = {e.source for row, e in known.items() if row.source and row.line == e.line}
+        ledgers = {e.source for row, e in found.known.items() if row.source and row.line == e.line}
         by_line = {entry.line: entry for entry in stored if entry.source in ledgers}
         by_identity = defaultdict[Hashable, list[Entry]](list)
         for entry in stored:
@@ -95,7 +99,11 @@ class Matcher:
         for row in rows if stored else ():
             alike = by_identity.get(self._identity(row) or (), ())
             differing = (entry for entry in alike if self._contradicts(row, entry))
-            if earlier := next(differing, by_line.get(row.line)):
+            if not (earlier := next(differing, by_line.get(row.line))):
+                continue
+            if earlier in alike and _only_adds_to(earlier, row):
+                found.better[row] = earlier
+            else:
                 _mark_changed(row, earlier)
 
     def _identity(self, row: Row) -> Hashable:
@@ -118,6 +126,27 @@ def _still_counts(entry: Entry, source: str | None) -> bool:
     return bool(source or entry.successor) and not is_sheet
 
 
+def _doubt_repeats(rows: Sequence[Row], known: dict[Row, Entry]) -> None:
+    """A file that shows no sign of being the same ledger may mean such a row again."""
+    if not all(map(_may_be_meant_again, known.values())):
+        return
+    is_unmoved = len(known) > 1 or len(known) == len(rows)
+    for row, entry in list(known.items()):
+        if not (is_unmoved and entry.source == row.source):
+            del known[row]
+            row.doubts.append(Doubt(Why.SEEN_BEFORE, cell=str(entry.id)))
+
+
+def _may_be_meant_again(entry: Entry) -> bool:
+    """A row that was voided, or an advance that only its length tells from the next."""
+    return (entry.is_void and not entry.successor) or _is_a_bare_advance(entry)
+
+
+def _only_adds_to(entry: Entry, row: Row) -> bool:
+    """As when the metres driven are filled in after the shift."""
+    return not entry.doubts and entry.reading.items() <= row.reading.items()
+
+
 def _take(entry: Entry, left: dict[int, Entry]) -> Entry:
     """With those that took its place; the last of them is given."""
     del left[entry.id]
@@ -133,4 +162,7 @@ def _in_the_cells(row: Row) -> list[Doubt]:
 
 
 def _mark_changed(row: Row, earlier: Entry) -> None:
-    row.doubts.append(Doubt(Why.CHANGED, cell=str(earlier.id)))
+    before, now = earlier.reading, row.reading
+    names = [name for name in before | now if before.get(name) != now.get(name)]
+    changes = (f"{name} {before.get(name, '-')} → {now.get(name, '-')}" for name in names[:5])
+    row.doubts.append(Doubt(Why.CHANGED, ", ".join(changes) or "-", str(earlier.id)))

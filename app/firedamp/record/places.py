@@ -20,9 +20,9 @@ from firedamp.record.rows import RowCells
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name
-from firedamp_models.domain.places import Place, has_no_other_name
+from firedamp_models.domain.places import IS_NOT, Place, has_no_other_name
 from firedamp_models.domain.roles import Role
-from firedamp_models.domain.wording import YES, plain
+from firedamp_models.domain.wording import NO, YES, plain
 
 
 class Placement(NamedTuple):
@@ -43,10 +43,13 @@ class PlaceList:
         for row in rows:
             stated = [name for name in (NAME, *PLACES.names) if name in row]
             roles, own = stated[-1:] if stated[-1] != NAME else PLACES.names, row[stated[-1]]
-            others = [*filter(None, map(str.strip, re.split("[;,、|]", row.get(ALIASES, ""))))]
+            others = _listed(row.get(ALIASES, ""))
             for role in roles:
                 self.same[Role(role)] += ((other, own) for other in others)
-            self.distinct += [own] * (plain(row.get(DISTINCT)) in YES)
+            if plain(told := row.get(DISTINCT, "")) in YES:
+                self.distinct.append(own)
+            elif plain(told) not in NO:
+                self.distinct += (f"{own}{IS_NOT}{other}" for other in _listed(told))
             odd = (text for text in (*others, *map(row.__getitem__, stated)) if not is_name(text))
             self.understood.update(
                 map(remark_key, [*odd, *([own, *others] if NAME in row else ())])
@@ -92,6 +95,10 @@ class PlaceList:
             for names in (each.names for each in found.values() if name in each.names):
                 names[name] = chosen[level_key(names[name], Role(name))]
         return found
+
+
+def _listed(cell: str) -> list[str]:
+    return [*filter(None, map(str.strip, re.split("[;,、|]", cell)))]
 
 
 def key_of(names: Mapping[str, str | None], columns: Iterable[str]) -> Place:

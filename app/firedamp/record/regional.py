@@ -16,9 +16,17 @@ from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, 
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
+from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.events import is_event
-from firedamp_models.assessments.region import FACE, LoggedOutburst, Region, SectionState, UnitState
+from firedamp_models.assessments.region import (
+    FACE,
+    LoggedOutburst,
+    OverTheLimit,
+    Region,
+    SectionState,
+    UnitState,
+)
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.levels import level_key
@@ -50,10 +58,13 @@ class Regional:
                 self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
             if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
                 self._answers[question] = run.ask({k.table: self.readings[k] for k in kinds})
-        log = self.readings[EVENTS]  # a row that denies an outburst may still trip a rule
-        tripped = (finding.tripped for finding in apply_rules(log, in_force.limits))
-        rows = compress(self.rows[EVENTS], np.any([is_event(log, is_log=True), *tripped], axis=0))
-        self._outbursts = list(dict.fromkeys(map(_outburst, rows)))
+        log, points = self.readings[EVENTS], self.readings[POINTS]
+        # A log's row that denies an outburst may still trip a rule.
+        logged = compress(self.rows[EVENTS], is_event(log, is_log=True) | _trips(log, in_force))
+        at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
+        self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
+        over = compress(self.rows[POINTS], _trips(points, in_force))
+        self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
 
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
@@ -82,6 +93,7 @@ class Regional:
             self._units(),
             self._outbursts,
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
+            self._over,
         )
 
     def _units(self) -> list[UnitState]:
@@ -105,6 +117,10 @@ class Regional:
                     )
                 )
         return found
+
+
+def _trips(readings: Readings, in_force: InForce) -> Mask:
+    return np.any([finding.tripped for finding in apply_rules(readings, in_force.limits)], axis=0)
 
 
 def _place(names: RowCells) -> Place:

@@ -22,12 +22,18 @@ class Why(StrEnum):
     NO_PLACE = "no_place"
     FUTURE_DATE = "future_date"
     CHANGED = "changed"
+    SEEN_BEFORE = "seen_before"
+    WRONG_KIND = "wrong_kind"
+
+
+# Doubts that a row cannot show alone, and so keeps when it is read again.
+OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND)
 
 
 class Doubt(NamedTuple):
     why: str
-    header: str = ""
-    cell: str = ""  # of a changed row, the earlier entry's id
+    header: str = ""  # of a changed row, what differs
+    cell: str = ""  # of one that has changed or was seen before, the earlier entry's id
     field: str = ""  # of a bad value
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
 

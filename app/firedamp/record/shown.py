@@ -114,7 +114,9 @@ def _reasons(kind: str, row: Row, language: Language) -> list[dict[str, Any]]:
 def _settle(kind: str, doubt: Doubt) -> dict[str, Any]:
     """The body that settles it, once any cell in it has been corrected."""
     if doubt.why == Why.CHANGED:
-        return {"replace": True}
+        return {"replace": False}  # both then count, so this can hide no danger
+    if doubt.why in (Why.SEEN_BEFORE, Why.WRONG_KIND):
+        return {}
     if doubt.why == Why.NO_PLACE:
         return {"cells": {STORED_KINDS[kind].placed_by[-1]: ""}}
     if doubt.why in (Why.BAD_VALUE, Why.FUTURE_DATE):

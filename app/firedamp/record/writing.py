@@ -16,7 +16,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import ANSWERS, KINDS, PLACES, STORED_KINDS, Kind
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import Entry, Row, RowCells, Why
+from firedamp.record.rows import OF_THE_LEDGER, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
@@ -94,9 +94,8 @@ class Writer:
         said += (a for each in ledgers for a in answers.about_remarks(each, options))
         named = list(answers.about_names(ledgers, options, stored))
         # An answer about a header may be given again, after another one.
-        latest = {
-            (a.get("kind"), a.get("header"), a.get("remark")): a for a in self.configuration.answers
-        }
+        subjects = ("kind", "header", "remark", "under")
+        latest = {tuple(map(a.get, subjects)): a for a in self.configuration.answers}
         self._add_facts(ANSWERS, said, latest.values())
         self._add_facts(PLACES, named, self.configuration.listed)
         self._read_pending_again(sheets=options.settled)
@@ -122,7 +121,7 @@ class Writer:
             parsed = self._parse(KINDS[name], list(map(_to_read_again, entries)), ReadingOptions())
             better = {}
             for entry, row in zip(entries, rows_of(KINDS[name], parsed), strict=True):
-                row.doubts += (doubt for doubt in entry.doubts if doubt.why == Why.CHANGED)
+                row.doubts += (doubt for doubt in entry.doubts if doubt.why in OF_THE_LEDGER)
                 if len(row.doubts) < len(entry.doubts) or not _says_anything(row):
                     better[entry] = _in_place_of(entry, row)
             self._succeed(KINDS[name], better, READ_AGAIN)

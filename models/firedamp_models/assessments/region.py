@@ -5,14 +5,16 @@ a face.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.domain.places import Place, Places, has_no_other_name
-from firedamp_models.domain.respelling import mentions
+from firedamp_models.domain.respelling import is_numbered, mentions
 from firedamp_models.messages import Message
 
 SHORT_OF_THE_END_M = 20.0  # article 64(7)
@@ -54,6 +56,20 @@ class LoggedOutburst(NamedTuple):
     day: int | None
 
 
+class FoundAtAFace(NamedTuple):
+    """A precursor or a regional value over its limit, which no regional check has yet ended."""
+
+    place: Place
+    day: int | None  # of the face's latest row
+
+
+class OverTheLimit(NamedTuple):
+    """A dated measuring point."""
+
+    place: Place
+    day: int
+
+
 class FaceAt(NamedTuple):
     place: Place
     chainage: float | None
@@ -78,18 +94,25 @@ class Region:
     units: Sequence[UnitState]
     outbursts: Sequence[LoggedOutburst]
     pending: Sequence[Place]  # of points, events and places that wait to be settled
+    over_the_limit: Sequence[OverTheLimit] = ()
+    found_at_faces: list[FoundAtAFace] = field(default_factory=list)
 
     def restriction(self, face: FaceAt) -> Restriction:
         found, place, may_be = Restriction(), face.place, self.places.may_be
-        sections = [each for each in self.sections if may_be(place, each.place)]
+        sections = [each for each in self.sections if self._may_lie_in(place, each.place)]
         own = [each for each in sections if self._share(place, each.place, SECTION)]
         outbursts = self._outbursts_at(place, own)
+        beside = [each for each in self._found_in(place) if each.place != place]
+        measured = [each.day for each in self.over_the_limit if self._may_lie_in(place, each.place)]
+        days = [each.day for each in outbursts] + [each.day for each in beside]
         units = [unit for unit in self.units if self._bears_on(unit, place)]
-        # Articles 54 and 86: drainage from before an outburst has been shown not to do.
+        # Articles 54 and 86: drainage from before such danger has been shown not to do.
         passed = [
             unit
             for unit in units
-            if unit.verdict == CLEARED and all(unit.was_checked_after(e.day) for e in outbursts)
+            if unit.verdict == CLEARED
+            and all(map(unit.was_checked_after, days))
+            and (unit.checked is None or all(map(unit.was_checked_after, measured)))
         ]
         unpassed = [unit for unit in units if unit.verdict != CLEARED]
 
@@ -97,14 +120,48 @@ class Region:
             found.obstacles.append(Message("pending_nearby"))
         if not any(_covers(unit, face) for unit in passed):
             self._without_drainage(found, place, sections, outbursts)
+            found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
             if any(_is_reached(unit, face) for unit in passed):
                 self._hold(found, "drained_ground_ends")
-        elif any(e.day is None or (face.last_tested or 0) <= e.day for e in outbursts):
-            found.obstacles.append(Message("prediction_due"))  # article 75
+        elif outbursts and not any(_was_tested_since(unit, face) for unit in passed):
+            found.obstacles.append(Message("prediction_due"))  # articles 73 and 75
         self._keep_to_drained_ground(found, face, passed, unpassed)
         if not (own or units or found.dangers or found.obstacles):
             found.warnings.append(Message("no_regional_data"))
         return found
+
+    def against(self, section: Place) -> list[Message]:
+        """What a section's own points and log do not say: danger at one of its faces."""
+        logged = (each.place for each in self.outbursts)
+        faces = (face for place in logged for face in self._faces_called(place))
+        where = [face for face in faces if self._share(section, face, SECTION)]
+        where += (each.place for each in self._found_in(section))
+        return [self._naming("danger_in_section", face) for face in dict.fromkeys(where)]
+
+    def _found_in(self, place: Place) -> list[FoundAtAFace]:
+        """Article 58(2). Where no section is named, the danger is its own face's alone."""
+        return [
+            each
+            for each in self.found_at_faces
+            if place[SECTION] and self.places.may_be(place[:FACE], each.place)
+        ]
+
+    def _faces_called(self, place: Place) -> list[Place]:
+        """In whichever section."""
+        named = _in_any_section(place)
+        return [f for f in self._by_name.get(place[FACE], ()) if has_no_other_name(named, f)]
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, list[Place]]:
+        found = defaultdict[str | None, list[Place]](list)
+        for face in (face for face in self.faces if face[FACE]):
+            found[face[FACE]].append(face)
+        return found
+
+    def _may_lie_in(self, place: Place, ground: Place) -> bool:
+        """A face that is recorded under two sections may lie in either."""
+        others = self._faces_called(place) if is_numbered(place[FACE]) else []
+        return any(self.places.may_be(each, ground[:FACE]) for each in (place, *others))
 
     def _without_drainage(
         self,
@@ -149,8 +206,10 @@ class Region:
             names_a_face = where[FACE] or mentions(outburst.location, place[FACE] or "")
             if names_a_face and self.places.may_be(place, _in_any_section(where)):
                 return True
+            if any(self._share(place, f[:FACE], SECTION) for f in self._faces_called(where)):
+                return True
             may_reach = bool(where[SECTION]) or not has_cleared
-            return may_reach and self.places.may_be(place, where[:FACE])
+            return may_reach and self._may_lie_in(place, where)
 
         return list(filter(may_be_here, self.outbursts))
 
@@ -199,6 +258,10 @@ def _covers(unit: UnitState, face: FaceAt) -> bool:
     if unit.is_crosscut or face.is_crosscut:
         return unit.is_crosscut and face.is_crosscut
     return face.chainage is not None and unit.spans(face.chainage)
+
+
+def _was_tested_since(unit: UnitState, face: FaceAt) -> bool:
+    return _covers(unit, face) and (face.last_tested or 0) >= (unit.checked or math.inf)
 
 
 def _is_reached(unit: UnitState, face: FaceAt) -> bool:

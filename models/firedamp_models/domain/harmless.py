@@ -229,6 +229,10 @@ def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
     return _is_number if Role.UNIT in names and _OF_DRAINAGE.fullmatch(key) else _harmless(key)
 
 
+def holds_remarks(header: str) -> bool:
+    return not header or cell_test(header) is _is_remark
+
+
 def describes_an_event(header: str) -> bool:
     return bool(_OF_AN_EVENT.fullmatch(_UNIT.sub("", folded(header))))
 

@@ -19,6 +19,7 @@ from firedamp_models.work import SUPERVISOR
 
 Place: TypeAlias = tuple[str | None, ...]  # a key for each of its names
 ALL = "all"
+IS_NOT = "≠"  # A≠B: A is a place of its own, but of its respellings only B is surely another
 
 
 class Names:
@@ -46,8 +47,9 @@ class Names:
             }
         # The commonest spelling comes last, and so is kept.
         self.shown = dict(sorted(spellings, key=lambda each: (spellings[each], each[1])))
-        named = {level_key(level_name(name), self.role) for name in distinct}
-        self.distinct = set(self.files) if ALL in distinct else named
+        told = [[level_key(level_name(n), self.role) for n in t.split(IS_NOT)] for t in distinct]
+        self.distinct = set(self.files) if ALL in distinct else {t[0] for t in told if len(t) == 1}
+        self._own, self._apart = {names[0] for names in told}, set(map(frozenset, told))
 
     def is_same(self, a: str | None, b: str | None) -> bool:
         """Or not stated. 潘一矿(潘一东) goes by either of its names."""
@@ -61,6 +63,8 @@ class Names:
             return True
         if a in self.distinct or b in self.distinct:
             return False
+        if a in self._own or b in self._own:
+            return is_respelling(a, b, self.role) and frozenset((a, b)) not in self._apart
         return self.files[a].isdisjoint(self.files[b]) or is_respelling(a, b, self.role)
 
 

@@ -108,3 +108,8 @@ def _number(numeral: str) -> str:
     tens, ten, ones = numeral.partition("十")
     written = [tens or "一", ones or "零"] if ten else [tens]
     return "".join(str(_DIGITS.get(digit, 0)) for part in written for digit in part)
+
+
+def is_numbered(key: str | None) -> bool:
+    """1121回风巷 is one face in its seam, but each section may have its 回风巷."""
+    return bool(key and re.search(r"\d{3}", key))

@@ -80,7 +80,7 @@ def test_a_row_that_has_changed_is_put_to_the_engineer(mine, change, at_once):
     assert [reason["code"] for reason in pending["reasons"]] == ["changed"]
     assert mine.face()["verdict"] == at_once
     assert mine.upload("face", edited, 202)["added"] == 0
-    mine.amend(pending["id"], "settle", **pending["reasons"][0]["settle"])
+    mine.amend(pending["id"], "settle", replace=True)
     assert mine.face()["verdict"] == (DANGER if at_once == DANGER else CLEAR)
     assert [each["id"] for each in mine.entries("face", status="void")] == [4, 7]
     assert mine.upload("face", edited)["added"] == 0

@@ -26,6 +26,7 @@ from firedamp.record.settlement import OPTIONS, Settlement, reason_in
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.sources import Import
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.domain.places import ALL
 from firedamp_models.messages import Fault, FiredampError, Message
 
 if TYPE_CHECKING:
@@ -132,8 +133,9 @@ async def _add_files(kind: Kind, call: Call) -> Response:
 
 
 def _role_for(kind: Kind, options: dict[str, Any]) -> KeyRole:
-    """An option that says what a cell means settles it."""
+    """An option that says what a cell means settles it, as does one that leaves sheets out."""
     settles = any(options[name] for name in OPTIONS) or kind is PLACES
+    settles = settles or options.get("sheet") not in (None, [], ALL, [ALL])
     return KeyRole.ENGINEER if settles else KeyRole.TECHNICIAN
 
 

@@ -61,8 +61,7 @@ class ReadingOptions:
     @property
     def settled(self) -> frozenset[str]:
         """The names and remarks that the user has spoken of, which thus count as understood."""
-        given = map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same)))
-        return frozenset((*given, *self.remembered.remarks))
+        return frozenset(map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same))))
 
     @property
     def column_keys(self) -> list[str]:

@@ -204,13 +204,14 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
             continue
         if column.name == EXTRA_CELLS or (spec.is_log and describes_an_event(column.header)):
             continue
+        settled = ledger.settled | ledger.options.remembered.harmless_under(column.header)
         if column.field and not is_read:
             unread = _bad_cells(column, column.field)
-            unread = {cell for cell in unread if remark_key(cell) not in ledger.settled}
+            unread = {cell for cell in unread if remark_key(cell) not in settled}
         else:
             test = level_test(factor) if factor else cell_test(column.name, spec.names)
             known = ledger.options.remembered.names if column.role else ()
-            unread = unread_cells(column.cells.values, test, ledger.settled.union(known))
+            unread = unread_cells(column.cells.values, test, settled.union(known))
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
         if not unread:
             continue
@@ -263,10 +264,11 @@ def _mark_notes(parsed: ParsedLedger, unread: list[NonDataRow], has: set[str]) -
         quote = Message("note_row", row=row.line, cell=notes.row_text(row.cells))
         parsed.mark_note(ledger.qualified(f"row_{row.line}"), quote)
     sheets = [*ledger.source.sheets_with_notes, *ledger.earlier.unread_sheets]
-    if (tab := ledger.source.sheet) and not _is_harmless_tab(tab, ledger, has):
+    is_empty_export = parsed.readings.is_from_record and not ledger.rows
+    if (tab := ledger.source.sheet) and not (is_empty_export or _is_harmless_tab(tab, ledger, has)):
         sheets.append(tab)
     for sheet in sheets:
-        if remark_key(sheet) not in ledger.settled:
+        if remark_key(sheet) not in ledger.settled.union(ledger.options.remembered.remarks):
             parsed.mark_note(remark_key(sheet), Message("unread_sheet", sheet=sheet))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.column import Column
-from firedamp_models.domain.harmless import remark_key
+from firedamp_models.domain.harmless import holds_remarks, remark_key
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.wording import is_gap, plain
@@ -17,7 +17,8 @@ class Remembered:
 
     meanings: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)  # name and unit
     ignored: Collection[str] = ()  # headers over numbers that do not matter
-    remarks: Collection[str] = ()  # that are harmless, by their exact text
+    remarks: Collection[str] = ()  # that are harmless as a note or a remark, by their exact text
+    cells: Mapping[str, Collection[str]] = field(default_factory=dict)  # only under that header
     names: Collection[str] = ()  # that are only names, where a name is expected
     same: Mapping[Role | None, Sequence[tuple[str, str]]] = field(default_factory=dict)
 
@@ -25,12 +26,18 @@ class Remembered:
         if self.meanings and (meaning := self.meanings.get(folded(column.header))):
             column.name, column.chosen_unit = meaning
 
+    def harmless_under(self, header: str) -> set[str]:
+        """不合格 may be harmless under 支护验收, and is not under 效检结果."""
+        remarks = self.remarks if self.remarks and holds_remarks(header) else ()
+        return {*remarks, *self.cells.get(folded(header), ())}
+
     def speaks_of(self, header: str, cell: str) -> bool:
         key, text = folded(header), remark_key(cell)
         return (
             key in self.meanings
             or key in self.ignored
             or text in self.remarks
+            or text in self.cells.get(key, ())
             or text in self.names
         )
 

@@ -14,7 +14,7 @@ from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
 from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry, History, first_layout
 from firedamp_models.assessments.face.indices import Indices
-from firedamp_models.assessments.face.loop import Step
+from firedamp_models.assessments.face.loop import Previous, Step
 from firedamp_models.assessments.face.order import ANY_TIME, Span, Visit, visits_of
 from firedamp_models.assessments.face.rows import (
     FACE_NAMES,
@@ -29,8 +29,9 @@ from firedamp_models.assessments.outputs import Each, Output
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.calendar import NO_YEAR, day_numbers, days_for_order
 from firedamp_models.domain.choices import FaceType, Stage
-from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
+from firedamp_models.domain.places import Place, PlaceIndex, Places, has_no_other_name, in_order
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import is_numbered
 from firedamp_models.domain.roles import Role
 from firedamp_models.messages import Message
 from firedamp_models.work import SUPERVISOR
@@ -116,14 +117,14 @@ class Faces(ByPlace):
             )
             for face in self.followed
         ]
-        unsafe = PlaceIndex(
-            places,
-            (
-                f.place
-                for f, lacks in zip(self.followed, unclear, strict=True)
-                if lacks or self._was_unsafe(f)
-            ),
-        )
+        were_unsafe = [
+            face.place
+            for face, lacks in zip(self.followed, unclear, strict=True)
+            if lacks or self._was_unsafe(face)
+        ]
+        unsafe, by_name = PlaceIndex(places, were_unsafe), defaultdict[object, list[Place]](list)
+        for place in (place for place in were_unsafe if is_numbered(place[-1])):
+            by_name[_without_section(place)].append(place)
         # What bears on every test of the face.
         self.of_names: list[list[Message]] = []
         for face, judgement, lacks in zip(self.followed, judgements, unclear, strict=True):
@@ -132,6 +133,9 @@ class Faces(ByPlace):
                 judgement.obstacles.append(Message("face_unclear"))
             else:
                 judgement.note_other_name(places, face.place, unsafe)
+            for other in by_name.get(_without_section(face.place), ()):
+                if not has_no_other_name(face.place, other):  # one face, under two sections
+                    judgement.note_unmatched(places, face.place, other)
             if self._moves(face).are_unread:
                 judgement.obstacles.append(Message("position_unread"))
             self.of_names.append(judgement.obstacles[before:])
@@ -143,7 +147,9 @@ class Faces(ByPlace):
     def _was_unsafe(self, face: FollowedFace) -> bool:
         rows = [row.at for row in face.rows]
         is_doubtful = self.unread[rows].any() or self.indices.is_doubtful[rows].any()
-        return bool(is_doubtful) or any(entry.state.dangers for entry in face.entries)
+        return bool(is_doubtful) or any(
+            e.state.dangers or _rests_on_no_test(e) for e in face.entries
+        )
 
     def _follow(self, face: FollowedFace) -> Judgement:
         SUPERVISOR.get().checkpoint()
@@ -237,6 +243,15 @@ class Moves(NamedTuple):
     def are_unread(self) -> bool:
         """Its position changes from test to test, and no chainage or advance says by how much."""
         return len(self.positions) > 1 and self.stated < max(1, self.predictions - 1)
+
+
+def _without_section(place: Place) -> Place:
+    return tuple(key for key, role in zip(place, FACE_NAMES, strict=True) if role != Role.SECTION)
+
+
+def _rests_on_no_test(entry: Entry) -> bool:
+    """Such an advance may be another face's, under a mistyped name."""
+    return entry.test.stage is Stage.ADVANCE and entry.state.previous is Previous.UNKNOWN
 
 
 def _may_uncover(readings: Readings, rows: list[Row]) -> Mask:

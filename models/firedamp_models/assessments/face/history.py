@@ -1,5 +1,6 @@
 """One face's tests, one after another through the loop."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
@@ -36,6 +37,7 @@ class History:
     state: FaceState = field(default_factory=FaceState)
     last: Visit | None = None  # of those with a cycle number
     tested_at: float | None = None  # the chainage of the last test
+    danger_at: float = -math.inf  # the furthest chainage at which a test was over a limit
     level: float | None = None  # a running mean of each test's highest share of a limit
 
     def follow(
@@ -72,7 +74,9 @@ class History:
             tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
             self.last = self.last if visit.cycle is None else visit
         runs = [_run(self.state, order, limits) for order in _orders(tests, self.state)]
-        obstacle = _unplaced(tests, self.state)
+        obstacle = _unplaced(tests, self.state, self.danger_at)
+        over = (test.chainage for _, test in tests if test.over_limit or test.regional)
+        self.danger_at = max([self.danger_at, *(at for at in over if at is not None)])
         self.state = _held(_worst([[*run.values()][-1] for run in runs]), obstacle)
         for visit, test in tests:
             if shares := [s for row in visit.rows if (s := indices.share[row.at]) is not None]:
@@ -182,15 +186,17 @@ def _worst(states: list[FaceState]) -> FaceState:
     return replace(worst, previous=max((each.previous for each in states), key=_PREVIOUS.index))
 
 
-def _unplaced(tests: Tests, state: FaceState) -> Message | None:
-    """Tests whose days cannot be compared, or a chainage that runs backward."""
+def _unplaced(tests: Tests, state: FaceState, danger_at: float) -> Message | None:
+    """Tests whose days cannot be compared, or a chainage that runs backward. Nothing that is done
+    short of a dangerous test ends its danger, so that a mistyped date cannot hide one."""
     unread = [visit for visit, _ in tests if visit.day == ANY_TIME and visit.rows[0].date]
     if len({visit.day for visit, _ in tests}) > 1 or (unread and len(tests) > 1):
         return Message("cycle_unclear")
     chainages = [test.chainage for _, test in tests if test.chainage is not None]
-    if state.chainage is not None and min(chainages, default=state.chainage) < state.chainage:
-        return Message("chainage_unclear")
-    return None
+    if state.chainage is None:
+        return None
+    stands_at = min(chainages, default=state.chainage)
+    return Message("chainage_unclear") if stands_at < max(state.chainage, danger_at) else None
 
 
 def _held(state: FaceState, obstacle: Message | None) -> FaceState:
