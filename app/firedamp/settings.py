@@ -15,4 +15,6 @@ class Settings(BaseSettings):
     audit_log: Path | None = None
     root_path: str = ""
     record: str | Path | None = Field(default=None, repr=False)  # a URL may hold a password
+    training_seconds: float = Field(default=3600, gt=0)
+    training_memory_mib: int = Field(default=4096, gt=0)
     terminal_key_digest: str | None = None  # `serve` sets it for its workers

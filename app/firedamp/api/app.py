@@ -22,6 +22,7 @@ from firedamp.api.routes import (
     record,
     record_review,
     setup,
+    training,
     typed,
 )
 from firedamp.api.routes.questions import routes_of
@@ -63,6 +64,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         *typed.routes(QUESTIONS),
         *inspection.routes(QUESTIONS),
         *models.routes(),
+        *training.routes(),
         board.BOARD,
         board.HISTORY,
         *record.routes(),

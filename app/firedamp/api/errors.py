@@ -15,16 +15,18 @@ from firedamp_models.messages import Fault, FiredampError, Language, Message
 CODES = {
     401: ["unauthorized"],
     403: ["local_only", "forbidden"],
-    404: ["not_found", "unknown_model", "unknown_version", "unknown_entry", "unknown_face"],
+    404: ["not_found", "unknown_model", "unknown_version", "unknown_entry", "unknown_face",
+          "unknown_job"],
     405: ["method_not_allowed"],
     408: ["body_timeout"],
-    409: ["idempotency_key_reused", "not_pending", "not_correctable", "entry_replaced"],
+    409: ["idempotency_key_reused", "not_pending", "not_correctable", "entry_replaced",
+          "training_running"],
     413: ["too_large", "too_many_rows", "too_many_columns", "too_many_cells", "too_nested",
           "unpacks_too_large", "too_much_text", "too_much_work"],
     500: ["internal_error"],
     503: ["not_ready", "no_model", "model_unavailable", "no_store", "store_unreadable",
           "damaged_model", "bad_limits", "audit_failed", "busy", "record_unreadable",
-          "record_unwritable", "record_too_new", "no_postgresql_driver"],
+          "record_unwritable", "record_too_new", "no_postgresql_driver", "store_unwritable"],
 }  # fmt: skip
 STATUSES = {code: status for status, codes in CODES.items() for code in codes}
 INVALID = 422  # every other code

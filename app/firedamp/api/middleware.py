@@ -115,7 +115,7 @@ class RequestMiddleware:
         log_request(details)
 
     def _most_bytes(self, path: str) -> int:
-        is_one_row = path.endswith(("/typed", "/void", "/settle")) or (
+        is_one_row = path.endswith(("/typed", "/void", "/settle", "/activate")) or (
             path in self.hot_routes and "/batch" not in path
         )
         return input_limits.ROW_BODY_BYTES if is_one_row else input_limits.BULK_BYTES

@@ -32,7 +32,7 @@ log = logging.getLogger("firedamp")
 
 class RecordService:
     def __init__(self, settings: Settings) -> None:
-        self._location, self._opening = Location(settings.record), Lock()
+        self.location, self._opening = Location(settings.record), Lock()
         self._record: Record | None = None
         self._threads = {name: ThreadPoolExecutor(count) for name, count in THREADS.items()}
         self._configuration, self._next_glance, self._opened_by = Configuration(), 0.0, 0.0
@@ -46,13 +46,13 @@ class RecordService:
 
     @property
     def is_there(self) -> bool:
-        return self._record is not None or self._location.may_exist
+        return self._record is not None or self.location.may_exist
 
     def _open(self) -> "Record":
         with self._opening:
             from firedamp.record import record
 
-            self._record = self._record or record.Record(self._location)
+            self._record = self._record or record.Record(self.location)
             return self._record
 
     def run(self, kind: str, work: Callable[["Record"], Result]) -> "asyncio.Future[Result]":

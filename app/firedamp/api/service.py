@@ -13,6 +13,7 @@ from firedamp.questions.run import Lines, Run, serve
 from firedamp.settings import Settings
 from firedamp.store.registry import ModelRegistry, Served
 from firedamp.store.versions import Store
+from firedamp.training_jobs.supervisor import JobLimits, TrainingJobs
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.domain.fields import Task
 from firedamp_models.messages import LANGUAGES, FiredampError, Language, in_plain_words
@@ -39,6 +40,8 @@ class Service:
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
         self.in_thread, self.record = Jobs().run, RecordService(settings)
+        limits = JobLimits(settings.training_seconds, settings.training_memory_mib)
+        self.training = TrainingJobs(self.registry.store.root.absolute(), limits)
 
     def start(self, question: Question, caller: Caller, query: Mapping[str, Any]) -> Run:
         name, version = query["model"], query.get("version")
@@ -51,8 +54,12 @@ class Service:
         """With what users have settled in the record, which is none of a stranger's business."""
         return (await self.record.glance()).applied_to(run) if caller.trusted else run
 
-    def served(self, caller: Caller, task: Task | None, name: str) -> Served:
-        self._admit(caller, task, name)
+    def served(
+        self, caller: Caller, task: Task | None, name: str, version: str | None = None
+    ) -> Served:
+        self._admit(caller, None if version else task, name)
+        if task and version:
+            return self.registry.version(task, name, version)
         return self.registry.get(task, name)
 
     def _admit(self, caller: Caller, task: Task | None, name: str) -> None:

@@ -8,10 +8,10 @@ from firedamp.cli import options as o
 from firedamp.cli.console import console
 from firedamp.results.wording import card_in_words
 from firedamp.store.registry import ModelRegistry
-from firedamp.store.versions import DEFAULT_NAME, History, Store
+from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.domain.fields import Task
-from firedamp_models.messages import FiredampError, Message, quoted
+from firedamp_models.messages import Message, quoted
 
 app = Typer(help="The stored models: history and rollback.", no_args_is_help=True)
 
@@ -28,7 +28,7 @@ def list_versions(
     store = Store(models)
     store.require()
     histories = [store.history(t, n) for t in Task for n in store.names(t) if name in (None, n)]
-    rows = [_summary(history, version) for history in histories for version in history.versions()]
+    rows = [each.summary(version, lang) for each in histories for version in each.versions()]
     if as_json:
         console.emit_json(rows)
     elif rows:
@@ -72,23 +72,12 @@ def activate(
     console.say(Message("activated", task=task.value, name=name, version=version))
 
 
-def _summary(history: History, version: str) -> dict[str, Any]:
-    active = version == history.active()
-    row = {"task": history.task.value, "name": history.name, "version": version, "active": active}
-    try:
-        card = to_plain(history.load(version).card)
-    except FiredampError as error:
-        return row | {"error": error.text(console.language)}
-    scores = (card["validation"] or {}).get("scores", {})
-    errors = {key: round(scores[key], 4) for key in ("rmse", "brier") if key in scores}
-    return row | {key: card[key] for key in ("method", "rows", "no_skill")} | errors
-
-
 def _line(row: dict[str, Any]) -> str:
     task, name, version, active, *_ = row.values()
-    details = [
-        key if value is True else f"{key}={value}" for key, value in list(row.items())[4:] if value
-    ]
+    shown = (
+        key for key in ("method", "rows", "no_skill", "rmse", "brier", "error") if row.get(key)
+    )
+    details = [key if row[key] is True else f"{key}={row[key]}" for key in shown]
     return "  ".join(["*" if active else " ", f"{task:11}", name, version, *details])
 
 

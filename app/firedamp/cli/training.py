@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
+from firedamp.cli.record import opened
 from firedamp.cli.text_table import text_table
 from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
+from firedamp.record.training_ledgers import TrainingLedgers
 from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
-from firedamp.tables.read.ledger import listed, load, read_ledgers
+from firedamp.tables.read.ledger import listed, load
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.messages import FiredampError, Message
 
@@ -23,8 +25,13 @@ if TYPE_CHECKING:
 def train_or_compare(
     context: Context,
     task: o.TaskName,
-    tables: o.TablePaths,
     options: dict[str, Any],
+    tables: Annotated[
+        list[Path] | None, Argument(metavar="[TABLE]...", help="Ledgers, matched by field.")
+    ] = None,
+    from_record: Annotated[
+        bool, Option("--from-record", help="Learn from the record's measuring points.")
+    ] = False,
     target: Annotated[str | None, Option(metavar="COL", help="The column to predict.")] = None,
     factors: Annotated[
         str | None,
@@ -63,20 +70,28 @@ def train_or_compare(
     name: o.Name = DEFAULT_NAME,
     lang: o.Lang = "en",
 ) -> None:
+    if not (tables := tables or []) and not from_record:
+        raise FiredampError("nothing_to_train_on")
     check_output(output, tables, ".html", ".htm")
     history, comparing = Store(models).history(task, name), context.info_name == "compare"
     if folds == 1 or (folds == 0 and comparing):
         raise FiredampError("one_fold")
-    ledgers = read_ledgers(list(map(load, tables)), reading_options(options))
+    source = TrainingLedgers(list(map(load, tables)), reading_options(options))
+    if from_record:
+        with opened(record, to_read=True) as found:
+            source = source.with_points_of(found)
+    ledgers = source.read()
 
     from firedamp.tables.read.training_data import Choices, TrainingData
-    from firedamp.workflows.train import compare_methods, limits_for, train_and_store
+    from firedamp.workflows.train import compare_methods, limits_for, train_version
     from firedamp_training.config import CrossValidationConfig, Method, SearchBudget, TrainingConfig
 
-    names = {tables[ledger.source.file]: ledger.source.name for ledger in ledgers}
+    of_files = (ledger.source for ledger in ledgers if ledger.source.file < len(tables))
+    names = {tables[each.file]: each.name for each in of_files}
     told = [_by_ledger_name(option, names) for option in sampling or ()]
     choices = Choices(target, listed(factors), group, options["where"], told)
     data = TrainingData(ledgers, task, choices, limits_for(Store(models), name))
+    data.notes += source.notes
     console.say(*data.read_log)
     config = TrainingConfig(Method(method), SearchBudget(population, iterations), seed)
     validation = CrossValidationConfig(folds, repeats, holdout)
@@ -87,9 +102,10 @@ def train_or_compare(
         _show_comparison(evaluation, as_json)
     else:
         with console.progress(title) as progress:
-            trained = train_and_store(data, config, validation, history, progress, force=activate)
+            trained = train_version(data, config, validation, history, progress)
+        objection = history.add(trained.model, trained.reports, force=activate)
         evaluation, reports = trained.evaluation, trained.reports
-        _show_training(trained, history, as_json)
+        _show_training(trained, objection, history, as_json)
     if output:
         console.emit(reports[console.language].encode(), output)
     console.warn(*evaluation.doubts)
@@ -103,10 +119,12 @@ def _by_ledger_name(option: str, names: dict[Path, str]) -> str:
     return f"{meant[0]}={kind}" if meant else option
 
 
-def _show_training(trained: "Trained", history: History, as_json: bool) -> None:
-    version, objection = trained.card.version, trained.objection
+def _show_training(
+    trained: "Trained", objection: Message | None, history: History, as_json: bool
+) -> None:
+    version = trained.model.card.version
     if as_json:
-        console.emit_json(to_plain(trained.card))
+        console.emit_json(to_plain(trained.model.card))
     report = history.folder / version / report_file(console.language)
     console.say(*trained.warnings, Message("stored", path=str(report)))
     names = {"task": history.task.value, "name": history.name, "version": version}

@@ -11,9 +11,8 @@ from firedamp.record.kinds import Kind
 from firedamp.record.places import PlaceList, Placement
 from firedamp.record.rows import PENDING, RowCells, doubts_as_text
 from firedamp.record.snapshot import Stored
-from firedamp.record.sources import ledger_of
+from firedamp.record.sources import stored_ledger
 from firedamp.results.replies import replies
-from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.ledger import RECORD_ENTRY, ReadingOptions
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.remembered import Remembered
@@ -46,12 +45,8 @@ def readings_of(kind: Kind, rows: Sequence[RowCells], run: Run, places: PlaceLis
     if not rows:
         return Readings(0)
     options = ReadingOptions(remembered=Remembered(names=places.understood))
-    ids = [row[RECORD_ENTRY] for row in rows]
-    ledger = ledger_of(rows, options, run.served.factor_names, ids)
+    ledger = stored_ledger(rows, options, run.served.factor_names)
     ledger.layout.sheet = kind.name
-    for column in ledger.columns:
-        column.letter = "#"  # so that a cell is cited by its entry, as #17
-        column.mark = Decimal.POINT
     readings = parse(ledger, run.spec(kind.table)).readings
     readings.labels = list(map(_label, rows))
     return readings

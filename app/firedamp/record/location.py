@@ -28,6 +28,11 @@ class Location:
         except OSError:  # such as a folder that may not be entered, which is no empty record
             return True
 
+    @property
+    def address(self) -> str:
+        """By which another process finds it. It may hold a password."""
+        return self.url or str(self.path)
+
     def __str__(self) -> str:
         """Without a password."""
         server = (self.url or "").partition("://")[2].partition("?")[0].rpartition("@")[2]

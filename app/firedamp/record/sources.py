@@ -14,10 +14,11 @@ from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, PLACES, POINTS
 from firedamp.record.likely_kinds import likely_kinds
 from firedamp.record.rows import RowCells
 from firedamp.store.registry import Served
+from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Layout
-from firedamp.tables.read.ledger import Ledger, ReadingOptions, Source, read_ledgers
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions, Source, read_ledgers
 from firedamp.tables.read.parsed_ledger import ParsedLedger, how_to_settle
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.sheets import check_size
@@ -101,6 +102,17 @@ def ledger_of(
     numbered = list(lines or range(1, len(rows) + 1))
     layout = Layout("", headers, list(range(len(headers))), columns, numbered)
     return Ledger(layout, Source("", is_workbook=False), replace(options, reread=True), expected)
+
+
+def stored_ledger(
+    rows: Sequence[RowCells], options: ReadingOptions, expected: Sequence[str] = ()
+) -> Ledger:
+    """Of rows that the record gave. Each one's line is the id of its entry."""
+    ledger = ledger_of(rows, options, expected, [row[RECORD_ENTRY] for row in rows])
+    for column in ledger.columns:
+        column.letter = "#"  # so that a cell is cited by its entry, as #17
+        column.mark = Decimal.POINT
+    return ledger
 
 
 def _cells_of(row: Mapping[str, Any]) -> RowCells:

@@ -144,8 +144,8 @@ class ModelRegistry:
         loaded = all(slot.model for slot in slots) and (bool(slots) or not self.fault)
         return loaded and not isinstance(self._limits, FiredampError)
 
-    def refresh(self) -> None:
-        if time.monotonic() < self._due:
+    def refresh(self, *, at_once: bool = False) -> None:
+        if time.monotonic() < self._due and not at_once:
             return
         known = set(map(str, self.faults()))
         try:

@@ -7,11 +7,12 @@ import io
 import re
 import secrets
 import shutil
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from firedamp.files import (
     make_folder,
@@ -24,6 +25,7 @@ from firedamp.files import (
 from firedamp.store.activation import objections
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
+from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.domain.fields import Task
 from firedamp_models.messages import FiredampError, Language, Message
 
@@ -97,8 +99,44 @@ class History:
         # A folder may be copied under another name, and limits go by the name that is served.
         return replace(model, card=replace(model.card, name=self.name, version=version))
 
+    def active_model(self) -> Model | None:
+        """None too if it is damaged, as anything sound is better than that."""
+        try:
+            return self.load(version) if (version := self.active()) else None
+        except FiredampError:
+            return None
+
+    def summary(self, version: str, language: Language) -> dict[str, Any]:
+        row = {"task": self.task.value, "name": self.name, "version": version}
+        try:
+            card = to_plain(self.load(version).card)
+        except FiredampError as error:
+            return row | {"active": version == self.active(), "error": error.text(language)}
+        scores = (card["validation"] or {}).get("scores", {})
+        return {
+            **row,
+            "active": version == self.active(),
+            **{key: card[key] for key in ("method", "rows", "no_skill")},
+            **{key: round(scores[key], 4) for key in ("rmse", "brier") if key in scores},
+            **{key: card[key] for key in ("trained_at", "source")},
+        }
+
     def add(self, model: Model, reports: Mapping[Language, str], force: bool) -> Message | None:
         """Store a version and activate it, or return the reason why that needs `force`."""
+        with self._adding(model, reports):
+            found = [] if force else objections(model, self.active_model())
+            if not found:
+                replace_file(self._pointer, model.card.version.encode())
+        return Message("held", causes=found) if found else None
+
+    def add_inactive(self, model: Model, reports: Mapping[Language, str]) -> list[Message]:
+        """Returns what speaks against activating it."""
+        with self._adding(model, reports):
+            return objections(model, self.active_model())
+
+    @contextmanager
+    def _adding(self, model: Model, reports: Mapping[Language, str]) -> Iterator[None]:
+        """Entered with the version stored, and the lock held."""
         version, files = model.card.version, version_files(model, reports)
         draft = self.folder / f".draft-{version}"
         make_folder(self.folder)
@@ -109,31 +147,32 @@ class History:
                     write_durably(draft / name, content)
             sync_folder(draft)
             with self._lock():
-                objection = None if force else self._objection(model)
                 rename_durably(draft, self.folder / version)
-                if objection is None:
-                    replace_file(self._pointer, version.encode())
+                yield
         finally:
             shutil.rmtree(draft, ignore_errors=True)
-        return objection
 
-    def activate(self, version: str) -> None:
+    def activate(self, version: str) -> str | None:
+        """Returns the version that was active."""
         self.load(version)
         with self._lock():
+            previous = self.active()
             replace_file(self._pointer, version.encode())
+        return previous
 
     def _lock(self) -> AbstractContextManager[object]:
-        from filelock import FileLock  # the server never writes
+        from filelock import FileLock  # a server that only predicts never writes
 
         return FileLock(self.folder / ".lock")
 
-    def _objection(self, model: Model) -> Message | None:
-        try:
-            active = self.load(version) if (version := self.active()) else None
-        except FiredampError:
-            active = None  # anything sound is better than a damaged model
-        found = objections(model, active)
-        return Message("held", causes=found) if found else None
+
+@contextmanager
+def writing_the_store() -> Iterator[None]:
+    """For a server, whose store may be mounted read-only."""
+    try:
+        yield
+    except OSError as error:
+        raise FiredampError("store_unwritable", cause=error.strerror or str(error)) from error
 
 
 def _folders(parent: Path) -> list[str]:

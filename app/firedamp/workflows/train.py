@@ -9,7 +9,7 @@ from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import History, Store, new_version, version_files
 from firedamp.tables.read.training_data import TrainingData
 from firedamp_models.artifact import DEMOS
-from firedamp_models.artifact.card import Card
+from firedamp_models.artifact.model import Model
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.messages import FiredampError, Language, Message
 from firedamp_training.config import CrossValidationConfig, Progress, TrainingConfig
@@ -19,35 +19,32 @@ from firedamp_training.train import data_warnings, sampling_notes, suspect_warni
 
 @dataclass(frozen=True)
 class Trained:
-    card: Card
+    model: Model
     evaluation: Evaluation
     reports: Mapping[Language, str]
     warnings: list[Message]
-    objection: Message | None  # why it was stored but not activated
 
 
-def train_and_store(
+def train_version(
     data: TrainingData,
     config: TrainingConfig,
     validation: CrossValidationConfig,
     history: History,
     on_progress: Progress,
-    *,
-    force: bool = False,
 ) -> Trained:
+    """The next version of `history`, ready to be stored there."""
     provenance = replace(data.provenance, name=history.name, version=new_version())
     model, evaluation = train(data.table, config, validation, provenance, on_progress)
     make_folder(history.root)
     registry = ModelRegistry(Store(history.root), coming=[history.name])
     reports = render_reports(evaluation, registry.informed(model), data.notes)
-    objection = history.add(model, reports, force=force)
     warnings = [
         *data_warnings(evaluation.table.dataset),
         *evaluation.table.exclusions,
         *suspect_warnings(model.card),
         *sampling_notes(model.card),
     ]
-    return Trained(model.card, evaluation, reports, warnings, objection)
+    return Trained(model, evaluation, reports, warnings)
 
 
 def limits_for(store: Store, name: str) -> Limits:

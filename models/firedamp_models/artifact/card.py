@@ -119,6 +119,21 @@ class Clearing:
 
 
 @dataclass(frozen=True)
+class Compared:
+    scores: Scores
+    clearing: Clearing | None
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """A new version and the active one, on the same rows."""
+
+    rows: int
+    new: Compared
+    active: Compared
+
+
+@dataclass(frozen=True)
 class Suspect:
     """A target that looks like a slipped decimal point. It was neither learned from nor scored."""
 

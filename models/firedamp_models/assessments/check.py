@@ -80,7 +80,7 @@ class Check:
         self.models = [Model(m.card, m.predictor, m.ledger_measurements) for m, _ in asked]
         asked = [each._replace(model=model) for each, model in zip(asked, self.models, strict=True)]
         self._readings, target = asked[0].readings, self.models[0].card.task.target
-        answers = [predict(_before_measuring(each), limits, each.model) for each in asked]
+        answers = [predict(before_measuring(each), limits, each.model) for each in asked]
         self.answers = [cast(Modelled, each.assessment) for each in answers]
         self.measured = np.fmax.reduce([readings.measured(target) for _, readings in asked])
         self._worst = np.fmax.reduce([readings.worst_case(target) for _, readings in asked])
@@ -191,7 +191,7 @@ class Check:
         return list(map(self._readings.label, np.flatnonzero(rows).tolist()))
 
 
-def _before_measuring(version: Version) -> Readings:
+def before_measuring(version: Version) -> Readings:
     """What the model would have been asked before the measurement was made."""
     model, given = version
     names = (*model.predictor.factors.names, ZONE.name)

@@ -13,6 +13,7 @@ from firedamp.api.errors import json_response
 from firedamp.api.route import LANG, MODEL, Call, Route
 from firedamp.api.routes.health import faults
 from firedamp.documents.changes import with_changes
+from firedamp.questions.options import Option
 from firedamp.questions.registry import question_at
 from firedamp.store.versions import report_file
 from firedamp_models.artifact.card import Card, Notice
@@ -40,11 +41,12 @@ class Catalogue(TypedDict):
 
 def routes() -> Iterator[Route]:
     yield Route("GET", "/models", _list, "The models in service.", "models", reply=Models)
+    which = MODEL, Option("version", str | None, "A stored version. Default: the active one.")
     for task in Task:
         card, report, path = partial(_card, task), partial(_report, task), f"/models/{task}"
-        yield Route("GET", path, card, "Its card and limits.", "models", (MODEL,), ServedCard)
+        yield Route("GET", path, card, "Its card and limits.", "models", which, ServedCard)
         yield Route(
-            "GET", f"{path}/report", report, "Its report.", "models", (MODEL, LANG), None, ["html"]
+            "GET", f"{path}/report", report, "Its report.", "models", (*which, LANG), None, ["html"]
         )
     yield Route("GET", "/fields", _catalogue, "The known fields.", "models", reply=Catalogue)
 
@@ -59,14 +61,14 @@ async def _list(call: Call) -> Response:
 
 
 async def _card(task: Task, call: Call) -> Response:
-    served = call.service.served(call.caller, task, call.query["model"])
+    served = call.service.served(call.caller, task, call.query["model"], call.query["version"])
     return json_response(
         to_plain(served.require_model().card) | {"limits": to_plain(served.limits)}
     )
 
 
 async def _report(task: Task, call: Call) -> Response:
-    served = call.service.served(call.caller, task, call.query["model"])
+    served = call.service.served(call.caller, task, call.query["model"], call.query["version"])
     model, language = served.require_model(), call.caller.language
     try:
         stored = (served.folder / report_file(language)).read_bytes()

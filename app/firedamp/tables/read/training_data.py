@@ -63,8 +63,8 @@ class TrainingData:
         frame = self._frame(names)
         self._note_what_is_left(names)
         self.notes += self._sampling.notes
-        if not task.is_classification:
-            self.notes += depth_notes(ledgers, list(frame))
+        self.depth_warnings = [] if task.is_classification else depth_notes(ledgers, list(frame))
+        self.notes += self.depth_warnings
         groups = self._groups(self.group) if self.group else None
         sources = [ledger.source.name for ledger in ledgers for _ in range(ledger.rows)]
         self.table = Table(
