@@ -19,7 +19,7 @@ from firedamp_training.config import CrossValidationConfig, Method, TrainingConf
 from firedamp_training.dataset import encode
 from firedamp_training.sampling import reference_table
 from firedamp_training.train import train
-from tests.support import GAS, table_of
+from tests.support import GAS, column, table_of
 
 TARGET = GAS.target.name
 SEAMS = {"3": 0.0, "8": 2.5, "11": -1.0, "13": 1.5, "15": 0.5, "17": 0.0}
@@ -96,10 +96,13 @@ def test_only_underground_rows_are_scored_and_calibrated_on(mixed):
     assert (cases.target[~cases.is_reference] == cores()[TARGET]).all()
 
 
-def test_ground_that_only_cores_reach_never_clears(mixed):
-    """Seams 3 and 17 hold the same gas."""
+def test_ground_that_only_cores_reach_never_clears():
+    """Seams 3 and 17 hold the same gas. Seam 3 has underground samples well under the limit."""
+    shallow = ledger(3, 7, seams=["3"], depths=(310, 350))
+    mixed = fitted(stacked(cores=cores(), underground=pd.concat([ledger(25), shallow])))
     sampled, unsampled = ask(mixed, "3"), ask(mixed, "17")
     assert (sampled.cleared[0], unsampled.cleared[0]) == (True, False)
+    assert "unsampled_seam" in column(unsampled, "warnings")[0]
     sampled, unsampled = sampled.assessment, unsampled.assessment
     assert unsampled.estimate == pytest.approx(sampled.estimate, abs=0.7)
     assert unsampled.upper - unsampled.lower > 1.2 * (sampled.upper - sampled.lower)

@@ -1,13 +1,13 @@
 """What the routes of training take and give, for OpenAPI."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, NotRequired
+from typing import Literal, NotRequired
 
+from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from firedamp.api.errors import Problem
-from firedamp.api.request_shapes import BINARY
+from firedamp.api.request_shapes import BINARY, JSON, Models
 from firedamp.api.route import Schema
 from firedamp.questions.question import Question
 from firedamp.questions.registry import SECTION
@@ -91,7 +91,16 @@ class Activated(TypedDict):
     previous: str | None
 
 
-def ledgers_body(models: Mapping[Any, Any]) -> Schema:
+def activation_body(task: Task, models: Models) -> Schema:
+    """The example names the active version, so that trying it changes nothing."""
+    model = models.get(task)
+    examples = {}
+    if model and not model.card.demo:
+        examples["active"] = {"value": {"version": model.card.version}}
+    return {JSON: {"schema": TypeAdapter(ActivateBody).json_schema(), "examples": examples}}
+
+
+def ledgers_body(models: Models) -> Schema:
     parts = {"file": {"type": "array", "items": BINARY}}
     schema = {"type": "object", "properties": parts, "required": ["file"]}
     return {"multipart/form-data": {"schema": schema}}

@@ -8,6 +8,7 @@ from firedamp.questions.run import File
 from firedamp.record.kinds import POINTS
 from firedamp.record.rows import PENDING, RowCells
 from firedamp.record.sources import stored_ledger
+from firedamp.tables.read.file_options import for_all
 from firedamp.tables.read.ledger import Ledger, ReadingOptions, read_ledgers
 from firedamp_models.messages import FiredampError, Message
 
@@ -38,7 +39,7 @@ class TrainingLedgers:
         if not self.points:
             return ledgers
         # The record's cells were read when they were entered, so a file's options do not apply.
-        own = ReadingOptions(ignore=self.options.ignore, same=self.options.same)
+        own = ReadingOptions(ignore=for_all(self.options.ignore), same=self.options.same)
         names = [*expected, *(c.name for each in ledgers for c in each.in_use if c.role)]
         points = stored_ledger(self.points, replace(own, shared=bool(ledgers)), names)
         points.source = replace(points.source, name="record", file=len(self.files))

@@ -11,7 +11,6 @@ from fastapi import Response
 from firedamp.api import inputs
 from firedamp.api import training_shapes as shapes
 from firedamp.api.errors import json_response
-from firedamp.api.record_shapes import body_of
 from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
 from firedamp.questions.options import (
@@ -57,7 +56,6 @@ def routes() -> Iterator[Route]:
     yield Route("GET", "/train/jobs", _list, "The newest first.", TAG, (LANG,), shapes.TrainingJobs)
     yield one_job("GET", "/train/jobs/{job}", _follow, "How far it has come, and its result.")
     yield one_job("DELETE", "/train/jobs/{job}", _stop, "Stop it.")
-    version = partial(body_of, shapes.ActivateBody, {"version": "20260304-081500-123-9f2c"})
     for task in Task:
         yield one_job(
             "POST", f"/train/{task}", partial(_from_the_record, task), "From the record's points.",
@@ -74,7 +72,7 @@ def routes() -> Iterator[Route]:
         )  # fmt: skip
         yield Route(
             "POST", f"/models/{task}/activate", partial(_activate, task), "Serve this version.",
-            TAG, (MODEL, LANG), shapes.Activated, body=version,
+            TAG, (MODEL, LANG), shapes.Activated, body=partial(shapes.activation_body, task),
         )  # fmt: skip
 
 
