@@ -114,3 +114,20 @@ def holes_table(rows, seams=1, seed=0):
     pressure = depth / 900 + 0.15 * np.sin(east / 600) + seam % 5 / 50 + rng.normal(0, 0.04, rows)
     columns = {"east_m": east, "north_m": north, "depth_m": depth, "gas_pressure_mpa": pressure}
     return pd.DataFrame(columns).round(2).assign(seam=[f"S{each}" for each in seam])
+
+
+def drainage_tables(rows, seed=0):
+    """Check points, and their units. Each unit has about eight."""
+    rng, count = np.random.default_rng(seed), 1 + rows // 8
+    points = pd.DataFrame({
+        "unit": [f"U{each}" for each in np.arange(rows) % count],
+        "chainage_m": 20.0 + 25 * (np.arange(rows) // count),
+        "residual_content_m3_t": rng.gamma(30, 0.16, rows).round(1),
+    })  # fmt: skip
+    units = pd.DataFrame({
+        "unit": [f"U{each}" for each in range(count)], "face": 1001 + np.arange(count),
+        "measure": "strip_cross_strata", "from_m": 0, "to_m": 220, "gas_content_m3_t": 11,
+        "drained_m3": rng.uniform(15e4, 2e5, count).round(), "reserves_t": 30_000,
+        "longest_days": 200, "shortest_days": 180,
+    })  # fmt: skip
+    return points, units

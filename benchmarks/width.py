@@ -4,18 +4,27 @@ import json
 import subprocess
 import time
 from functools import partial
-from itertools import product
+from itertools import count, product
 from statistics import median
 
 import pandas as pd
 
+from benchmarks.record import reading, run, seconds, write_ledger
 from benchmarks.servers import running
-from benchmarks.synthetic import face_table, firedamp, gas_table, holes_table, points_table, train
+from benchmarks.synthetic import (
+    drainage_tables,
+    face_table,
+    firedamp,
+    gas_table,
+    holes_table,
+    points_table,
+    train,
+)
 from firedamp import read_table
 from firedamp_training import GasaKelmRegressor, MiceForestImputer
 
 TARGET = "gas_content_m3_t"
-SIZES = (1, 1000, 100_000)
+SIZES = (1, 1000, 10_000, 100_000)
 
 
 def milliseconds(work):
@@ -29,10 +38,14 @@ def milliseconds(work):
 
 
 def measure(folder):
-    figures = predictions(folder)
+    figures, rules = predictions(folder), assessments(folder / "rules")
     show("by the model's rows (messy: gaps and a category) and the rows asked", figures)
-    show("by the rows asked", assessments(folder / "rules"))
+    show("by the rows asked", rules)
+    show("by the record's rows", stored := {n: record(folder / f"record-{n}", n) for n in SIZES})
     show("by the model's holes and seams", seams(folder / "seams"))
+    by_rows = {n: figures["290", n] | rules[n] | stored[n] for n in SIZES[-2:]}
+    few, many = map(pd.Series, by_rows.values())
+    print(f"\nGrowth with ten times the rows\n{(many / few).round(1).dropna().to_string()}")
     start = partial(subprocess.run, firedamp("--help"), capture_output=True, check=True)
     print(f"Command start-up: {milliseconds(start):.0f} ms")
     for model in ("290", "1744 messy"):
@@ -53,8 +66,8 @@ def timed(works):
     return {name: milliseconds(work) for name, work in works.items()}
 
 
-def serving(store, path, body):
-    return running(partial(firedamp, "serve", "--models", store, "--port"), path, body)
+def serving(store, path, body, *options):
+    return running(partial(firedamp, "serve", "--models", store, *options, "--port"), path, body)
 
 
 def request(server, method, path, **content):
@@ -62,11 +75,11 @@ def request(server, method, path, **content):
 
 
 def command(store, *arguments):
-    def run():
+    def work():
         done = subprocess.run(firedamp(*arguments, "--models", store), capture_output=True)
         assert done.returncode <= (arguments[0] == "check"), done.stderr
 
-    return run
+    return work
 
 
 def as_columns(table):
@@ -101,26 +114,78 @@ def assessments(store):
                 f"HTTP {name}": post(path, content=as_columns(table)),
                 f"HTTP {name} upload": post(f"{path}/file", files={"file": csv.read_bytes()}),
                 f"command {name}": command(store, "assess", name, csv),
-                **{
-                    f"command {name} to {kind}": command(
-                        store, "assess", name, csv, "-o", store / f"out.{kind}"
-                    )
-                    for kind in ("xlsx", "html")
-                },
+                f"command {name} to xlsx": command(
+                    store, "assess", name, csv, "-o", store / "out.xlsx"
+                ),
+                f"command {name}, one form": command(
+                    store, "assess", name, csv, "--where", f"{name}=0", "-o", store / "out.html"
+                ),
                 f"command inspect, {name}": partial(
                     subprocess.run, firedamp("inspect", csv), capture_output=True, check=True
                 ),
             })  # fmt: skip
+        for rows in SIZES:
+            figures[rows] |= timed(drainage(store, server, rows))
     return figures
+
+
+def drainage(store, server, rows):
+    tables = dict(zip(("file", "units"), drainage_tables(rows * 8 // 9 or 1), strict=True))
+    for part, table in tables.items():
+        table.to_csv(store / f"{part}.csv", index=False)
+    body = {"rows": tables["file"].to_dict("records"), "units": tables["units"].to_dict("records")}
+    files = {part: (store / f"{part}.csv").read_bytes() for part in tables}
+    assess = partial(command, store, "assess", "drainage", store / "file.csv")
+    units, post = ("--units", store / "units.csv"), partial(request, server, "POST")
+    return {
+        "HTTP drainage": post("/assess/drainage", content=json.dumps(body)),
+        "HTTP drainage upload": post("/assess/drainage/file", files=files),
+        "command drainage": assess(*units),
+        "command drainage, one form": assess(
+            *units, "--where", "unit=U0", "-o", store / "out.html"
+        ),
+    }
+
+
+def record(folder, rows):
+    """Over 50 faces. Whatever adds rows is timed once."""
+    folder.mkdir()
+    place, faces = ("--record", folder / "record.sqlite"), 50
+    ledger = write_ledger(folder / "face.csv", range(rows), faces)
+
+    def keeping(*arguments):
+        return partial(run, "record", *arguments, *place)
+
+    figures = {"command import": 1000 * seconds(keeping("import", "face", ledger))}
+    key = run("keys", "add", "timer", "--role", "engineer", *place).decode().strip()
+    with serving(folder, "/assess/face", {"rows": []}, *place) as server:
+        server.client.headers["X-API-Key"], later = key, count(rows)
+        get, post = partial(request, server, "GET"), partial(request, server, "POST")
+        new_rows = (reading(number, faces) for number in later)
+        figures["HTTP first board"] = 1000 * seconds(get("/board"))
+        return figures | timed({
+            "HTTP board": get("/board"),
+            "HTTP board, as it was": get("/board?at=2999-01-01"),
+            "HTTP daily sheet": get("/board?format=html"),
+            "HTTP face history": get("/board/face?face=1001"),
+            "HTTP list": get("/record/face"),
+            "HTTP export": get("/record/face?format=csv"),
+            "HTTP import again": post("/record/face/file", files={"file": ledger.read_bytes()}),
+            "HTTP entry": lambda: post("/record/face", json={"rows": [next(new_rows)]})(),
+            "command board": keeping("board"),
+            "command export": keeping("export", "face"),
+            "command backup": lambda: keeping("backup", folder / f"{next(later)}.sqlite")(),
+            "command keys": partial(run, "keys", "list", *place),
+        })  # fmt: skip
 
 
 def seams(store):
     figures, task = {}, "gas-pressure"
-    for holes, count in [(30, 1), (350, 1), (4000, 200)]:
-        train(store, task, holes_table(holes, count), "--folds", 0)
+    for holes, number in [(30, 1), (350, 1), (4000, 200)]:
+        train(store, task, holes_table(holes, number), "--folds", 0)
         with serving(store, f"/predict/{task}", {"depth_m": 400}) as server:
             get, where = partial(request, server, "GET"), ("--where", "seam=S0")
-            figures[holes, count] = timed({
+            figures[holes, number] = timed({
                 "HTTP profile": get(f"/profile/{task}"),
                 "HTTP profile page": get(f"/profile/{task}?format=html"),
                 "HTTP map": get(f"/map/{task}?where=seam=S0"),
