@@ -1,7 +1,7 @@
 """A drawing as plain shapes on named layers, which SVG and DXF both write.
 
-Shapes are in millimetres on the sheet, with y upward. `Drawing.on_the_ground` gives the mine's
-own coordinates, so the two formats cannot come to differ.
+Shapes are in millimetres on the sheet, with y upward. `Drawing.to_mine` converts them to the
+mine's own coordinates, so both formats show the same drawing.
 """
 
 import re
@@ -21,11 +21,12 @@ class Layer(NamedTuple):
     colour: str
     cad_colour: int  # AutoCAD's index; 7 is black on white and white on black
     weight: float = 0.18
-    dashed: bool = False
+    dashes: tuple[float, ...] = ()  # the lengths of each dash and each gap in turn
     tint: str = ""  # of an area on paper
     hatch: tuple[float, float] | None = None  # the angle and the gap of an area's lines
 
 
+DASHED = (2, 1)
 LAYERS = {
     "below": Layer("#8cbf9c", 93, tint="#d9eedf", hatch=(0, 3)),
     "uncertain": Layer("#dcc068", 41, tint="#fdf3cd", hatch=(135, 2.5)),
@@ -33,9 +34,12 @@ LAYERS = {
     "frame": Layer("#1b1f23", 7),
     "outline": Layer("#1b1f23", 7, 0.35),
     "contours": Layer("#17557f", 150),
-    "extrapolated": Layer("#17557f", 150, dashed=True),
+    "extrapolated": Layer("#17557f", 150, dashes=DASHED),
     "limits": Layer("#a11a13", 1, 0.7),
-    "extrapolated_limits": Layer("#a11a13", 1, 0.7, dashed=True),
+    "extrapolated_limits": Layer("#a11a13", 1, 0.7, DASHED),
+    # Dashes and dots as well as a colour of its own, as most maps are printed in black.
+    "structural_limits": Layer("#9a4a00", 30, 0.5, (4, 0.8, 0.6, 0.8)),
+    "extrapolated_structural_limits": Layer("#9a4a00", 30, 0.5, (0.6, 0.8)),
     "points": Layer("#1b1f23", 7),
     "points_over": Layer("#a11a13", 1),
     "sites": Layer("#5b2a9d", 6, 0.35),
@@ -78,7 +82,7 @@ Shape: TypeAlias = Area | Line | Circle | Text
 @dataclass
 class Drawing:
     title: str
-    origin: Array  # the ground under the sheet's (0, 0)
+    origin: Array  # the mine's coordinates of the sheet's (0, 0)
     scale: float  # metres on the ground to a millimetre
     box: tuple[float, float, float, float] = (0, 0, 0, 0)  # left, bottom, right, top
     areas: list[Area] = field(default_factory=list)
@@ -91,10 +95,10 @@ class Drawing:
         """In the order in which they are painted."""
         return [*self.areas, *self.lines, *self.circles, *self.texts]
 
-    def on_the_sheet(self, locations: ArrayLike) -> Array:
+    def to_sheet(self, locations: ArrayLike) -> Array:
         return (np.asarray(locations) - self.origin) / self.scale
 
-    def on_the_ground(self, points: ArrayLike) -> Array:
+    def to_mine(self, points: ArrayLike) -> Array:
         return self.origin + np.asarray(points) * self.scale
 
     def line(self, layer: str, *points: tuple[float, float]) -> None:
@@ -106,7 +110,7 @@ def rectangle(left: float, bottom: float, right: float, top: float) -> Array:
 
 
 def text_width(text: str, size: float) -> float:
-    """A generous guess, as the reader's font is not known."""
+    """An overestimate, as the reader's font is not known."""
     return size * sum(1.0 if character >= WIDE else 0.56 for character in text)
 
 

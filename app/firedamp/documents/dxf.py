@@ -24,20 +24,23 @@ def to_dxf(drawing: Drawing, layers: Mapping[str, tuple[str, str]]) -> bytes:
     """`layers` gives each layer its name and its description."""
     document = new(VERSION, units=M)
     document.styles.add(STYLE, font=FONT).set_extended_font_data(STYLE)
-    document.linetypes.add("DASHED", [length * drawing.scale for length in (3, 2, -1)])
     for key, (name, description) in layers.items():
-        style = LAYERS[key]
+        style, linetype = LAYERS[key], "Continuous"
+        if style.dashes:  # the total length, then each dash, and each gap as a negative length
+            signed = (-length if at % 2 else length for at, length in enumerate(style.dashes))
+            pattern = [length * drawing.scale for length in (sum(style.dashes), *signed)]
+            document.linetypes.add(linetype := key.upper(), pattern)
         document.layers.add(
             name,
             color=style.cad_colour,
             lineweight=round(100 * style.weight),
-            linetype="DASHED" if style.dashed else "Continuous",
+            linetype=linetype,
         ).description = description
 
     space = document.modelspace()
     for shape in drawing.shapes:
         _add(space, drawing, shape, {"layer": layers[shape.layer][0]})
-    low, high = drawing.on_the_ground([drawing.box[:2], drawing.box[2:]])
+    low, high = drawing.to_mine([drawing.box[:2], drawing.box[2:]])
     space.reset_extents((*low, 0), (*high, 0))
     document.set_modelspace_vport(high[1] - low[1], tuple((low + high) / 2))
     document.write(stream := io.StringIO())
@@ -51,7 +54,7 @@ def _add(space: Modelspace, drawing: Drawing, shape: Shape, layer: dict[str, str
         for ring in shape.rings:
             _add(space, drawing, Line(shape.layer, ring), layer)
     elif isinstance(shape, Line):
-        points = drawing.on_the_ground(shape.points).round(6).tolist()
+        points = drawing.to_mine(shape.points).round(6).tolist()
         closed = points[0] == points[-1]
         line = space.add_lwpolyline([], close=closed, dxfattribs=layer)
         # All at once: ezdxf copies its array for each point that is appended.
@@ -60,7 +63,7 @@ def _add(space: Modelspace, drawing: Drawing, shape: Shape, layer: dict[str, str
         if (weight := LAYERS[shape.layer].weight) >= BOLD:
             line.dxf.const_width = weight * scale
     else:
-        at = drawing.on_the_ground((shape.x, shape.y)).round(6).tolist()
+        at = drawing.to_mine((shape.x, shape.y)).round(6).tolist()
         if isinstance(shape, Circle):
             space.add_circle(at, shape.radius * scale, dxfattribs=layer)
             if shape.solid:
@@ -82,11 +85,11 @@ def _hatch(space: Modelspace, drawing: Drawing, area: Area, layer: dict[str, str
     hatch = space.add_hatch(dxfattribs=layer)
     hatch.set_pattern_fill("FIREDAMP", color=256, style=0, pattern_type=2, definition=[lines])
     for at, ring in enumerate(area.rings):
-        points = drawing.on_the_ground(ring[:-1]).round(6).tolist()
+        points = drawing.to_mine(ring[:-1]).round(6).tolist()
         hatch.paths.add_polyline_path(points, flags=0 if at else 1)  # 1: the outer ring
 
 
 def _literal(text: str) -> str:
-    """CAD reads %%d, %<…>%, \\U+0041 and ^J as codes, and a user's name for a seam is none."""
+    """CAD reads %%d, %<…>%, \\U+0041 and ^J as codes, so a user's name must not hold them."""
     text = re.sub(r"[\t\r\n]", " ", without_controls(text))
     return text.replace("%%", "％％").replace("%<", "％<").replace("\\", "＼").replace("^", "＾")

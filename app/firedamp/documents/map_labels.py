@@ -1,4 +1,4 @@
-"""Placing a map's figures so that they do not hide one another."""
+"""Placing a map's labels so that they do not hide one another."""
 
 import math
 from itertools import product
@@ -11,33 +11,37 @@ from firedamp_models.arrays import Array
 CONTOUR_SIZE = 2.4
 LABEL_EVERY = 70.0  # millimetres along a contour
 SHORTEST_LABELLED = 12.0
-LIFT = 1.4  # of a label above its line
+LIFT = 1.4  # millimetres from a line up to its label
 
 
 class Labels:
-    """The sheet is kept as small squares, each of them free or taken."""
+    """Keeps an occupancy grid of the sheet: small squares, each of them free or taken."""
 
     def __init__(self, size: float) -> None:
-        self.size = size  # of a measured value
+        self.size = size  # of the text beside a hole
         self._square, self._taken = size / 2, set[tuple[int, int]]()
-        self._crossed = set[tuple[int, int]]()  # by a bold line, where only its own label belongs
+        self._crossed = set[tuple[int, int]]()  # by a limit line, which holes' labels avoid
 
     def reserve(self, x: float, y: float, radius: float) -> None:
         self._taken |= self._squares(x, y, 2 * radius, 2 * radius)
 
-    def keep_off(self, line: Array) -> None:
+    def avoid(self, line: Array) -> None:
         self._crossed.update(map(tuple, np.rint(line / self._square).astype(int).tolist()))
 
-    def beside(self, layer: str, x: float, y: float, text: str, gap: float) -> Text:
-        """On the least crowded side of a point. No measured value is left out."""
-        width = text_width(text, self.size)
-        across, up = gap + width / 2, gap + self.size / 2
+    def beside(self, layer: str, x: float, y: float, lines: list[str], gap: float) -> list[Text]:
+        """Lines of text on the least crowded side of a point. None is ever left out."""
+        width, height = max(text_width(line, self.size) for line in lines), len(lines) * self.size
+        across, up = gap + width / 2, gap + height / 2
         sides = [(x + across, y), (x - across, y), (x, y + up), (x, y - up)]
-        squares = [self._squares(*side, width * 0.9, self.size * 0.7) for side in sides]
+        squares = [self._squares(*side, width * 0.9, height - 0.3 * self.size) for side in sides]
         crowding = [2 * len(own & self._taken) + len(own & self._crossed) for own in squares]
         best = crowding.index(min(crowding))
         self._taken |= squares[best]
-        return Text(layer, *sides[best], text, self.size, "middle")
+        middle, top = sides[best][0], sides[best][1] + (height - self.size) / 2
+        return [
+            Text(layer, middle, top - at * self.size, line, self.size, "middle")
+            for at, line in enumerate(lines)
+        ]
 
     def along(self, layer: str, line: Array, text: str) -> list[Text]:
         """In each stretch of a contour, at the free spot nearest to its middle."""
@@ -52,7 +56,7 @@ class Labels:
             for xs, ys in zip(*(np.interp(spots, along, axis) for axis in line.T), strict=True):
                 if not (squares := self._squares(xs[1], ys[1], width, width)) & self._taken:
                     self._taken |= squares
-                    placed.append(_riding(layer, xs, ys, text))
+                    placed.append(_above_line(layer, xs, ys, text))
                     break
         return placed
 
@@ -64,8 +68,8 @@ class Labels:
         return set(product(columns, rows))
 
 
-def _riding(layer: str, xs: Array, ys: Array, text: str) -> Text:
-    """Upright, on the middle one of three points of a line."""
+def _above_line(layer: str, xs: Array, ys: Array, text: str) -> Text:
+    """Over the middle one of three points of a line, parallel to it and never upside down."""
     angle = (math.atan2(ys[2] - ys[0], xs[2] - xs[0]) + math.pi / 2) % math.pi - math.pi / 2
     x, y = xs[1] - LIFT * math.sin(angle), ys[1] + LIFT * math.cos(angle)
     return Text(layer, x, y, text, CONTOUR_SIZE, "middle", math.degrees(angle))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -11,7 +12,7 @@ from firedamp.documents.drawing import Area, Circle, Drawing, Line, Text, rectan
 from firedamp.documents.map_labels import Labels
 from firedamp.documents.rendering import Phrase, figure
 from firedamp.maps.levels import round_step
-from firedamp.maps.plan import Plan
+from firedamp.maps.plan import Contour, Plan
 from firedamp.results.wording import describe_card
 from firedamp_models.arrays import Array
 from firedamp_models.domain.rules import regional_source
@@ -22,9 +23,12 @@ WIDTH, TALLEST, LOWEST = 170.0, 165.0, 50.0
 MARGIN, INSET, ROW = 4.0, 7.0, 4.6
 SCALES = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # times a power of ten
 SITE_RADIUS = 2.0
+LONGEST_NAME = 16  # characters of a hole's name
 
 
 class MapSheet:
+    """`drawing` has no legend, since a page sets that as text, at a size that a phone can read."""
+
     def __init__(self, plan: Plan, language: Language) -> None:
         self.plan, self.gas_map, self.language = plan, plan.gas_map, in_plain_words(language)
         low, high = np.reshape(plan.outline.bounds, (2, 2))
@@ -36,21 +40,20 @@ class MapSheet:
         self.drawing = Drawing(self._title(), origin, scale)
         self._labels = Labels(float(np.clip(plan.holes.spacing / scale / 2.4, 0.8, 2.4)))
         self._frame()
-        self._ground()
+        self._zones()
         self._boreholes()
         self._contours()
         self._north_arrow(WIDTH - 5, -16)
         self._scale_bar(WIDTH - 56, -11)
-        self._bottom = min(self._legend(-9), -19)
-        self.drawing.box = (-MARGIN, self._bottom, WIDTH + MARGIN, self.height + 1)
+        self.drawing.box = (-MARGIN, -19, WIDTH + MARGIN, self.height + 1)
 
     def captioned(self) -> Drawing:
-        """With the title, the warnings and the notes, for a drawing that stands alone."""
-        left, _, right, top = self.drawing.box
+        """With the title, legend, warnings and notes, for a drawing that stands alone."""
+        left, bottom, right, top = self.drawing.box
         for line in reversed(wrapped(self.drawing.title, 5, WIDTH)):
             self.drawing.texts.append(Text("legend", WIDTH / 2, top + 5, line, 5, "middle"))
             top += 7
-        bottom = self._bottom
+        bottom = min(bottom, self._draw_legend(-9))
         warnings = [("warnings", warning.text(self.language)) for warning in self.plan.warnings]
         disclaimer = Message("disclaimer").text(self.language)
         for layer, note in (*warnings, *(("legend", note) for note in (*self.notes, disclaimer))):
@@ -94,26 +97,26 @@ class MapSheet:
 
     def _rings(self, region: Geometry) -> list[Array]:
         rings = shapely.get_rings(shapely.get_parts(region))
-        return [self.drawing.on_the_sheet(shapely.get_coordinates(ring)) for ring in rings]
+        return [self.drawing.to_sheet(shapely.get_coordinates(ring)) for ring in rings]
 
     def _frame(self) -> None:
         """Eastings run along the bottom and northings up the left side."""
         drawing, step = self.drawing, round_step(25 * self.drawing.scale)
         drawing.lines.append(Line("frame", rectangle(0, 0, WIDTH, self.height)))
-        low, high = drawing.on_the_ground([(8, 8), (WIDTH - 8, self.height - 8)])
+        low, high = drawing.to_mine([(8, 8), (WIDTH - 8, self.height - 8)])
         eastings, northings = map(np.arange, np.ceil(low / step) * step, high, (step, step))
         for east in eastings:
-            x = drawing.on_the_sheet((east, 0))[0]
+            x = drawing.to_sheet((east, 0))[0]
             drawing.line("frame", (x, 0), (x, 2))
             drawing.line("frame", (x, self.height), (x, self.height - 2))
             drawing.texts.append(Text("frame", x, -2, figure(east, 11), 2.2, "middle"))
         for north in northings:
-            y = drawing.on_the_sheet((0, north))[1]
+            y = drawing.to_sheet((0, north))[1]
             drawing.line("frame", (0, y), (2, y))
             drawing.line("frame", (WIDTH, y), (WIDTH - 2, y))
             drawing.texts.append(Text("frame", -2, y, figure(north, 11), 2.2, "middle", 90))
 
-    def _ground(self) -> None:
+    def _zones(self) -> None:
         for status, zone in self.plan.zones.items():
             self.drawing.areas += [Area(status, self._rings(p)) for p in shapely.get_parts(zone)]
         self.drawing.lines += [Line("outline", ring) for ring in self._rings(self.plan.outline)]
@@ -122,21 +125,23 @@ class MapSheet:
         drawing, holes, labels = self.drawing, self.plan.holes, self._labels
         for contour in self.plan.contours:
             if contour.is_limit:
-                labels.keep_off(drawing.on_the_sheet(contour.line))
+                labels.avoid(drawing.to_sheet(contour.line))
         for site in self.plan.sites:
-            x, y = drawing.on_the_sheet((site.east, site.north))
+            x, y = drawing.to_sheet((site.east, site.north))
             self._site(x, y, site.rank)
             labels.reserve(x, y, SITE_RADIUS)
-        points = drawing.on_the_sheet(holes.locations)
+        points = drawing.to_sheet(holes.locations)
         framed = ((points > 0) & (points < (WIDTH, self.height))).all(axis=1)
         shown, radius = np.column_stack([points, holes.highest])[framed].tolist(), labels.size / 4
         for x, y, _ in shown:
             labels.reserve(x, y, radius)
-        for x, y, value in shown:
+        for (x, y, value), name in zip(shown, compress(holes.names, framed), strict=True):
             over = bool(self.gas_map.applied_limits) and value >= self.gas_map.limit
             layer = "points_over" if over else "points"
             drawing.circles.append(Circle(layer, x, y, radius, solid=over))
-            drawing.texts.append(labels.beside(layer, x, y, self._value(value), 1.8 * radius))
+            short = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+            lines = [*filter(None, [quoted(short)]), self._value(value)]
+            drawing.texts += labels.beside(layer, x, y, lines, 1.8 * radius)
 
     def _value(self, value: float) -> str:
         """With more digits where three would put it on the other side of a limit."""
@@ -150,11 +155,19 @@ class MapSheet:
 
     def _contours(self) -> None:
         for contour in sorted(self.plan.contours, key=lambda contour: not contour.is_limit):
-            solid = "limits" if contour.is_limit else "contours"
-            dashed = "extrapolated_limits" if contour.is_limit else "extrapolated"
-            line = self.drawing.on_the_sheet(contour.line)
-            self.drawing.lines.append(Line(dashed if contour.extrapolated else solid, line))
-            self.drawing.texts += self._labels.along(solid, line, figure(contour.level, 6))
+            line = self.drawing.to_sheet(contour.line)
+            self.drawing.lines.append(Line(self._layer_of(contour), line))
+            layer = self._layer_of(contour._replace(extrapolated=False))
+            self.drawing.texts += self._labels.along(layer, line, figure(contour.level, 6))
+
+    def _layer_of(self, contour: Contour) -> str:
+        if not contour.is_limit:
+            return "extrapolated" if contour.extrapolated else "contours"
+        return "extrapolated_" * contour.extrapolated + self._limit_layer(contour.level)
+
+    def _limit_layer(self, limit: float) -> str:
+        """The line from which ground is `above`, or the lower one that a clearance stays under."""
+        return "limits" if limit == self.gas_map.limit else "structural_limits"
 
     def _north_arrow(self, x: float, y: float) -> None:
         self.drawing.line("legend", (x, y + 2), (x - 2, y), (x, y + 8), (x + 2, y), (x, y + 2))
@@ -172,9 +185,9 @@ class MapSheet:
         ratio = self._say("map_scale", ratio=figure(1000 * drawing.scale))
         drawing.texts.append(Text("legend", x + length / 2, y - 3, ratio, 2.4, "middle"))
 
-    def _legend(self, top: float) -> float:
+    def _draw_legend(self, top: float) -> float:
         """In two columns. Returns its bottom."""
-        entries = list(self._entries())
+        entries = list(self.legend())
         rows = math.ceil(len(entries) / 2)
         for at, (layer, words) in enumerate(entries):
             x, y = 4 + 53 * (at // rows), top - ROW * (at % rows)
@@ -189,7 +202,8 @@ class MapSheet:
                 self.drawing.line(layer, (x - 4, y), (x + 4, y))
         return top - ROW * rows + 1
 
-    def _entries(self) -> Iterator[tuple[str, str]]:
+    def legend(self) -> Iterator[tuple[str, str]]:
+        """Each layer that is drawn, and what it means."""
         plan, unit, limits = self.plan, self.gas_map.target.unit, self.gas_map.applied_limits
         for status in plan.zones:
             yield status, label("outcome", status, self.language)
@@ -198,10 +212,17 @@ class MapSheet:
             yield "sites", self._say("map_site")
         if plan.zones:
             yield "contours", self._say("map_contours", step=plan.step, unit=unit)
-        if plan.zones and limits:
-            yield "limits", self._say("map_limits", limits=[f"{v:g}" for v in limits], unit=unit)
-        if any(contour.extrapolated for contour in plan.contours):
+        drawn = set(map(self._layer_of, plan.contours))
+        if "extrapolated" in drawn:
             yield "extrapolated", self._say("map_extrapolated")
-        yield "points", self._say("map_point", unit=unit)
+        for limit in limits if plan.zones else ():
+            layer = self._limit_layer(limit)
+            yield layer, self._say(f"map_{layer}", limit=limit, unit=unit)
+            if (dashed := f"extrapolated_{layer}") in drawn:
+                yield dashed, self._say("map_extrapolated_limit", limit=limit, unit=unit)
+        yield (
+            "points",
+            self._say("map_named_point" if any(plan.holes.names) else "map_point", unit=unit),
+        )
         if limits:
             yield "points_over", self._say("map_point_over")

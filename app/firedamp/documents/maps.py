@@ -12,6 +12,7 @@ _SVG = {"layers": LAYERS, "path": svg_path}
 def map_page(plan: Plan, language: Language) -> bytes:
     sheet = MapSheet(plan, language)
     content = {"plan": plan, "drawing": sheet.drawing, "notes": sheet.notes}
+    content["legend"] = list(sheet.legend())
     return render("map.html", language, **content, **_SVG).encode()
 
 

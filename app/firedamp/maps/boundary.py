@@ -14,7 +14,7 @@ MOST_CORNERS = 10_000
 
 
 def read_boundary(ledger: Ledger) -> Polygon:
-    """Every row must be read: a corner left out would move the boundary unseen."""
+    """Every row must be read: a corner left out would silently change the boundary."""
     if ledger.rows > MOST_CORNERS:
         raise FiredampError("too_many_corners", count=ledger.rows, most=MOST_CORNERS)
     if not (ledger.holding(EAST.name) and ledger.holding(NORTH.name)):

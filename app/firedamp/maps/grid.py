@@ -21,25 +21,25 @@ class Grid:
         self.cell = float((high - low).max() / (nodes - 2))
         columns, rows = np.ceil(((high - low) / self.cell).round(6)).astype(int) + 2
         self.shape, self._origin = (int(rows), int(columns)), low - self.cell / 2
-        self.decimals = max(2, 3 - math.floor(math.log10(self.cell)))  # worth keeping of a vertex
+        self.decimals = max(2, 3 - math.floor(math.log10(self.cell)))  # kept in coordinates
 
     def __len__(self) -> int:
         return math.prod(self.shape)
 
     def nodes(self) -> Array:
-        return self._on_the_ground(np.indices(self.shape, float)[::-1].reshape(2, -1).T)
+        return self._coordinates(np.indices(self.shape, float)[::-1].reshape(2, -1).T)
 
     def contours(self, values: Array, levels: Sequence[float]) -> Iterator[Geometry]:
         tracer = contour_generator(z=values.reshape(self.shape))
         for level in levels:
-            lines = [self._on_the_ground(np.asarray(line)) for line in tracer.lines(level)]
+            lines = [self._coordinates(np.asarray(line)) for line in tracer.lines(level)]
             yield shapely.MultiLineString(lines)
 
     def region(self, inside: Mask, test: Callable[[Array], Mask]) -> Geometry:
         """Where `test` holds, given where it holds among the nodes.
 
         Marching squares puts a vertex midway between each inner and outer node. Bisection then
-        moves it to the last point that passes, so the edge is smooth and errs inward.
+        moves it to the last point that passes, so the edge is smooth and just inside.
         """
         inside = inside.reshape(self.shape)
         tracer = contour_generator(z=inside.astype(float), fill_type="ChunkCombinedOffsetOffset")
@@ -52,14 +52,14 @@ class Grid:
         inner, outer = np.where(first_is_inner[:, None], ends, ends[::-1])
         for _ in range(BISECTIONS):
             middle = (inner + outer) / 2
-            passes = test(self._on_the_ground(middle))[:, None]
+            passes = test(self._coordinates(middle))[:, None]
             inner, outer = np.where(passes, middle, inner), np.where(passes, outer, middle)
         offsets = (rings.astype(np.intp), polygons.astype(np.intp))
         kind = shapely.GeometryType.POLYGON
-        parts = shapely.from_ragged_array(kind, self._on_the_ground(inner), offsets)
+        parts = shapely.from_ragged_array(kind, self._coordinates(inner), offsets)
         return shapely.make_valid(
             shapely.multipolygons(parts), method="structure", keep_collapsed=False
         )
 
-    def _on_the_ground(self, indices: Array) -> Array:
+    def _coordinates(self, indices: Array) -> Array:
         return self._origin + indices * self.cell

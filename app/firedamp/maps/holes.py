@@ -1,4 +1,6 @@
-"""The boreholes of one seam, and the ground that they speak for."""
+"""The boreholes of one seam, and the area that they cover."""
+
+import re
 
 import numpy as np
 import shapely
@@ -9,12 +11,14 @@ from firedamp_models.assessments.gas_map import GasMap, MeasuredHoles
 from firedamp_models.messages import FiredampError
 
 FEWEST_HOLES = 5
-THINNEST = 0.02  # holes that spread less than this across, for each metre along, are on one line
+THINNEST = 0.02  # holes lie on one line if their width is under this share of their length
 SAME_HOLE_DECIMALS = 3
+# "ZK01 (row 3)", or "ZK01 (ledger (2).csv row 3)". A bare "row 3" names no hole.
+_NAMED_ROW = re.compile(r"(.+) \((?:[^()]|\([^()]*\))*row \d+\)")
 
 
 class Holes:
-    """Samples at one location are one hole, which is known by the highest of them."""
+    """Samples at one location are one hole. It takes the value and the name of the highest."""
 
     def __init__(self, points: MeasuredHoles, spacing: float) -> None:
         self.spacing = spacing
@@ -24,6 +28,10 @@ class Holes:
             raise FiredampError("too_few_holes", count=len(self), fewest=FEWEST_HOLES)
         self.highest = np.full(len(self), -np.inf)
         np.maximum.at(self.highest, hole_of, points.values)
+        self.names = [""] * len(self)
+        for sample in np.argsort(points.values, kind="stable").tolist():
+            if named := _NAMED_ROW.fullmatch(points.names[sample] or ""):
+                self.names[hole_of[sample]] = named[1]
         self._points = shapely.points(self.locations)
         self._tree = shapely.STRtree(self._points)
         across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(self.locations.T))))
@@ -44,8 +52,8 @@ class Holes:
 
 
 def ground_near_danger(gas_map: GasMap, within: Geometry) -> Geometry:
-    """The ground that `MeasuredDanger` keeps from clearing around each dangerous borehole, exactly,
-    since the grid might step over some."""
+    """The area around each dangerous borehole that `MeasuredDanger` keeps from clearing: its
+    Voronoi cell and a disc. It is built exactly, because a small one could fall between nodes."""
     if not len(gas_map.dangerous):
         return shapely.Polygon()
     dangerous = gas_map.dangerous.round(SAME_HOLE_DECIMALS)

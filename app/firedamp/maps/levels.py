@@ -15,8 +15,8 @@ def round_step(rough: float) -> float:
 
 
 def readable_step(low: float, high: float, usual: float, interval: float) -> float:
-    """The usual step, unless it would draw next to no contour, or a thicket of them. `interval` is
-    the width of a typical one: a step far finer than that would only dress up noise."""
+    """The usual step, unless it would give too few contours or too many. `interval` is the width
+    of a typical prediction interval: a step far finer than that would only show noise."""
     if high == low or round((high - low) / usual) in READABLE:
         return usual
     return round_step(max((high - low) / 10, min(usual, interval / 6), LEAST_STEP))

@@ -19,7 +19,9 @@ from firedamp_models.messages import FiredampError, Message
 
 WIDEST_BOUNDARY = 100  # times the breadth of the drilled area
 NOTABLE_SHARE = 0.005
-SAG = 0.1  # cells. Between two vertices that clear, a straight edge may cut ground that does not.
+# A straight edge between two vertices that clear may cross ground that does not, so `below` is
+# shrunk by this many cells.
+SAFETY_MARGIN = 0.1
 SHORTEST_CONTOUR = 5  # cells; a smaller ring would look like a measured point
 LINES, POLYGONS = 1, 2  # dimensions
 
@@ -27,12 +29,12 @@ LINES, POLYGONS = 1, 2  # dimensions
 class Contour(NamedTuple):
     level: float
     is_limit: bool
-    extrapolated: bool  # beyond the ground that the boreholes speak for
+    extrapolated: bool  # outside the drilled area
     line: Array
 
 
 class Plan:
-    """A model with no skill gets its points, and nothing that looks like a result."""
+    """For a model with no skill it has only the measured points: no zones, contours or sites."""
 
     def __init__(
         self, gas_map: GasMap, options: MapOptions, boundary: Geometry | None = None
@@ -64,8 +66,8 @@ class Plan:
         if self.outline.is_empty:
             raise FiredampError("holes_too_scattered")
         undrilled = self._without(self.outline, drilled)
-        self._zone(answers)
-        self._contour(answers, undrilled, chosen_step=options.step)
+        self._find_zones(answers)
+        self._trace_contours(answers, undrilled, chosen_step=options.step)
         if shapely.contains_xy(self.outline, self._nodes[answers.near_danger]).any():
             self.warnings.append(Message(NEARBY))
         if (share := undrilled.area / self.outline.area) > NOTABLE_SHARE:
@@ -79,12 +81,12 @@ class Plan:
         in_doubt = self.zones and self.gas_map.applied_limits and under < limit
         return [Message("zone_unstated", under=under, limit=limit)] if in_doubt else []
 
-    def _zone(self, answers: Answers) -> None:
+    def _find_zones(self, answers: Answers) -> None:
         gas_map, holes = self.gas_map, self.holes
         near_danger = ground_near_danger(gas_map, self.outline)
         above = self._clipped(self.grid.region(answers.above, lambda at: gas_map.at(at).above))
         below = self.grid.region(answers.below, lambda at: gas_map.at(at).below)
-        below = self._clipped(below.buffer(-SAG * self.grid.cell, join_style="mitre"))
+        below = self._clipped(below.buffer(-SAFETY_MARGIN * self.grid.cell, join_style="mitre"))
         below = self._without(self._without(below, near_danger), above)
         uncertain = self._without(self._without(self.outline, above), below)
         self.zones = {"above": above, "uncertain": uncertain, "below": below}
@@ -93,19 +95,21 @@ class Plan:
         locations = self._nodes[thinned(in_doubt).ravel()].round(self.grid.decimals)
         self.sites = next_boreholes(gas_map, holes, locations, near_danger)
 
-    def _contour(self, answers: Answers, undrilled: Geometry, chosen_step: float | None) -> None:
+    def _trace_contours(
+        self, answers: Answers, undrilled: Geometry, chosen_step: float | None
+    ) -> None:
         estimates, interval = answers.estimate, float(np.median(answers.upper - answers.lower))
         shown = estimates[shapely.contains_xy(self.outline, self._nodes)]
         low, high = (shown.min(), shown.max()) if len(shown) else (0.0, 0.0)
         self.step = chosen_step or readable_step(low, high, self.step, interval)
         limits = self.gas_map.applied_limits
         levels = sorted({*levels_between(low, high, self.step), *limits})
-        grounds = {False: self._without(self.outline, undrilled), True: undrilled}
-        # Estimates are rounded, so a line is traced just under its level, where none can lie.
+        areas = {False: self._without(self.outline, undrilled), True: undrilled}
+        # Rounded estimates can equal a level over a whole area, so it is traced just below that.
         traced = self.grid.contours(estimates, [level - 1e-6 for level in levels])
         for level, lines in zip(levels, traced, strict=True):
-            for extrapolated, ground in grounds.items():
-                for line in shapely.get_parts(_parts(lines.intersection(ground), LINES)):
+            for extrapolated, area in areas.items():
+                for line in shapely.get_parts(_parts(lines.intersection(area), LINES)):
                     points = shapely.get_coordinates(line).round(self.grid.decimals)
                     if line.length > self.grid.cell * (SHORTEST_CONTOUR if line.is_closed else 0.5):
                         self.contours.append(Contour(level, level in limits, extrapolated, points))
@@ -150,7 +154,7 @@ def _warnings(gas_map: GasMap) -> list[Message]:
 
 
 def _points_outside(gas_map: GasMap, boundary: Geometry) -> list[Message]:
-    """Those over the limit, which the sheet may be too small to show."""
+    """Warns of points over the limit outside the boundary, which may be off the sheet."""
     locations, values, _ = gas_map.points
     outside = ~shapely.intersects_xy(boundary, locations) & (values >= gas_map.limit)
     if not (outside.any() and gas_map.applied_limits):

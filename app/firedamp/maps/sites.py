@@ -1,4 +1,4 @@
-"""The next boreholes: a map's uncertain ground, put to `Siting`."""
+"""Where to drill next: `Siting` chooses among sample locations in the uncertain zone."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from firedamp_models.assessments.gas_map import GasMap
 from firedamp_models.inference.siting import Siting, posterior
 
 SITES = 5
-LOCATIONS = 500  # about so many stand for the uncertain ground
-MOST_HOLES = 1500  # the nearest to that ground; further ones tell little about it
+LOCATIONS = 500  # roughly how many are sampled from the uncertain zone
+MOST_HOLES = 1500  # only the nearest to that zone are used, as further ones say little about it
 INTERVAL_DEVIATIONS = 3.29  # a normal's 90% interval is this wide
 
 
@@ -37,8 +37,8 @@ def next_boreholes(
     covariance = posterior(gas_map.spatial, gas_map.kernel_places(at_holes), places)
     deviation = np.sqrt(np.abs(covariance.diagonal()) + gas_map.spatial.nugget)
 
-    # The intervals give the process its scale. Out of domain they are widened on purpose, and
-    # would be ordinary again beside a new hole.
+    # The Gaussian process has no unit, so it is scaled to match the prediction intervals. Those out
+    # of domain are left out: they are widened on purpose, and a new hole would undo that.
     ordinary = answers.in_domain if answers.in_domain.any() else ~answers.in_domain
     widths = (answers.upper - answers.lower) / INTERVAL_DEVIATIONS
     unit = np.median((widths / deviation)[ordinary]) or 1.0
@@ -64,7 +64,7 @@ def thinned(chosen: Mask) -> Mask:
     stride = max(1, round(np.sqrt(chosen.sum() / LOCATIONS)))
     lattice = np.zeros_like(chosen)
     lattice[::stride, ::stride] = True
-    if (kept := (chosen & lattice).sum()) == 0 or kept > 3 * LOCATIONS:  # a strip along the grid
+    if (kept := (chosen & lattice).sum()) == 0 or kept > 3 * LOCATIONS:  # the zone is a thin strip
         lattice = np.cumsum(chosen).reshape(chosen.shape) % stride**2 == 0
     return chosen & lattice
 

@@ -230,3 +230,20 @@ def test_holes_over_the_limit_outside_the_boundary_are_counted(model, plan):
     part = plan_of(model, shapely.Point(lean).buffer(200), nodes=30)
     [warning] = [each for each in part.warnings if each.code == "points_outside"]
     assert warning.details["count"] == (plan.holes.highest >= 8).sum()
+
+
+def test_holes_are_named_and_the_two_limit_lines_differ(firedamp, tmp_path):
+    holes, models = ROOT / "docs/examples/synthetic-holes.csv", f"--models={tmp_path / 'own'}"
+    assert firedamp("train", "gas-content", holes, models, "--folds=0").code == 0
+    for name in ("map.svg", "map.dxf"):
+        assert firedamp("map", "gas-content", models, "--grid=60", "-o", name).code == 0
+    layers = {each.get("id"): each for each in ElementTree.parse("map.svg").getroot()}
+    words = {text.text for text in layers["words"]}
+    assert {f"ZK{at:02}" for at in range(1, 57)} <= words
+    assert {"Limit: 8 m³/t", "Structural limit: 6 m³/t"} <= words
+    ordinary, structural = layers["limits"], layers["structural_limits"]
+    assert len(ordinary) > 1 and len(structural) > 1  # one of each is in the legend
+    assert all(ordinary.get(key) != structural.get(key) for key in ("stroke", "stroke-dasharray"))
+    drawing = ezdxf.readfile("map.dxf")
+    assert drawing.layers.get("瓦斯含量构造带临界值线").dxf.linetype in drawing.linetypes
+    assert not drawing.audit().has_errors

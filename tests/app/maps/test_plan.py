@@ -29,7 +29,10 @@ def inside(plan, status, locations=ANYWHERE):
 
 
 def holes_at(locations):
-    return Holes(MeasuredHoles(np.array(locations, float), np.ones(len(locations)), []), 100.0)
+    return Holes(
+        MeasuredHoles(np.array(locations, float), np.ones(len(locations)), [None] * len(locations)),
+        100.0,
+    )
 
 
 def test_the_zones_divide_the_outline(plan):

@@ -23,7 +23,10 @@ _LOWER_BOUND = re.compile(r"[>≥]|大于|高于|超过|不[小低]于|以上|�
 
 def read_measurements(ledger: Ledger, picked: Mask, target: Field, name: str) -> Measurements:
     """`name` is the target's column, which a mine may call anything."""
-    readings = Readings(ledger.rows, labels=ledger.row_names(with_file=ledger.options.shared))
+    site = ledger.with_role(Role.SITE)
+    hole = site if site and has_role(site.name, Role.HOLE) else None  # its name goes on a map
+    labels = ledger.row_names(hole, with_file=ledger.options.shared)
+    readings = Readings(ledger.rows, labels=labels)
     censored = np.zeros(ledger.rows, dtype=bool)
     for of in QUANTITIES:
         columns = [c for c in ledger.in_use if c.field is of or (of is target and c.name == name)]
@@ -42,16 +45,14 @@ def read_measurements(ledger: Ledger, picked: Mask, target: Field, name: str) ->
     for role in (Role.MINE, Role.SEAM, Role.SITE):
         if named := ledger.with_role(role):
             readings.values[role] = named.levels()
-    if EAST.name in readings.values and NORTH.name in readings.values:
-        _locate_by_borehole(readings, ledger.with_role(Role.SITE))
+    if hole and EAST.name in readings.values and NORTH.name in readings.values:
+        _locate_by_borehole(readings, hole)
     found = Measurements.of(readings, quoted(ledger.source.name), censored)
     return found.without(set(compress(readings.labels, ~picked)))
 
 
-def _locate_by_borehole(readings: Readings, site: Column | None) -> None:
+def _locate_by_borehole(readings: Readings, site: Column) -> None:
     """Coordinates are often typed once for a borehole. A roadway's name fixes no location."""
-    if not (site and has_role(site.name, Role.HOLE)):
-        return
     locations = np.column_stack([readings.measured(EAST), readings.measured(NORTH)])
     rows_of = defaultdict(list)
     for row, (mine, hole) in enumerate(zip(readings.names(Role.MINE), site.levels(), strict=True)):
