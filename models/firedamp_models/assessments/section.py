@@ -174,9 +174,10 @@ class Section(ByPlace):
     def _name_the_worst(self, judgement: Judgement, points: list[Point], reached: set[int]) -> None:
         """Of equals, the deepest and then the first by name, so that no order of rows decides."""
 
-        def gravity(point: Point) -> tuple[object, ...]:
+        def severity(point: Point) -> tuple[object, ...]:
             row = point.row
-            marks = self._is_dangerous[row], self._is_doubtful[row], row in reached
+            is_dangerous = self._is_dangerous[row]
+            marks = is_dangerous, self._is_doubtful[row] and not is_dangerous, row in reached
             return *marks, self._nearness[row], point.deepest or -(point.lowest or 0)
 
         def name(point: Point) -> tuple[str, str]:
@@ -185,7 +186,7 @@ class Section(ByPlace):
 
         times_used = Counter(self.readings.label(point.row) for point in points)
         by_name = sorted(points, key=name)
-        rows = [point.row for point in sorted(by_name, key=gravity, reverse=True)]
+        rows = [point.row for point in sorted(by_name, key=severity, reverse=True)]
         judgement.result.worst_point = self.readings.label(rows[0])
         behind = (row for reason in judgement.dangers for row in self._rows_behind(reason, rows))
         judgement.causes[:0] = map(self._cause, sorted(set(behind), key=rows.index))

@@ -311,3 +311,8 @@ def test_the_reply_lists_the_names_that_hold_a_section_back(client):
     assert reply["unmatched_names"] == [{"column": "seam", "name": "13-1", "other": "C13"}]
     settled = client.post("/assess/section?distinct=13-1", json=body).json()
     assert (settled["results"][0]["verdict"], "unmatched_names" in settled) == (CLEAR, False)
+
+
+def test_among_dangerous_points_the_gassiest_is_worst_though_another_is_in_doubt(client):
+    rows = [point(id="doubtful", firmness="soft", **{P: 1}), point(id="gassiest", **{P: 2})]
+    assert assess(client, rows)[0]["worst_point"] == "gassiest"
