@@ -1,4 +1,5 @@
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import wait_until
@@ -136,3 +137,21 @@ def test_every_row_of_a_long_ledger_is_reached_a_page_at_a_time(user):
     expect(places(user).last).to_have_text(f"p{count - 1}")
     user.page.fill("#find", "P0")
     expect(places(user)).to_have_text(["p0"])
+
+
+@pytest.mark.parametrize("user", ["phone"], indirect=True)
+def test_a_tripped_rule_is_danger_under_an_estimate_and_no_fill_is_claimed(user):
+    user.open("ledger", "gas-content/default")
+    user.choose(user.write("p.csv", "地点,埋深,瓦斯压力", "风井（1）,,6.4", "石门(2),,0.3"))
+    user.sees("▲ Danger 1", "? Uncertain 1", "6.4 ≥ 0.74", "so nothing was filled in")
+    for typed, found in (("(１)", "风井（1）"), ("（2）", "石门(2)")):
+        user.page.fill("#find", typed)
+        expect(places(user)).to_have_text([found])
+    user.page.fill("#find", "")
+    user.page.click(".filters [name=danger]")
+    expect(places(user)).to_have_text(["风井（1）"])
+    user.press("Ask Outburst · default instead")
+    user.sees("▲ Danger 1", "? Undetermined 1")
+    user.choose(user.write("tests.csv", "工作面,K1,S(kg/m)", "1121,0.6,2", "1121,0.2,2"))
+    user.press("Open it in Face")
+    user.sees("2 readings: 1 at or over a limit, 1 under the limits", "Take a local measure")

@@ -1,9 +1,11 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support import ROOT, gas_frame
+from firedamp.store.versions import Store
+from tests.support import GAS, ROOT, gas_frame, trained, wait_until
 
 EXAMPLES = ROOT / "docs/examples"
 
@@ -34,6 +36,7 @@ def test_a_face_is_held_to_the_mines_limits_and_has_a_form_to_sign(user):
         )
     )
     user.sees("○ No danger indicated 1", "0.35 < 0.5", "1121 · 2026-03-02")
+    user.sees("1 readings: 0 at or over", "Next step: Advance", "8 m may be driven")
     user.page.select_option("#model", "strict")
     user.sees("K1 at or over its limit 0.35 ≥ 0.3", "limits named “strict”")
     user.page.click("#to-location")
@@ -57,6 +60,9 @@ def test_a_profile_and_a_map_are_drawn_and_saved(user):
     user.page.select_option("[name=structural_zone]", "yes")
     expect(user.page.locator("svg.map")).to_be_visible()
     assert json.loads(user.download("GeoJSON").read_bytes())["limit"]["value"] == 6
+    entry = user.page.locator(".legend li", has_text="Limit: 6 m³/t")
+    assert entry.evaluate("(item) => parseFloat(getComputedStyle(item).fontSize)") >= 13
+    user.sees("ZK01")
     user.page.click("#language")
     user.sees("瓦斯含量等值线图", "建议钻孔")
     expect(user.page.locator("[name=structural_zone]")).to_have_value("yes")
@@ -81,3 +87,30 @@ def test_a_report_prints_whole_and_without_buttons(user):
     user.page.emulate_media(media="print")
     expect(user.page.locator("button:visible, select:visible, nav:visible")).to_have_count(0)
     assert len(re.findall(rb"/Type /Page\b", user.page.pdf())) > 1
+
+
+def test_the_seams_on_offer_are_those_of_the_chosen_mine(mine, visit):
+    frame = gas_frame(36).drop(columns="roof")
+    frame["mine"], frame["seam"] = ["甲矿", "甲矿", "乙矿"] * 12, ["8", "11", "13"] * 12
+    Store(mine.store).history(GAS, "default").add(trained(GAS, frame)[0], {}, force=True)
+    wait_until(lambda: "甲矿" in mine.client.get("setup").text)
+    user = visit("engineer")
+    user.open("profile")
+    user.page.select_option("[name=seam]", "13")
+    user.page.select_option("[name=mine]", "甲矿")
+    expect(user.page.locator("[name=seam] option")).to_have_text(["All", "8", "11"])
+    user.sees("Gas content against depth")
+    user.page.click("#to-location")
+    user.page.fill("input[name=mine]", "乙矿")
+    expect(user.page.locator(".field:has([name=seam]) option")).to_have_text(["13"])
+
+
+@pytest.mark.parametrize("user", ["phone"], indirect=True)
+def test_one_face_among_several_has_its_own_form(user):
+    user.open("face")
+    user.choose(EXAMPLES / "synthetic-face.csv")
+    user.sees("Faces: 3", "Next step: Take regional measures", "4.06 m may be driven")
+    card = user.page.locator(".places article", has_text="1121")
+    card.get_by_role("button", name="Its own form").click()
+    user.sees("1121", within="#preview")
+    expect(user.page.locator("#preview")).not_to_contain_text("1122")

@@ -14,6 +14,7 @@ from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp_models.domain.fields import CUTTINGS, CUTTINGS_KG, CUTTINGS_L, FIELDS, ID, Field
 from firedamp_models.domain.harmless import remark_key
+from firedamp_models.domain.roles import Role, has_role
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.domain.units import Conversion
 from firedamp_models.domain.wording import has_words
@@ -126,6 +127,8 @@ def text_choices(parsed: ParsedLedger) -> list[TextChoice]:
 def _unread_remarks(parsed: ParsedLedger) -> Iterator[TextChoice]:
     lines = parsed.ledger.layout.lines
     for column, unread in parsed.unread_in.items():
+        if column.field and column in parsed.read:
+            continue  # a bad measurement, such as 5.2(含水压), is no remark
         rows_of = defaultdict[object, list[int]](list)
         for row in np.flatnonzero(unread).tolist():
             rows_of[column.cells[row]].append(row)
@@ -138,7 +141,8 @@ def _unread_remarks(parsed: ParsedLedger) -> Iterator[TextChoice]:
 def _meaning(column: Column, offered: list[str], *, is_read: bool) -> str | None:
     if column.name in offered:
         return column.name
-    aliases = (column.field and column.field.name, column.role)
+    sites = (role for role in (Role.HOLE, Role.LOCATION) if has_role(column.name, role))
+    aliases = (column.field and column.field.name, column.role, *sites)
     return next((str(name) for name in aliases if is_read and name in offered), None)
 
 

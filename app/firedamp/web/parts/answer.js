@@ -18,7 +18,10 @@ function estimated({ answer, rules, applied_limits: applied }) {
     trips_from: limit,
     clears_under: stricter,
   } = applied.find((each) => each.field in answer);
-  const [estimate, limits, { status }] = [answer[field], [limit, stricter], answer.limit];
+  const [estimate, limits] = [answer[field], [limit, stricter]];
+  // The status speaks only of the estimated quantity, but any tripped rule is danger.
+  const tripsAnotherRule = answer.limit.status !== "above" && rules.some((rule) => rule.status === "tripped");
+  const status = tripsAnotherRule ? "danger" : answer.limit.status;
   const interval = estimate === null ? null : answer.interval;
   const inUnit = (value) => withItsUnit(field, figure(value, limits));
   const against = (key, which) => interval && say(key, { value: inUnit(estimate), limit: inUnit(which) });

@@ -7,6 +7,9 @@ import { failedTag, tag, toneOf } from "./outcomes.js";
 const RANKS = { danger: 0, doubt: 1, safe: 2 };
 const rankOf = (outcome) => RANKS[toneOf(outcome)];
 
+// Chinese keyboards type full-width brackets and digits, and ledgers mix both widths.
+export const searchable = (text) => text.normalize("NFKC").toLowerCase().trim();
+
 function filters(outcomes, failed) {
   const distinct = [...new Set(outcomes)].sort((a, b) => rankOf(a) - rankOf(b));
   return [
@@ -21,7 +24,10 @@ function filters(outcomes, failed) {
 }
 
 // Results go by their index. `severity` orders those of one verdict; `draw` is given a page of them.
-export function browser({ outcomes, failed, severity = () => 0, matches, prompt, draw, pageSize }) {
+// `matches` is given searchable text. `id` starts the controls' ids, where a view has two lists.
+export function browser(options) {
+  const { outcomes, failed, severity = () => 0, moreFilters = [], matches, prompt, draw, pageSize } = options;
+  const { id = "" } = options;
   const inFile = [...outcomes.keys()];
   const [ranks, severities] = [outcomes.map(rankOf), inFile.map(severity)];
   const worstFirst = [...inFile].sort((a, b) => ranks[a] - ranks[b] || severities[b] - severities[a]);
@@ -49,8 +55,8 @@ export function browser({ outcomes, failed, severity = () => 0, matches, prompt,
     fill(shown, page.length > 0 ? draw(page) : hint(say("none_match")));
   }
 
-  function sift() {
-    const text = search.value.trim().toLowerCase();
+  function applyFilters() {
+    const text = searchable(search.value);
     found = (order.value === "worst" ? worstFirst : inFile).filter(
       (at) => fits(at) && (!text || matches(at, text)),
     );
@@ -62,7 +68,7 @@ export function browser({ outcomes, failed, severity = () => 0, matches, prompt,
     const choose = () => {
       for (const each of buttons) each.setAttribute("aria-pressed", each === element);
       ({ fits } = filter);
-      sift();
+      applyFilters();
     };
     const element = button([filter.title, " ", make("b", {}, count(total))], choose, {
       name: filter.name,
@@ -71,13 +77,13 @@ export function browser({ outcomes, failed, severity = () => 0, matches, prompt,
     return total > 0 && element;
   }
 
-  const buttons = filters(outcomes, failed).map(filterButton).filter(Boolean);
+  const buttons = [...filters(outcomes, failed), ...moreFilters].map(filterButton).filter(Boolean);
   const search = make("input", {
-    id: "find",
+    id: `${id}find`,
     type: "search",
     placeholder: prompt,
     "aria-label": prompt,
-    oninput: sift,
+    oninput: applyFilters,
   });
   const order = select(
     [
@@ -85,10 +91,10 @@ export function browser({ outcomes, failed, severity = () => 0, matches, prompt,
       ["file", say("as_in_file")],
     ],
     "worst",
-    { id: "order", "aria-label": say("order"), onchange: sift },
+    { id: `${id}order`, "aria-label": say("order"), onchange: applyFilters },
   );
   const pageNumber = make("input", {
-    id: "page",
+    id: `${id}page`,
     type: "number",
     min: 1,
     "aria-label": say("page"),
@@ -97,9 +103,10 @@ export function browser({ outcomes, failed, severity = () => 0, matches, prompt,
   const previous = button(say("previous"), () => turnTo(pageNumber.valueAsNumber - 1));
   const next = button(say("next"), () => turnTo(pageNumber.valueAsNumber + 1));
   const turning = make("span", "turning", previous, pageNumber, next);
-  sift();
+  applyFilters();
   return {
     filters: make("div", { className: "filters", role: "group", "aria-label": say("filter") }, buttons),
     results: [make("div", "tools", search, order, make("span", "pager", position, turning)), shown],
+    list: shown,
   };
 }

@@ -3,11 +3,12 @@ import { checkbox, hint, make, select } from "../dom.js";
 import { cellText } from "../figures.js";
 import { headerName, listed, nameOf, say } from "../words.js";
 import { IGNORE } from "./choices.js";
+import { longList } from "./long_list.js";
 
-export const needsALook = ({ problem, columns, notes }) =>
+export const needsALook = ({ problem, columns, notes, texts = [] }) =>
   Boolean(problem) ||
   columns.some((column) => column.problem || column.doubtful_cells.length > 0) ||
-  notes.some((each) => !each.ignored);
+  [...notes, ...texts].some((each) => !each.ignored);
 
 function unitName(unit) {
   const [scale, absolute] = unit.split(" ");
@@ -36,7 +37,8 @@ function card(column, meanings, id, choices, changed) {
       onchange: ({ target }) => changed(() => choose(target.value)),
     });
   const undo = choices.meanings.has(key) ? [["", say("automatic")]] : meaning ? [] : [["", say("not_read")]];
-  const chosen = ignored ? IGNORE : (meaning ?? choices.meanings.get(key) ?? ""); // perhaps for another model
+  // A meaning that was chosen under another model is shown, though this one may not read it.
+  const chosen = ignored ? IGNORE : (meaning ?? choices.meanings.get(key) ?? "");
   const names = [...new Set([IGNORE, ...meanings, chosen])].filter(Boolean);
   const meaningOptions = [
     ...undo,
@@ -67,9 +69,27 @@ function card(column, meanings, id, choices, changed) {
   );
 }
 
+// Each unread remark or sheet is set aside by itself, so that no other is ignored unseen with it.
+function textBoxes(texts, id, choices, changed) {
+  const byKey = new Map(texts.map((text) => [text.key, text]));
+  const inFileOrder = [...byKey.values()].sort((a, b) => a.row - b.row || a.key.localeCompare(b.key));
+  const words = ({ kind, text, header, row, rows }) =>
+    kind === "sheet"
+      ? say("ignore_sheet", { text })
+      : say(rows > 1 ? "ignore_remarks" : "ignore_remark", { text, header: headerName(header), row, rows });
+  return inFileOrder.map((text) =>
+    checkbox(
+      words(text),
+      choices.ignoredTexts.has(text.key),
+      (ticked) => changed(() => choices.setIgnored(text, ticked)),
+      { id: `text-${id}-${encodeURIComponent(text.key)}` },
+    ),
+  );
+}
+
 // `changed` is given a function that makes the change.
 export function fileReading(file, id, choices, changed) {
-  const { sheet, sheets, columns, meanings, notes, overview } = file;
+  const { sheet, sheets, columns, meanings, notes, texts = [], overview } = file;
   const sheetOptions = [...(sheet ? [] : [["", say("choose")]]), ...sheets.map((each) => [each, each])];
   const onchange = ({ target }) => changed(() => choices.reset(target.value));
   const noteBox = ({ key, row, text, ignored }) =>
@@ -79,6 +99,7 @@ export function fileReading(file, id, choices, changed) {
       (ticked) => changed(() => choices.setMeaning(key, ticked && IGNORE)),
       { id: `note-${id}-${row}` },
     );
+  const boxes = [...notes.map(noteBox), ...textBoxes(texts, id, choices, changed)];
   return make(
     "section",
     {},
@@ -95,6 +116,6 @@ export function fileReading(file, id, choices, changed) {
       "columns",
       columns.map((column) => card(column, meanings, id, choices, changed)),
     ),
-    notes.map(noteBox),
+    longList(choices, say("texts_to_settle"), boxes.length, make("div", "remarks", boxes)),
   );
 }

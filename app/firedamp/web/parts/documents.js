@@ -1,11 +1,12 @@
 // The service's printable documents, and downloads.
 import { call, inFormat } from "../api.js";
 import { $, button, fill, make } from "../dom.js";
-import { refresh } from "../setup.js";
+import { refresh, setup } from "../setup.js";
 import { say } from "../words.js";
 import { messageOf } from "./outcomes.js";
 
 const LONGEST_SHOWN = 3e6; // characters; a longer document would freeze the page
+const NOT_DOWNLOADED = ["json", "html", "csv"]; // the first two are shown, and a workbook holds the third
 const ON_THIS_PAGE = `
   body { padding: 0; }
   @media screen {
@@ -14,7 +15,7 @@ const ON_THIS_PAGE = `
     .wide th { min-width: 4em; } /* Chinese would shrink to one character a line */
   }`;
 
-// In the page itself, as a frame would print cropped. The shadow root keeps the two styles apart.
+// It goes in the page itself, since an iframe prints cropped. A shadow root keeps the styles apart.
 // The service escapes every user's text in its documents, and they hold no script.
 function documentFrom(html) {
   const parsed = new DOMParser().parseFromString(html, "text/html");
@@ -59,6 +60,10 @@ function preview(html, name, opener) {
   back.focus();
 }
 
+// The formats that the service's registry lists for a route, if it is a question's.
+export const formatsAt = (path) =>
+  setup?.questions.find(({ route }) => [route, `${route}/file`].includes(path))?.formats ?? [];
+
 // Buttons for the result that is on screen, which `request` gave. `signal` lasts as long as it does.
 export function exportsOf(request, signal, nameParts) {
   const status = make("span", { className: "fault", role: "status" });
@@ -83,23 +88,25 @@ export function exportsOf(request, signal, nameParts) {
     return element;
   };
 
-  return {
-    status,
-    fileName,
-    download: (format) =>
-      fetching(say(`save_${format}`), format, "blob", (blob) => save(blob, fileName(format))),
-    form: () =>
-      fetching(say("form_to_sign"), "html", "text", (html, opener) => {
-        if (html.length <= LONGEST_SHOWN)
-          return opener.isConnected && preview(html, fileName("html"), opener);
-        savePage(html, fileName("html"));
-        return fill(status, say("form_saved"));
-      }),
-  };
+  const download = (format) =>
+    fetching(say(`save_${format}`), format, "blob", (blob) => save(blob, fileName(format)));
+
+  const form = (text = say("form_to_sign")) =>
+    fetching(text, "html", "text", (html, opener) => {
+      if (html.length <= LONGEST_SHOWN) return opener.isConnected && preview(html, fileName("html"), opener);
+      savePage(html, fileName("html"));
+      return fill(status, say("form_saved"));
+    });
+
+  const formats = formatsAt(request.path);
+  const downloads = formats.filter((format) => !NOT_DOWNLOADED.includes(format));
+  const actions = () =>
+    make("div", "actions", downloads.map(download), formats.includes("html") && form(), status);
+  return { status, fileName, download, downloads, form, actions };
 }
 
 // A document as a view's result, which can also be had in other `formats`.
-export function shownDocument(html, exports, formats = []) {
+export function shownDocument(html, exports, formats = exports.downloads) {
   const keep = button(say("save_html"), () => savePage(html, exports.fileName("html")));
   return [
     make("div", "actions", printButton(), keep, formats.map(exports.download), exports.status),

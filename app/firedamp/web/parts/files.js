@@ -13,49 +13,100 @@ const canBeRead = (file) =>
       () => false,
     );
 
+async function holds({ copy }, content) {
+  if (copy.size !== content.byteLength) return false;
+  const [own, other] = [new Uint8Array(await copy.arrayBuffer()), new Uint8Array(content)];
+  return own.every((byte, at) => byte === other[at]);
+}
+
 export class Files extends EventTarget {
   held = []; // of { name, copy, original }
-  #complaints = []; // functions, so that they follow the language
-  #turn = Promise.resolve();
+  #messages = []; // functions, so that they follow the language
+  #queue = Promise.resolve();
 
-  constructor({ part = "file", prompt, several = false }) {
+  // `prompt` names the text that asks for such files, and `kind` the one that says what they are.
+  constructor({ part = "file", prompt, kind, several = false }) {
     super();
-    Object.assign(this, { part, prompt, several });
+    Object.assign(this, { part, prompt, kind, several });
   }
 
   // In turn, so that a large file cannot take the place of one that was chosen after it.
   take(files) {
-    if (files.length > 0) this.#turn = this.#turn.then(() => this.#copy(files));
+    if (files.length > 0) this.#queue = this.#queue.then(() => this.#copy(files));
   }
 
   async #copy(files) {
     const spare = this.several ? [] : files.splice(1).map(({ name }) => name);
-    this.#complaints = spare.length > 0 ? [() => say("one_file_only", { names: listed(spare) })] : [];
+    this.#messages = spare.length > 0 ? [() => say("one_file_only", { names: listed(spare) })] : [];
     for (const original of files) {
       const { name } = original;
       const content = await original.arrayBuffer().catch(() => null);
-      this.held = this.several ? this.held.filter((file) => file.name !== name) : [];
-      if (content) this.held.push({ name, original, copy: new Blob([content]) });
-      else this.#complaints.push(() => say("file_unreadable", { name }));
+      if (!this.several) this.held = [];
+      if (!content) this.#messages.push(() => say("file_unreadable", { name }));
+      else if (await this.#has(name, content)) this.#messages.push(() => say("file_held_already", { name }));
+      else this.#add({ name, original, copy: new Blob([content]) });
     }
+    this.#changed();
+  }
+
+  async #has(name, content) {
+    const namesakes = this.held.filter(({ original }) => original.name === name);
+    return (await Promise.all(namesakes.map((file) => holds(file, content)))).includes(true);
+  }
+
+  // Two folders may each have a ledger of one name, so a second never replaces the first.
+  #add(file) {
+    const wanted = file.original.name;
+    let name = wanted;
+    for (let number = 2; this.held.some((each) => each.name === name); number += 1)
+      name = wanted.replace(/(\.[^.]*)?$/, (extension) => ` (${number})${extension}`);
+    if (name !== wanted) this.#messages.push(() => say("file_renamed", { name: wanted, second: name }));
+    this.held = [...(this.several ? this.held : []), { ...file, name }];
+  }
+
+  #changed() {
     this.dispatchEvent(new Event("change"));
   }
 
-  #remove(gone) {
-    [this.held, this.#complaints] = [this.held.filter((file) => file !== gone), []];
-    this.dispatchEvent(new Event("change"));
+  // A file that another `Files` holds.
+  adopt(file) {
+    this.#messages = [];
+    if (this.held.some(({ copy }) => copy === file.copy)) return;
+    this.#add(file);
+    this.#changed();
+  }
+
+  remove(gone) {
+    [this.held, this.#messages] = [this.held.filter((file) => file !== gone), []];
+    this.#changed();
+  }
+
+  move(file, to) {
+    to.adopt(file);
+    this.remove(file);
   }
 
   // Chromium refuses to read a file that has been saved since it was chosen. Firefox cannot tell.
   async #outdated() {
-    const readable = await Promise.all(this.held.map(({ original }) => canBeRead(original)));
-    return this.held.filter((_, at) => !readable[at]).map(({ name }) => say("file_changed", { name }));
+    const { held } = this;
+    const readable = await Promise.all(held.map(({ original }) => canBeRead(original)));
+    return held.filter((_, at) => !readable[at]).map(({ name }) => say("file_changed", { name }));
+  }
+
+  notes(lifetime) {
+    const element = make("div", { role: "status" });
+    const show = async () =>
+      fill(element, [...(await this.#outdated()), ...this.#messages.map((words) => words())].map(note));
+    this.addEventListener("change", show, { signal: lifetime });
+    addEventListener("focus", show, { signal: lifetime }); // on coming back from Excel
+    show();
+    return element;
   }
 
   picker(lifetime) {
     const onchange = ({ target }) => {
       this.take([...target.files]);
-      target.value = ""; // so that the same file, once mended, can be chosen again
+      target.value = ""; // so that the same file, once corrected, can be chosen again
     };
     const ondrop = (event) => {
       if (event.dataTransfer.files.length === 0) return;
@@ -70,21 +121,15 @@ export class Files extends EventTarget {
       multiple: this.several,
       onchange,
     });
-    const [chips, notes] = [make("div", "chips"), make("div", { role: "status" })];
+    const chips = make("div", "chips");
     const chip = (file) => {
-      const remove = button("✕", () => (this.#remove(file), input.focus()), {
+      const remove = button("✕", () => (this.remove(file), input.focus()), {
         "aria-label": say("remove_file", file),
       });
       return make("span", "chip", file.name, remove);
     };
-    const showNotes = async () =>
-      fill(notes, [...(await this.#outdated()), ...this.#complaints.map((words) => words())].map(note));
-    const show = () => {
-      fill(chips, this.held.map(chip));
-      showNotes();
-    };
+    const show = () => fill(chips, this.held.map(chip));
     this.addEventListener("change", show, { signal: lifetime });
-    addEventListener("focus", showNotes, { signal: lifetime }); // on coming back from Excel
     show();
     const zone = make(
       "label",
@@ -93,6 +138,6 @@ export class Files extends EventTarget {
       make("b", {}, say(this.prompt)),
       make("small", {}, say("or_drop")),
     );
-    return make("div", { className: "picker", ondrop }, zone, chips, notes);
+    return make("div", { className: "picker", ondrop }, zone, chips, this.notes(lifetime));
   }
 }

@@ -1,9 +1,11 @@
 // The form for one location. Values go to the service as typed; it alone reads them.
-import { folded, make, select } from "../dom.js";
+import { fill, folded, make, select } from "../dom.js";
 import { GRADES, figure, quantity, range } from "../figures.js";
 import { recall, remember } from "../memory.js";
 import { say, valueOf, withUnit } from "../words.js";
+import { knownNames } from "./seams.js";
 
+const FOLDED_GROUPS = ["other_rules", "face"];
 const CHOICES = {
   flag: () => [
     ["yes", valueOf(true)],
@@ -32,20 +34,15 @@ function field(input, at, typed) {
         ...(levels && { list: `levels-${at}` }),
       });
   const about = make("small", { id: `about-${at}` });
-  const suggestions =
-    levels &&
-    make(
-      "datalist",
-      { id: `levels-${at}` },
-      levels.map((level) => new Option(level)),
-    );
+  const suggestions = levels && make("datalist", { id: `levels-${at}` });
   const tell = (text = usualHint(input), className = "") => {
     Object.assign(about, { textContent: text, className });
     control.setAttribute("aria-invalid", className === "fault");
   };
   tell();
   const title = make("label", { htmlFor: control.id }, withUnit(name));
-  return { ...input, control, tell, element: make("div", "field", title, control, about, suggestions) };
+  const element = make("div", "field", title, control, about, suggestions);
+  return { ...input, control, suggestions, tell, element };
 }
 
 function group(name, fields) {
@@ -58,22 +55,32 @@ function group(name, fields) {
       fields.map(({ element }) => element),
     ),
   ];
-  if (name !== "face") return make("fieldset", {}, make("legend", {}, title), grid);
+  if (!FOLDED_GROUPS.includes(name)) return make("fieldset", {}, make("legend", {}, title), grid);
   return Object.assign(folded(title, grid), { open: fields.some(({ control }) => control.value) });
 }
 
-export function fieldsFor(inputs) {
+export function fieldsFor(offer) {
   const typed = recall("typed", {});
-  const fields = inputs.map((input, at) => field(input, at, typed[input.name]));
+  const fields = offer.inputs.map((input, at) => field(input, at, typed[input.name]));
   const values = () => Object.fromEntries(fields.map(({ name, control }) => [name, control.value]));
+
+  function suggestNames() {
+    for (const { name, suggestions } of fields.filter(({ levels }) => levels)) {
+      const options = knownNames(offer, name, values()).map((level) => new Option(level));
+      if (suggestions.textContent !== options.map(({ text }) => text).join("")) fill(suggestions, options);
+    }
+  }
+
+  suggestNames();
   for (const { control, tell } of fields) {
     control.oninput = () => {
       remember("typed", { ...recall("typed", {}), ...values() }); // other models' fields are kept
       tell();
+      suggestNames();
     };
   }
   return {
-    elements: ["model", "rules", "face"].map((name) =>
+    elements: ["model", "rules", ...FOLDED_GROUPS].map((name) =>
       group(
         name,
         fields.filter((each) => each.group === name),
@@ -87,6 +94,7 @@ export function fieldsFor(inputs) {
         control.value = "";
         tell();
       }
+      suggestNames();
     },
 
     // Returns the first control that has a fault.
@@ -100,7 +108,7 @@ export function fieldsFor(inputs) {
       return marked[0]?.control;
     },
 
-    // Wherever the number that was used is not simply what was typed.
+    // Shows the number that was used, wherever it is not simply what was typed.
     showReadings(read) {
       for (const { name, kind, control, tell } of fields) {
         const text = control.value.trim();

@@ -1,4 +1,4 @@
-// Verdicts, and what stands around them. Only the two outcomes named here ever look safe.
+// Verdicts, notes and failures. An outcome that is not listed here is shown as doubtful.
 import { Refusal } from "../api.js";
 import { button, hint, make } from "../dom.js";
 import { label, say, valueOf, worded } from "../words.js";
@@ -7,9 +7,11 @@ const TONES = {
   danger: "danger",
   above: "danger",
   tripped: "danger",
+  over_limit: "danger",
   no_danger_indicated: "safe",
   below: "safe",
   clear: "plain",
+  under_limits: "plain",
 };
 // Each has its own sign, so that colour is never the only signal.
 const SIGNS = { danger: "▲", doubt: "?", safe: "○", plain: "", failed: "✕" };
@@ -26,6 +28,15 @@ export const tag = (outcome, text = outcomeName(outcome)) =>
 export const failedTag = () => make("span", "tag failed", signed("failed", say("failed")));
 
 export const note = (content) => make("p", "note", content);
+
+// Stands in place of a result until the user has answered it.
+export const question = (text, ...buttons) =>
+  make(
+    "div",
+    { className: "banner doubt", role: "alert" },
+    make("p", {}, text),
+    make("div", "actions", buttons),
+  );
 
 export function banner(outcome, ...reasons) {
   const tone = toneOf(outcome);
@@ -52,14 +63,14 @@ export function failure(error, retry) {
     " ",
     make("span", {}, say("treat_as_dangerous")),
   );
-  // Asking again mends nothing that is wrong with the input.
-  const mayPass = !error.status || error.status >= 500;
+  // Asking again cannot help when the input is at fault.
+  const mayBeTemporary = !error.status || error.status >= 500;
   return make(
     "div",
     { className: "banner failed", role: "alert" },
     title,
     make("p", {}, messageOf(error)),
-    mayPass && button(say("try_again"), retry),
+    mayBeTemporary && button(say("try_again"), retry),
   );
 }
 

@@ -11,8 +11,8 @@ function tripped(rule, pooled) {
   return [make("b", {}, reasonOf(rule.id)), lines([joined(measurements(rule)), limit])];
 }
 
-// `own` has the caller's sentences for some codes.
-export function reasonList({ reasons, rules, warnings }, { own = {}, pooled = false } = {}) {
+// `own` has the caller's sentences for some codes. `pooled` values are the worst of several points.
+export function reasonList({ reasons, rules = [], warnings }, { own = {}, pooled = false } = {}) {
   const explained = (code) => {
     const rule = rules.find(({ id }) => id === code);
     const messages = warnings

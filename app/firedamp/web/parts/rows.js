@@ -2,6 +2,7 @@
 import { make } from "../dom.js";
 import { cellText, chance, exactly, figure, range } from "../figures.js";
 import { headerName, label, listed, nameOf, reasonOf, say, withUnit, worded } from "../words.js";
+import { searchable } from "./browser.js";
 import { failedTag, tag, toneOf } from "./outcomes.js";
 
 const split = (text) => (text ? text.split(";") : []);
@@ -20,7 +21,12 @@ function comparison(value, { trips_from: tripsFrom, clears_under: clearsUnder },
 export class Rows {
   constructor(reply, clearedBecause) {
     Object.assign(this, { reply, clearedBecause });
-    this.outcomes = reply.columns.verdict ?? reply.columns.limit_status;
+    // An estimate's status speaks only of its own quantity, but a tripped rule is danger regardless.
+    this.outcomes =
+      reply.columns.verdict ??
+      reply.columns.limit_status.map((status, row) =>
+        this.#trippedRules(row).length > 0 ? "danger" : status,
+      );
     this.target = reply.applied_limits.find(({ field }) => `predicted_${field}` in reply.columns);
     this.estimates = this.target && reply.columns[`predicted_${this.target.field}`];
     this.columns = [...this.#figureColumns(), ...this.#remarkColumns(), ...this.#ownColumns()];
@@ -42,9 +48,20 @@ export class Rows {
       .join(" · ");
 
   matches = (row, text) =>
-    String(this.reply.sheet_rows[row]) === text || this.place(row).toLowerCase().includes(text);
+    String(this.reply.sheet_rows[row]) === text || searchable(this.place(row)).includes(text);
 
-  reasonCodes = (row) => split(this.reply.columns.reasons[row]);
+  #trippedRules(row) {
+    const { columns, rules } = this.reply;
+    return split(columns.reasons[row]).filter((code) => rules.some(({ id }) => id === code));
+  }
+
+  // Beside a tripped rule, what kept an estimate from clearing is only a warning.
+  reasonCodes = (row) =>
+    this.outcomes[row] === "danger" && this.reply.columns.limit_status?.[row] === "uncertain"
+      ? this.#trippedRules(row)
+      : split(this.reply.columns.reasons[row]);
+
+  filledIn = (row) => split(this.reply.columns.imputed?.[row]);
 
   reasonName = (code) =>
     code === "model_alarm" && this.target ? say("estimate_over_short") : reasonOf(code);
@@ -65,6 +82,7 @@ export class Rows {
         (row) => this.estimates[row] !== null && range(bound(columns.lower, row), bound(columns.upper, row)),
       ];
     }
+    if (columns.indices) yield [label("column", "indices"), (row) => label("step", columns.indices[row])];
     for (const limits of applied.filter(({ measured }) => measured !== null)) {
       yield [
         againstLimit(withUnit(limits.field)),
@@ -86,7 +104,7 @@ export class Rows {
     const remarks = {
       unread_cells: (row) => columns.unread_cells[row],
       warnings: (row) => further(row).map(reasonOf).join(say("semicolon")),
-      imputed: (row) => listed(split(columns.imputed[row]).map(nameOf)),
+      imputed: (row) => listed(this.filledIn(row).map(nameOf)),
     };
     for (const [name, cell] of Object.entries(remarks)) {
       if (columns[name]?.some((text, row) => text && cell(row)))
@@ -104,7 +122,7 @@ export class Rows {
     ]);
   }
 
-  // The value that is over its limit, beside the rule that is about nothing else.
+  // For a rule on a single value, that value against its limit: "2.5 ≥ 0.74".
   #excess(code, row) {
     const { rules, applied_limits: applied } = this.reply;
     const fields = /^(regional|face)_/.test(code) ? (rules.find(({ id }) => id === code)?.fields ?? []) : [];
@@ -140,7 +158,7 @@ export class Rows {
         lead(
           "row",
           this.reply.sheet_rows[row],
-          this.place(row),
+          [this.place(row), this.reply.source_files && make("small", "file", this.reply.source_files[row])],
           [tag(this.outcomes[row]), " ", this.failed(row) && failedTag()],
           this.#reasons(row),
         ),

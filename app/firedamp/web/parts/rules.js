@@ -4,7 +4,7 @@ import { quantity } from "../figures.js";
 import { isDangerousWhenLow, nameOf, named, reasonOf, say } from "../words.js";
 import { tag } from "./outcomes.js";
 
-// A limit, the stricter one that may take its place, and the statement that decides.
+// A limit, the stricter one that may take its place, and the yes-or-no field that decides which.
 const ALTERNATIVES = [
   ["gas_content_m3_t", "structural_gas_content_m3_t", "structural_zone"],
   ["k1", "wet_k1", "wet"],
@@ -23,10 +23,10 @@ function bands({ firmness_at_most: firmness, gas_pressure_mpa_from: pressures })
 // Without the limits that do not apply, given what was `stated` at one point.
 export function conditions({ limits }, stated = {}) {
   if (limits.firmness_at_most) return bands(limits);
-  const moot = ALTERNATIVES.filter(([, , flag]) => flag in stated).map(([usual, stricter, flag]) =>
+  const inapplicable = ALTERNATIVES.filter(([, , flag]) => flag in stated).map(([usual, stricter, flag]) =>
     stated[flag] ? usual : stricter,
   );
-  const applying = Object.entries(limits).filter(([name]) => !moot.includes(name));
+  const applying = Object.entries(limits).filter(([name]) => !inapplicable.includes(name));
   const worded = applying.map(([name, limit]) =>
     say(isDangerousWhenLow(name) ? "or_less" : "or_more", {
       name: nameOf(name),
@@ -41,7 +41,7 @@ export function measurements({ values, limits }) {
   return Object.entries(values).map(([name, value]) => named(nameOf(name), quantity(name, value, near)));
 }
 
-// A rule that is neither tripped nor clear may have been measured all the same.
+// "Not measured" would be wrong beside a value, such as one that lies between two limits.
 const finding = (rule) =>
   rule.status === "not_evaluated" && measurements(rule).length > 0
     ? tag(rule.status, say("undecided"))

@@ -6,7 +6,7 @@ import { say } from "../words.js";
 export function scale({ estimate, interval, measured, limit, stricter }) {
   const end = 1.25 * Math.max(interval?.upper ?? 0, measured ?? 0, limit);
   const share = (value) => `${(100 * Math.max(value, 0)) / end}%`;
-  // Words keep clear of a `neighbour`'s line, where the edge leaves them room to.
+  // A label goes on the side away from its `neighbour`, unless it would then run off the edge.
   const mark = (className, at, text, neighbour = null) => {
     const hasRoom = neighbour !== null && Math.abs(at / end - 0.5) < 0.2;
     const side = (hasRoom ? at < neighbour : at > end / 2) ? "before" : "after";

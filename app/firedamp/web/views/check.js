@@ -8,8 +8,7 @@ import { modelLine } from "../parts/outcomes.js";
 import { Upload } from "../parts/upload.js";
 import { label, say, valueOf } from "../words.js";
 
-const files = new Files({ prompt: "pick_measured" });
-const upload = new Upload(files);
+const upload = new Upload(new Files({ prompt: "pick_measured" }));
 
 function build(offer, lifetime) {
   const active = offer.model.version;
@@ -45,4 +44,4 @@ function build(offer, lifetime) {
   return upload.build({ route: `check/${offer.task}`, offer, lifetime, answer, more: versions });
 }
 
-export const check = { offers: anyModel, files, build };
+export const check = { offers: anyModel, files: upload, build };

@@ -1,37 +1,46 @@
 // The views that are a document about one model: its profile, its map and its report.
 import { call, inFormat } from "../api.js";
 import { anyModel, estimators, idOf } from "../chooser.js";
-import { make, select } from "../dom.js";
+import { fill, keepingFocus, make, select } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { exportsOf, shownDocument } from "../parts/documents.js";
+import { exportsOf, formatsAt, shownDocument } from "../parts/documents.js";
 import { panel } from "../parts/panel.js";
+import { knownNames } from "../parts/seams.js";
 import { label, nameOf, say, valueOf } from "../words.js";
 
-// A condition is a name, and pairs of a value and its words. The first is the blank one.
-function places(offer, blank) {
-  const factors = offer.inputs.filter(({ name, levels }) => offer.places.includes(name) && levels.length > 1);
-  const inOrder = (levels) => [...levels].sort(new Intl.Collator("zh", { numeric: true }).compare);
-  return factors.map(({ name, levels }) => [
-    name,
-    [["", say(blank)], ...inOrder(levels).map((level) => [level, level])],
-  ]);
-}
+// A condition has a factor's `name`, and `options(chosen)`, which gives pairs of a value and its
+// words. The first is the blank one.
+const places = (offer, blank) =>
+  offer.places
+    .filter((name) => knownNames(offer, name, {}).length > 1)
+    .map((name) => ({
+      name,
+      options: (chosen) => [["", say(blank)], ...knownNames(offer, name, chosen).map((each) => [each, each])],
+    }));
 
-const zone = () => [
-  "structural_zone",
-  [
+const ZONE = {
+  name: "structural_zone",
+  options: () => [
     ["", say("not_stated")],
     ["yes", valueOf(true)],
     ["no", valueOf(false)],
   ],
-];
+};
 
-function documentView(name, { offers, path, conditions = () => [], formats = [] }) {
+function documentView(view, { offers, path, conditions = () => [] }) {
   function build(offer, lifetime) {
     const [result, memory] = [panel(lifetime), `where ${idOf(offer)}`];
-    const controls = conditions(offer).map(([factor, options]) =>
-      select(options, recall(memory, {})[factor], { name: factor }),
-    );
+    const bar = make("div", { className: "card inputs conditions", onchange });
+    let controls;
+
+    function showControls() {
+      const chosen = recall(memory, {});
+      controls = conditions(offer).map(({ name, options }) =>
+        select(options(chosen), chosen[name], { name, id: `where-${name}` }),
+      );
+      const labelled = controls.map((control) => make("label", "inline", nameOf(control.name), control));
+      keepingFocus(() => fill(bar, labelled));
+    }
 
     async function answer(signal) {
       const stated = controls.filter(({ value }) => value);
@@ -39,34 +48,23 @@ function documentView(name, { offers, path, conditions = () => [], formats = [] 
         path: path(offer.task),
         query: [["model", offer.name], ...stated.map((each) => ["where", `${each.name}=${each.value}`])],
       };
-      const html = await call(formats.length > 0 ? inFormat(request, "html") : request, {
-        as: "text",
-        signal,
-      });
-      const ground = stated.map((each) => each.selectedOptions[0].text);
-      return shownDocument(
-        html,
-        exportsOf(request, signal, [
-          say(`view_${name}`),
-          label("task", offer.task),
-          valueOf(offer.name),
-          ...ground,
-        ]),
-        formats,
-      );
+      const asPage = formatsAt(request.path).includes("html") ? inFormat(request, "html") : request;
+      const html = await call(asPage, { as: "text", signal });
+      const place = stated.map((each) => each.selectedOptions[0].text);
+      const fileName = [say(`view_${view}`), label("task", offer.task), valueOf(offer.name), ...place];
+      return shownDocument(html, exportsOf(request, signal, fileName));
     }
 
-    function onchange({ target }) {
-      remember(memory, { ...recall(memory, {}), [target.name]: target.value });
+    function onchange() {
+      const shown = Object.fromEntries(controls.map(({ name, value }) => [name, value]));
+      remember(memory, { ...recall(memory, {}), ...shown });
+      showControls();
       result.run(answer);
     }
 
+    showControls();
     result.run(answer);
-    const labelled = controls.map((control) => make("label", "inline", nameOf(control.name), control));
-    return [
-      controls.length > 0 && make("div", { className: "card inputs conditions", onchange }, labelled),
-      make("div", "card", result.element),
-    ];
+    return [controls.length > 0 && bar, make("div", "card", result.element)];
   }
   return { offers, build };
 }
@@ -75,14 +73,12 @@ export const profile = documentView("profile", {
   offers: estimators,
   path: (task) => `profile/${task}`,
   conditions: (offer) => places(offer, "all"),
-  formats: ["xlsx"],
 });
 
 export const map = documentView("map", {
   offers: estimators,
   path: (task) => `map/${task}`,
-  conditions: (offer) => [...places(offer, "choose"), ...(offer.task === "gas-content" ? [zone()] : [])],
-  formats: ["dxf", "svg", "geojson"],
+  conditions: (offer) => [...places(offer, "choose"), ...(offer.task === "gas-content" ? [ZONE] : [])],
 });
 
 export const report = documentView("report", { offers: anyModel, path: (task) => `models/${task}/report` });

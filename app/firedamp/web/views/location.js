@@ -7,10 +7,11 @@ import { fieldsFor } from "../parts/form.js";
 import { panel } from "../parts/panel.js";
 import { listed, nameOf, say } from "../words.js";
 
-let asked = false; // of the values as they stand; another model or language then answers at once
+// Whether the values now in the form were assessed. If so, another model or language answers at once.
+let asked = false;
 
 function build(offer, lifetime) {
-  const [fields, result] = [fieldsFor(offer.inputs), panel(lifetime)];
+  const [fields, result] = [fieldsFor(offer), panel(lifetime)];
   let faulty;
 
   async function answer(signal) {
