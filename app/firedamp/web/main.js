@@ -51,7 +51,7 @@ const showHolder = () => Object.assign($("#holder"), { hidden: false, textConten
 
 function showNotices() {
   const { offers } = VIEWS[address().name];
-  const offer = offers && showChooser(offers(), show);
+  const offer = offers && showChooser(offers(), show, address().name);
   if (!offers) $("#chooser").hidden = true;
   const unchecked = failedCheck && [
     say("check_failed", { cause: messageOf(failedCheck) }),
@@ -76,6 +76,7 @@ function showView({ name, query }) {
   const { offers, role } = VIEWS[name];
   if (role && !mayActAs(role)) return showInstead(keyForm(connect, { role }));
   const offer = showNotices();
+  if (offers?.().length > 0 && !offer) return fill($("#view"), note(say("choose_again")));
   if (offers && !offer) return fill($("#view"), hint(say(setup.names.length ? "needs_model" : "nothing_offered")));
   // A printout that is saved takes its name from the title.
   if (offer) document.title = [say(`view_${name}`), titleOf(offer), "Firedamp"].join(" · ");
