@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
 import shapely
@@ -131,11 +130,12 @@ class MapSheet:
             self._site(x, y, site.rank)
             labels.reserve(x, y, SITE_RADIUS)
         points = drawing.to_sheet(holes.locations)
-        framed = ((points > 0) & (points < (WIDTH, self.height))).all(axis=1)
+        framed = np.flatnonzero(((points > 0) & (points < (WIDTH, self.height))).all(axis=1))
         shown, radius = np.column_stack([points, holes.highest])[framed].tolist(), labels.size / 4
         for x, y, _ in shown:
             labels.reserve(x, y, radius)
-        for (x, y, value), name in zip(shown, compress(holes.names, framed), strict=True):
+        for (x, y, value), hole in zip(shown, framed, strict=True):
+            name = holes.names[hole]
             over = bool(self.gas_map.applied_limits) and value >= self.gas_map.limit
             layer = "points_over" if over else "points"
             drawing.circles.append(Circle(layer, x, y, radius, solid=over))

@@ -114,3 +114,26 @@ def test_one_face_among_several_has_its_own_form(user):
     card.get_by_role("button", name="Its own form").click()
     user.sees("1121", within="#preview")
     expect(user.page.locator("#preview")).not_to_contain_text("1122")
+
+
+def test_a_map_a_profile_and_a_check_show_the_services_warnings(mine, visit, firedamp, tmp_path):
+    lines = (EXAMPLES / "synthetic-holes.csv").read_text("utf-8").splitlines()
+    holes = tmp_path / "holes.csv"
+    holes.write_text("\n".join([*lines, "ZK99,合成示例 synthetic,,,330,>10"]), "utf-8")
+    assert firedamp("train", "gas-content", holes, "--models", mine.store, "--folds=0").code == 0
+    (mine.store / "limits.toml").write_text('[default]\ngas_content_m3_t = 9\nsource = "approval"')
+    wait_until(lambda: "looser_limits" in mine.client.get("profile/gas-content").text)
+
+    def warnings(path):
+        reply = mine.client.get(path, headers={"Accept-Language": "en-x-plain"}).json()
+        return {each["code"]: each["message"] for each in reply["warnings"]}
+
+    user, of_map = visit("engineer"), warnings("map/gas-content?grid=40")
+    assert {"unlocated_rows", "looser_limits"} <= of_map.keys()
+    user.open("map")
+    user.sees(*of_map.values())
+    user.page.click("#to-profile")
+    user.sees(*warnings("profile/gas-content").values(), "ZK99")
+    user.page.click("#to-check")
+    user.choose(user.write("new.csv", "埋深,瓦斯含量,备注", "400,5,", "深,12,"))
+    user.sees(of_map["looser_limits"], "Dangerous rows could not be scored")
