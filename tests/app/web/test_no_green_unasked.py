@@ -172,3 +172,14 @@ def test_a_typed_danger_outlasts_a_change_of_model(user):
     user.sees(DANGER, "Gas pressure: 2.5 MPa", within=".banner")
     user.assess(gas_pressure_mpa=0.25)
     user.sees("○ Below the limit", within=".banner")
+
+
+def test_a_file_takes_its_choices_to_the_view_that_suits_it(user):
+    user.open("ledger", "gas-content/default")
+    user.choose(
+        user.write("a.csv", f"{HEADER},序号", *covered("东一", ",1"), *covered("西二", ",0"))
+    )
+    user.page.select_option("#meaning-0-G", "precursor")
+    user.sees("▲ Danger 3")
+    user.press("Open it in Section")
+    verdicts(user, 东一=DANGER, 西二=CLEAR)

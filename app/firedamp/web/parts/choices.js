@@ -48,17 +48,20 @@ export class Choices {
   }
 }
 
+const ofFile = new WeakMap();
+
 // About files that are read together. What is said of a file stays with it, and applies to no other.
 export class UploadChoices {
   files = [];
   by = new Set(); // the columns that group the rows
   same = new Map(); // from a name to the other that it means
   distinct = new Set();
-  #ofFile = new WeakMap();
 
   of(file) {
-    if (!this.#ofFile.has(file)) this.#ofFile.set(file, new Choices());
-    return this.#ofFile.get(file);
+    // A file that was handed over from another box or view brings a copy of its choices.
+    if (!ofFile.has(file))
+      ofFile.set(file, Object.assign(new Choices(), structuredClone(ofFile.get(file.from))));
+    return ofFile.get(file);
   }
 
   setFiles(files) {

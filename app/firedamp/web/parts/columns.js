@@ -39,7 +39,8 @@ function card(column, meanings, id, choices, changed) {
   const undo = choices.meanings.has(key) ? [["", say("automatic")]] : meaning ? [] : [["", say("not_read")]];
   // A meaning that was chosen under another model is shown, though this one may not read it.
   const chosen = ignored ? IGNORE : (meaning ?? choices.meanings.get(key) ?? "");
-  const names = [...new Set([IGNORE, ...meanings, chosen])].filter(Boolean);
+  // Ignoring comes last, so that the arrow keys never pass through it on the way to a meaning.
+  const names = [...new Set([...meanings, chosen, IGNORE])].filter(Boolean);
   const meaningOptions = [
     ...undo,
     ...names.map((name) => [name, name === IGNORE ? say("ignore") : nameOf(name)]),

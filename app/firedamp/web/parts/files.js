@@ -20,7 +20,7 @@ async function holds({ copy }, content) {
 }
 
 export class Files extends EventTarget {
-  held = []; // of { name, copy, original }
+  held = []; // of { name, copy, original }, and `from` if it was adopted
   #messages = []; // functions, so that they follow the language
   #queue = Promise.resolve();
 
@@ -72,7 +72,7 @@ export class Files extends EventTarget {
   adopt(file) {
     this.#messages = [];
     if (this.held.some(({ copy }) => copy === file.copy)) return;
-    this.#add(file);
+    this.#add({ ...file, from: file });
     this.#changed();
   }
 
