@@ -177,7 +177,9 @@ def test_a_typed_danger_outlasts_a_change_of_model(user):
 def test_a_file_takes_its_choices_to_the_view_that_suits_it(user):
     user.open("ledger", "gas-content/default")
     user.choose(
-        user.write("a.csv", f"{HEADER},序号", *covered("东一", ",1"), *covered("西二", ",0"))
+        user.write(
+            "a.csv", f"{HEADER},序号", *covered("东一", ",1"), *covered("西二", ",0", seam="8")
+        )
     )
     user.page.select_option("#meaning-0-G", "precursor")
     user.sees("▲ Danger 3")
