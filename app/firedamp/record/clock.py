@@ -1,24 +1,12 @@
 """Times are stored in UTC, and shown in the mine's zone."""
 
-import os
 import re
-from datetime import UTC, datetime, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from datetime import UTC, datetime
 
+from firedamp.local_time import now, zone
 from firedamp_models.messages import FiredampError
 
-
-def zone() -> tzinfo | None:
-    """None is the system's own."""
-    name = os.environ.get("FIREDAMP_TIMEZONE")
-    try:
-        return ZoneInfo(name) if name else None
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise FiredampError("bad_setting", name="TIMEZONE") from error
-
-
-def now() -> datetime:
-    return datetime.now(UTC).astimezone(zone())
+__all__ = ["asked", "now", "shown", "stored", "zone"]
 
 
 def stored(time: datetime) -> str:
