@@ -15,6 +15,7 @@ TEXT_LENGTH = 200  # an id or a category in JSON
 WORKBOOK_TEXT = 32_000_000  # characters, with repeated and merged cells written out
 WORK_SECONDS = 120  # as estimated for one core
 ANSWERED_CELLS = 10_000_000  # rows by factors; an explanation counts four times
+PRINTED_ROWS, PRINTED_FORMS, PRINTED_BYTES = 20_000, 1000, 32 * MIB  # in one document
 
 
 def check_rows(count: int, most: int = REQUEST_ROWS) -> None:
@@ -35,3 +36,9 @@ def check_text(characters: int) -> None:
 def check_work(rows: int, seconds: float, cells: int) -> None:
     if (share := max(seconds / WORK_SECONDS, cells / ANSWERED_CELLS)) > 1:
         raise FiredampError("too_much_work", rows=int(rows / share))
+
+
+def check_printed(*, rows: int = 0, forms: int = 0, size: int = 0) -> None:
+    if rows > PRINTED_ROWS or forms > PRINTED_FORMS or size > PRINTED_BYTES:
+        most = {"rows": PRINTED_ROWS, "forms": PRINTED_FORMS, "mib": PRINTED_BYTES // MIB}
+        raise FiredampError("too_long_to_print", **most)

@@ -66,7 +66,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         *models.routes(),
         *training.routes(),
         board.BOARD,
-        board.HISTORY,
+        *board.PLACES,
         *record.routes(),
         *record_review.routes(),
         *health.ROUTES,

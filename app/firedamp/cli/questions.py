@@ -81,7 +81,7 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         files = {name: list(map(load, some)) for name, some in paths.items()}
         run = Run(question, served, language, options, registry)
         run = configuration(given["record"]).applied_to(run) if question.inputs else run
-        result = respond(run, from_files(files, input_limits.SHEET_ROWS))
+        result = respond(run, from_files(files, input_limits.SHEET_ROWS), kind)
         _deliver(result, given["output"], kind, language, as_json=given.get("as_json", False))
 
     return command

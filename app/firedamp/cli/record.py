@@ -4,7 +4,7 @@ import getpass
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import orjson
 from typer import Argument, Exit, Option, Typer
@@ -27,7 +27,8 @@ from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp.tables.read.ledger import load, pair
 from firedamp.tables.write import language_for
-from firedamp_models.messages import FiredampError, Message, Sentences
+from firedamp_models.domain.levels import level_name
+from firedamp_models.messages import FiredampError, Message, Sentences, in_plain_words
 
 if TYPE_CHECKING:
     from firedamp.record.record import Record
@@ -167,10 +168,13 @@ def board(
     form = check_output(output, filter(None, [Location(record).path]), ".html", ".htm", ".xlsx")
     form, at = "html" if form == "htm" else form, options["at"] and clock.asked(options["at"])
     now, as_of = _in_force(models, name), at or clock.stored(clock.now())
+    language = in_plain_words(lang) if form == "html" else language_for(form, lang)
     with opened(record, to_read=True) as found:
-        view = found.view(now, language_for(form, lang), Filter(options), at)
-    if output:
-        console.emit(view.render(form, as_of, language_for(form, lang)), output)
+        view = found.view(now, language, Filter(options), at)
+        if output:
+            console.emit(view.render(form, as_of, language, options), output)
+        if as_json and language != lang:
+            view = found.view(now, lang, Filter(options), at)
     if as_json:
         console.emit_json(orjson.loads(view.render("json", as_of, lang)))
     for table in () if output or as_json else view.tables(lang):
@@ -182,6 +186,32 @@ def board(
         ]
         if table.rows:
             console.emit_lines([*text_table([c.header, *c.cells] for c in shown), ""])
+
+
+@app.command("form", cls=o.Command)
+@o.taking(*SHOWN)
+def print_form(
+    of: Annotated[Literal["face", "section", "unit"], Argument()],
+    output: Annotated[Path, Option("--output", "-o", help="A file ending in .html.")],
+    options: dict[str, Any],
+    called: Annotated[str | None, Argument(metavar="[NAME]", help="As on the board.")] = None,
+    mine: str | None = None,
+    seam: str | None = None,
+    section: str | None = None,
+    record: o.RecordPlace = None,
+    models: o.Models = None,
+    name: o.Name = DEFAULT_NAME,
+    lang: o.Lang = "en",
+) -> None:
+    """Write the form of one face, section or unit, to print and sign."""
+    from firedamp.record.forms import find
+
+    check_output(output, filter(None, [Location(record).path]), ".html", ".htm")
+    given = {"mine": mine, "seam": seam, "section": section} | ({of: called} if called else {})
+    names = {column: level_name(text) for column, text in given.items() if text}
+    with opened(record, to_read=True) as found, found.board(_in_force(models, name)) as board:
+        place = find(board, of, names, in_plain_words(lang))
+    console.emit(place.form(options, lang), output)
 
 
 @app.command(cls=o.Command)

@@ -10,7 +10,8 @@ from firedamp_models.messages import Language, Message, in_plain_words
 def with_changes(report: bytes, model: Model, limits: Limits, language: Language) -> bytes:
     texts = (change.text(in_plain_words(language)) for change in _changes(model, limits))
     alerts = "".join(f'\n<p class="alert">{escape(text)}</p>' for text in texts)
-    return report.replace(b"</h1>", b"</h1>" + alerts.encode(), 1)
+    heading = b"</header>" if b"</header>" in report else b"</h1>"  # as 0.2.0 stored it
+    return report.replace(heading, heading + alerts.encode(), 1)
 
 
 def _changes(model: Model, limits: Limits) -> list[Message]:

@@ -5,18 +5,18 @@ from typing import Any
 
 import orjson
 
+from firedamp import input_limits
 from firedamp.questions.ledger_table import ledger_table
 from firedamp.questions.provenance import notes_of, provenance
 from firedamp.questions.result import Result
 from firedamp.questions.run import Run, Source
-from firedamp.questions.shown import shown_results
+from firedamp.questions.shown import choose, is_filtered
 from firedamp.results.columns import Columns, as_column, as_list, result_columns
 from firedamp.results.names import UNREAD_CELLS
 from firedamp.results.replies import columns_as_rows, replies
 from firedamp.tables.write import to_csv, to_file
 from firedamp.tables.write.csv_file import as_text
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
-from firedamp_models.arrays import Indices
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.by_place import ByPlace, UnmatchedName
@@ -27,8 +27,14 @@ from firedamp_models.messages import FiredampError, Language, Message
 MOST_FAULTS = 20  # that are worded for the terminal
 
 
-def respond(run: Run, source: Source) -> Result:
-    return Answered(run, source) if run.question.judges_rows else run.question.judge(run, source)
+def respond(run: Run, source: Source, kind: str = "") -> Result:
+    """Told the `kind` of file to come, it refuses too long a form before any row is judged."""
+    if not run.question.judges_rows:
+        return run.question.judge(run, source)
+    tables = source(run)
+    if kind == "html" and not is_filtered(run.options):
+        input_limits.check_printed(rows=tables.readings[ROWS].rows)
+    return Answered(run, lambda run: tables)
 
 
 class Answered(Result):
@@ -57,10 +63,8 @@ class Answered(Result):
             for at, faults in enumerate(self._faults_of_all_tables())
         }
         self.failed = bool(self._errors)
-        self._shown: dict[str, Indices] = {
-            name: shown_results(each, self.tables, run.options)
-            for name, each in self.answers.items()
-        }
+        self.chosen = choose(run, self.tables, answer)
+        self._shown = {name: self.chosen.results(each) for name, each in self.answers.items()}
 
     def _faults_of_all_tables(self) -> list[Any]:
         tables = self.tables.readings.values()
@@ -107,7 +111,7 @@ class Answered(Result):
         if kind == "html":
             from firedamp.questions.forms import form
 
-            return form(self, language).encode()
+            return form(self, language)
         others = [name for name in self.answers if name != self.main and kind == "xlsx"]
         tables = [self.table(name, language) for name in (self.main, *others)]
         notes = notes_of(self.answer, self.read_log)
@@ -166,7 +170,7 @@ class Answered(Result):
             return None
         return [text or "" for text in as_column(self.answer.unread_cells, readings.rows, language)]
 
-    def table(self, name: str, language: Language, *, whole: bool = False) -> ResultTable:
+    def table(self, name: str, language: Language) -> ResultTable:
         answer, results = self.answers[name], self.columns(name, language)
         if name == "results" and answer.assessment.is_by_row and self.ledgers:
             if (unread := self.unread_column(language)) is not None:
@@ -175,11 +179,7 @@ class Answered(Result):
         else:
             columns = [ResultColumn(header, as_list(cells)) for header, cells in results.items()]
             table = ResultTable(columns, name=name, failed=answer.errors)
-        return (
-            table
-            if whole or len(self._shown[name]) == answer.count
-            else table.take(self.shown(name))
-        )
+        return table if len(self._shown[name]) == answer.count else table.take(self.shown(name))
 
     def record(self, request_id: str) -> None:
         run, language = self.run, self.run.language

@@ -1,14 +1,14 @@
 """A question's form to print and sign."""
 
-from datetime import UTC, datetime
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import orjson
 
-from firedamp.documents.rendering import render
-from firedamp.documents.trends import trends
-from firedamp.results.wording import value_label
+from firedamp import input_limits
+from firedamp.documents.forms import FORMS, Origin, Place, print_places
+from firedamp.documents.rendering import render_form
+from firedamp.documents.table import Table
+from firedamp.results.replies import replies
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.messages import Language, in_plain_words
 
@@ -16,47 +16,17 @@ if TYPE_CHECKING:
     from firedamp.questions.answered import Answered
 
 
-def form(answered: "Answered", language: Language) -> str:
-    """A template lists `results(NAME)`, and gets the rows of one with `cells(NAME, rows)`."""
-    language = in_plain_words(language)
-
-    def results(name: str = "results") -> list[tuple[Any, Any, Any]]:
-        """Each reply, its rows, and the question's own judgement of it."""
-        answer = answered.answers[name]
-        replies, sources = (
-            orjson.loads(orjson.dumps(answered.json_list(name, language))),
-            answer.sources,
-        )
-        judgements = getattr(answer.assessment, "judgements", sources)
-        return [
-            (r, sources[at].get(ROWS, ()), judgements[at])
-            for r, at in zip(replies, answered.shown(name), strict=True)
-        ]
-
-    @cache
-    def columns(name: str) -> dict[str, list[Any]]:
-        table = answered.table(name, language, whole=True).in_words(language)
-        return {column.header: column.cells for column in table.columns}
-
-    @cache
-    def shown(name: str) -> set[int]:
-        return set(answered.shown(name))
-
-    def cells(name: str = "results", rows: list[int] | None = None) -> dict[str, list[Any]]:
-        """Without the columns that these rows leave empty."""
-        rows = sorted(shown(name)) if rows is None else [r for r in rows if r in shown(name)]
-        chosen = {header: [column[row] for row in rows] for header, column in columns(name).items()}
-        return {header: some for header, some in chosen.items() if not set(some) <= {None, ""}}
-
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    return render(
-        answered.run.question.form or "",
-        language,
-        answered=answered,
-        assessment=answered.answer.assessment,
-        results=results,
-        cells=cells,
-        trends=trends,
-        sources=answered.tables.names,
-        at=value_label("answered_at", now, language),
-    )
+def form(answered: "Answered", language: Language) -> bytes:
+    run, language = answered.run, in_plain_words(language)
+    template, origin = run.question.form or "", Origin.of(answered.tables.names, run.options)
+    if template not in FORMS:
+        input_limits.check_printed(rows=len(answered.shown("results")))
+        table = Table.of_results(answered.table("results", language), language)
+        content = {"subject": run.question.subject, "warnings": answered.warnings}
+        return render_form(template, language, table=table, origin=origin, **content)
+    name = next(iter(run.question.parts), "results")  # the table with a result for each place
+    input_limits.check_printed(forms=len(shown := answered.shown(name)))
+    results = replies(answered.answers[name], None, language, explained=False)
+    places = [Place(at, orjson.loads(results[at])) for at in shown]
+    chosen = answered.chosen.rows[ROWS]
+    return print_places(template, answered.answer, places, chosen, origin, language)

@@ -1,6 +1,7 @@
 """The board as it is given out."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,7 +13,7 @@ from firedamp.results.columns import as_column
 from firedamp.tables.write import to_file
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp_models.assessments.outputs import Each
-from firedamp_models.messages import Language, Message, in_plain_words, label
+from firedamp_models.messages import Language, Message, label
 
 Results: TypeAlias = list[dict[str, Any]]
 MOST_PENDING = 1000  # that one reply lists
@@ -44,27 +45,28 @@ class BoardView:
         """Weak, as `as_of` moves on. It is the same on every worker."""
         return f'W/"{hashlib.blake2b(self._json, digest_size=16).hexdigest()}"'
 
-    def render(self, kind: str, as_of: str, language: Language) -> bytes:
-        """`as_of` is a time as stored."""
+    def render(
+        self, kind: str, as_of: str, language: Language, options: Mapping[str, Any] | None = None
+    ) -> bytes:
+        """`as_of` is a time as stored. A sheet to sign says which `options` chose its places."""
         as_of = clock.shown(as_of)
         if kind == "json":
             return b'{"as_of":"%b",%b' % (as_of.encode(), self._json[1:])
-        tables = self.tables(language)
         if kind == "html":
-            from firedamp.documents.rendering import render
-
-            worded = (table.in_words(in_plain_words(language)) for table in tables if table.rows)
-            cells = {
-                t.name: {c.header: c.cells for c in t.columns if any(c.cells) or 0 in c.cells}
-                for t in worded
-            }
-            time = f"{as_of[:10]} {as_of[11:19]} {as_of[26:]}"
-            return render(
-                "board.html", language, tables=cells, as_of=time, pending=self.pending_count
-            ).encode()
+            return self._daily_sheet(as_of, options or {}, language)
+        tables = self.tables(language)
         notice = Message("disclaimer").text(language)
         tables[0].provenance = [("task", "board"), ("as_of", as_of), ("notice", notice)]
         return to_file(tables[0], kind, language, *tables[1:])
+
+    def _daily_sheet(self, as_of: str, options: Mapping[str, Any], language: Language) -> bytes:
+        from firedamp.documents.daily_sheet import daily_sheet
+        from firedamp.documents.forms import Origin
+        from firedamp.documents.rendering import Phrase
+
+        places = {"face": self.faces, "section": self.sections, "unit": self.units}
+        origin = Origin.of([Phrase("the_record")], options, as_of)
+        return daily_sheet(places, self.pending, self.pending_count, origin, language)
 
     def tables(self, language: Language) -> list[ResultTable]:
         return [self._table(name, language) for name in _COLUMNS]

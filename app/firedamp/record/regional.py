@@ -67,6 +67,9 @@ class Regional:
         self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
 
+    def answer(self, question: Question) -> Answer:
+        return self._answers[question]
+
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
         return results_of(self._answers[question], language) if question in self._answers else []
 

@@ -78,7 +78,7 @@ async def _answer(call: Call, run: Run, source: Source, kind: str) -> Response:
     run = await call.service.with_answers(run, call.caller) if run.question.inputs else run
 
     def work() -> Response:
-        result = respond(run._replace(language=language), source)
+        result = respond(run._replace(language=language), source, kind)
         by_row = isinstance(result, Answered) and result.answer.assessment.is_by_row
         if kind == "json" and isinstance(result, Answered) and by_row and result.ledgers:
             response = json_response(ledger_view(result, language))
