@@ -68,7 +68,7 @@ def test_the_section_and_face_examples_work():
     assert all(verdict in run.stdout for verdict in (",danger", ",undetermined", ",no_danger"))
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.zh.md", "record.md"])
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md", "record.md", "forms.md"])
 def test_the_quick_start_works(name):
     run = run_example(name, "sh")
     assert run.returncode == 0, run.stderr
