@@ -90,10 +90,11 @@ def _pending(entries: Results, language: Language) -> Table:
     cells = {
         "entry": [each["id"] for each in entries],
         "kind": [label("sheet", each["kind"], language) for each in entries],
-        "borehole": [_names(each["place"]) for each in entries],
         "source_file": [each["source"] for each in entries],
         "source_row": [each["line"] for each in entries],
     }
     columns = [Column(label("column", name, language), texts(c)) for name, c in cells.items()]
+    places = [_names(each["place"]) for each in entries]
+    columns.insert(2, Column(Phrase("place").text(language), places, room=ROOM_FOR_A_NAME))
     notes = ([reason["message"] for reason in each["reasons"]] for each in entries)
     return Table(columns, dict(enumerate(notes)))

@@ -144,7 +144,7 @@ class FaceForms:
             at: self._findings(test) + self._values.remarks(test.rows[0]) * with_readings
             for at, test in enumerate(tests)
         }
-        return Table([*columns[:-2], *values, *columns[-2:]], notes)
+        return Table([*columns, *values], notes)
 
     def _findings(self, test: PrintedTest) -> list[str]:
         language = self._language
@@ -160,10 +160,11 @@ class FaceForms:
         rows = [row for test in tests for row in test.rows]
         numbers = [str(test.number) for test in tests for _ in test.rows]
         columns = [Column(self._say("test_number"), numbers), *self._columns(rows, read)]
-        return Table(columns, dict(enumerate(map(self._values.remarks, rows))))
+        return Table(columns, dict(enumerate(map(self._values.remarks, rows))), keys=2)
 
     def _columns(self, rows: list[int], read: dict[f.Field, dict[int, Reading]]) -> list[Column]:
-        fields = [field for field in self._values.fields if field is not f.CHAINAGE]
+        stated = self._faces.filled.values  # and not what the rules assume, such as a cross-cut
+        fields = [x for x in self._values.fields if x.name in stated and x is not f.CHAINAGE]
         fields.sort(key=lambda field: (field not in f.FACE_LAYOUT, field not in read))
         return [
             Column(self._say("row_in_source"), self._values.labels(rows)),

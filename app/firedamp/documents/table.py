@@ -62,10 +62,11 @@ class Column:
 
 @dataclass
 class Table:
-    """Its first column names each row. A column with nothing in it is left out."""
+    """A column with nothing in it is left out."""
 
     columns: Sequence[Column]
     notes: Mapping[int, Sequence[str]] = field(default_factory=dict)  # lines under a row
+    keys: int = 1  # the first columns, which name each row in every part
 
     @classmethod
     def of_results(cls, table: ResultTable, language: Language) -> Self:
@@ -91,11 +92,11 @@ class Table:
 
     @property
     def parts(self) -> list[list[Column]]:
-        key, *others = self.columns
-        parts = [[key]]
+        keys, others = self.columns[: self.keys], self.columns[self.keys :]
+        parts = [[*keys]]
         for column in (each for each in others if any(each.cells)):
             if sum(each.least_width + PADDING for each in (*parts[-1], column)) > PAGE_WIDTH:
-                parts.append([key])
+                parts.append([*keys])
             parts[-1].append(column)
         return parts
 

@@ -28,7 +28,7 @@ def reasons_in_words(codes: Iterable[str], language: Language) -> str:
 
 def verdict_column(verdicts: Sequence[str], language: Language) -> Column:
     cells = [label("outcome", verdict, language) for verdict in verdicts]
-    return Column(label("column", "verdict", language), cells, dict(enumerate(verdicts)))
+    return Column(label("column", "verdict", language), cells, dict(enumerate(verdicts)), room=8.5)
 
 
 class Values:
