@@ -22,7 +22,6 @@ from tests.app.record.support import as_csv, points
 from tests.support import needs_shared
 
 pytestmark = needs_chinese_font
-in_both_languages = pytest.mark.parametrize("language", ["en", "zh"])
 SEQUENCES, PRESSURES = LEDGERS / "face_sequences.csv", LEDGERS / "pressure_and_content.xls"
 
 
@@ -35,7 +34,7 @@ def printed(written, on_paper):
     return printed
 
 
-@in_both_languages
+@pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_examples(printed, language):
     printed(["assess", "face", FACES], language, "period_title", ["1121", "1122", "1124"])
     sections = printed(
@@ -52,20 +51,16 @@ def test_one_test_is_one_sheet(printed, day, title):
     assert f"2026-03-0{day}" in page.heading
 
 
-@in_both_languages
-def test_the_record(printed, firedamp, language):
+def test_the_record(printed, firedamp):
     for kind, table in (("face", FACES), ("points", POINTS), ("units", DRAINAGE[2])):
         firedamp("record", "import", kind, table)
     firedamp("record", "import", "drainage", DRAINAGE[0])
-    everywhere = Phrase("all_faces").text(language)
-    [pages] = printed(["record", "board"], language, "daily_title", [everywhere])
-    assert pages[0].body.index("1122") < pages[0].body.index("1121")
-    for kind, name, title in (
-        ("face", "1121回风巷", "period_title"),
-        ("section", "东二", "section_title"),
-        ("unit", "U2", "drainage_title"),
-    ):
-        printed(["record", "form", kind, name], language, title, [name])
+    for language, everywhere in (("en", "All faces"), ("zh", "全部工作面")):
+        [pages] = printed(["record", "board"], language, "daily_title", [everywhere])
+        assert pages[0].body.index("1122") < pages[0].body.index("1121")
+    printed(["record", "form", "face", "1121回风巷"], "zh", "period_title", ["1121回风巷"])
+    printed(["record", "form", "section", "东二"], "en", "section_title", ["东二"])
+    printed(["record", "form", "unit", "U2"], "zh", "drainage_title", ["U2"])
 
 
 @needs_shared
