@@ -17,6 +17,7 @@ from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.face.faces import Faces
+from firedamp_models.domain.choices import Stage
 from firedamp_models.domain.places import Place, has_no_other_name
 from firedamp_models.messages import FiredampError, Language, in_plain_words
 
@@ -92,4 +93,5 @@ def _face(board: Board, place: Place, language: Language) -> Found:
         followed = cast(Faces, answer.assessment.parts["faces"]).followed
         return answer, next((at for at, face in enumerate(followed) if face.place == place), None)
 
-    return Found(FACES, board.face(place, language), rows, judged)
+    staged = [{"stage": Stage.PREDICTION.value} | row for row in rows]  # as the rules take it
+    return Found(FACES, board.face(place, language), staged, judged)

@@ -55,6 +55,12 @@ def test_a_ledger_that_names_each_test_once_is_chosen_by_whole_tests(form_of, ch
     assert "0.61 ≥ 0.5" in form and "0.33" not in form
 
 
+@pytest.mark.parametrize("where", ["hole=2", "孔号=2", "K1=0.58"])
+def test_one_reading_brings_its_whole_test(written, where):
+    form = forms_in(written("assess", "face", FACES, "--where", where))[0]
+    assert "0.58 ≥ 0.5" in form and "0.38" in form
+
+
 def test_a_stage_is_chosen_in_either_language(written):
     for where in ("stage=check", "阶段=效检"):
         [form] = forms_in(written("assess", "face", FACES, "--where", where))
@@ -178,6 +184,7 @@ def test_a_faces_form_from_the_record_has_the_boards_conclusion(mine):
     assert conclusion(document)[0] == "no_danger_indicated" == mine.face()["verdict"]
     assert day(3) in document and day(2) not in document and "2244" not in document
     assert "#7" in document
+    assert "Shown: 1 of" in printed(mine, "face", face="1121", where=["stage=预测", "cycle=2"])
     steps = mine.client.get(f"/board/face?face=1121&to={day(2)}").json()["steps"]
     assert [step["cycle"] for step in steps] == [1, 2]
     mine.send("points", points("东一", 0.9))
