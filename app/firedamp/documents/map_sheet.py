@@ -9,10 +9,9 @@ from shapely import Geometry
 
 from firedamp.documents.drawing import Area, Circle, Drawing, Line, Text, rectangle, wrapped
 from firedamp.documents.map_labels import Labels
-from firedamp.documents.rendering import Phrase, figure
+from firedamp.documents.rendering import Phrase, figure, model_facts
 from firedamp.maps.levels import round_step
 from firedamp.maps.plan import Contour, Plan
-from firedamp.results.wording import describe_card
 from firedamp_models.arrays import Array
 from firedamp_models.domain.rules import regional_source
 from firedamp_models.messages import Language, Message, in_plain_words, is_chinese, label, quoted
@@ -71,7 +70,7 @@ class MapSheet:
             notes.append(
                 Phrase("limits_line", limits=limits, source=regional_source(gas_map.limits))
             )
-        notes.append(Phrase("model_line", rows=card.rows, **describe_card(card, self.language)))
+        notes.append(Phrase("model_line", rows=card.rows, **model_facts(card, self.language)))
         return [note.text(self.language) for note in notes]
 
     def _say(self, code: str, **details: object) -> str:

@@ -75,7 +75,7 @@ def _environment(language: Language) -> Environment:
         "t": lambda code, /, **details: Phrase(code, **details).text(language),
         "message": lambda code, /, **details: Message(code, **details).text(language),
         "label": partial(label, language=language),
-        "described": partial(_described, language=language),
+        "described": partial(model_facts, language=language),
         "local_time": local_time.printed,
         "field_named": field_named,
         "unit_of": lambda name: (LIMITS.get(name) or field_named(name)).unit,
@@ -87,7 +87,7 @@ def _environment(language: Language) -> Environment:
     return environment
 
 
-def _described(card: Provenance, language: Language) -> dict[str, Any]:
+def model_facts(card: Provenance, language: Language) -> dict[str, Any]:
     trained_at = local_time.printed(card.trained_at if isinstance(card, Card) else None)
     described = describe_card(card, language)
     return described | {"name": Verbatim(described["name"]), "trained_at": trained_at}

@@ -197,8 +197,9 @@ class Faces(ByPlace):
         visit = entries[min(max(quiet, default=-1) + 1, len(entries) - 1)].visit
         indices = self.indices
         rows = [r for r in visit.rows if indices.over_limit[r.at] or indices.regional[r.at]]
-        label = min(self.readings.label(row.at) for row in rows or visit.rows)
-        return Message("danger_since", facts=[*filter(None, [self._date(visit)]), label])
+        label, hole = min((self.readings.label(r.at), r.hole or "") for r in rows or visit.rows)
+        where = Message("at_hole", name=label) if label.split()[:1] == [hole] else label
+        return Message("danger_since", facts=[*filter(None, [self._date(visit)]), where])
 
     def _last_test(self, entries: list[Entry]) -> LastTest | None:
         tests = (entry.visit for entry in reversed(entries) if entry.test.stage in _TESTS)
