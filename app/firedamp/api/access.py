@@ -14,7 +14,7 @@ from firedamp_models.messages import FiredampError
 OPEN_PATHS = {
     "", "/", "/words", "/docs", "/openapi.json", "/fields", "/health/live", "/health/ready",
 }  # fmt: skip
-OPEN_FOLDERS = ("/static/", "/static-offline-docs/")
+OPEN_FOLDERS = ("/static/", "/static-offline-docs/", "/sample/")
 RECORD_PATHS = ("/board", "/record/", "/train/")  # each of these routes asks for its own role
 FORWARDING = (b"forwarded", b"x-forwarded", b"x-real-ip", b"via", b"x-original-", b"x-envoy-")
 CLIENT_IP = (b"client-ip", b"connecting-ip")

@@ -21,6 +21,7 @@ from firedamp.api.routes import (
     page,
     record,
     record_review,
+    sample,
     setup,
     training,
     typed,
@@ -72,6 +73,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         *health.ROUTES,
         *page.ROUTES,
         *setup.ROUTES,
+        *sample.ROUTES,
     ]
     for route in routes:
         name = re.sub(r"\W+", "_", route.path).strip("_")

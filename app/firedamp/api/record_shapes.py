@@ -127,8 +127,11 @@ class FaceHistory(TypedDict):
 
 
 class KeyHolder(TypedDict):
+    """`now` is the mine's time, by which a device whose clock is wrong can date an entry."""
+
     name: str
     role: KeyRole
+    now: str
 
 
 class VoidBody(TypedDict):

@@ -7,10 +7,12 @@ import { VIEWS, address, showNavigation } from "./navigation.js";
 import { closePreview } from "./parts/documents.js";
 import { holder, keyForm } from "./parts/key.js";
 import { failure, messageOf, note } from "./parts/outcomes.js";
+import { RECORD, boardOf } from "./parts/sources.js";
 import { refresh, setup } from "./setup.js";
 import { identify, mayActAs } from "./user.js";
 import { language, learnWords, say, switchLanguage } from "./words.js";
 
+const RETRY_SECONDS = 5;
 const built = new Map(); // by name, so that a ledger is not answered again on each visit
 let asked; // what the service says of its models, and of the key: a view waits only for its own
 let turn = 0; // of the latest change of view, which alone may be shown
@@ -100,12 +102,30 @@ async function show() {
     await Promise.all([offers && asked.setup, role && asked.user]);
     if (mine === turn) showView(address());
   } catch (error) {
-    if (mine === turn) showInstead(error.status === 401 ? keyForm(connect) : failure(error, connect));
+    if (mine === turn) showFailure(error);
   }
 }
 
+function showFailure(error) {
+  if (error.status === 401) return showInstead(keyForm(connect));
+  showInstead(failure(error, connect));
+  // Nobody stands by a screen on the wall to press the button.
+  const failed = turn;
+  return VIEWS[address().name]?.live && setTimeout(() => failed === turn && connect(), 1000 * RETRY_SECONDS);
+}
+
+// The board, once the record has faces. If the record cannot say, the board shows why.
 async function home() {
-  await asked.setup;
+  try {
+    await asked.user;
+    if (mayActAs("reader")) {
+      const { faces } = await call(boardOf(RECORD)(), { seconds: QUICK_SECONDS });
+      if (faces.length > 0) return "board";
+    }
+  } catch {
+    return "board";
+  }
+  await asked.setup; // a key that is asked for now may yet lead to the board
   return "location";
 }
 

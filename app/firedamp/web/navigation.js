@@ -1,16 +1,19 @@
 // The views, grouped by who uses them, and their addresses.
 import { $, fill, keepingFocus, make } from "./dom.js";
 import { recall, remember } from "./memory.js";
+import { board, sample } from "./views/board.js";
 import { check } from "./views/check.js";
 import { map, profile, report } from "./views/documents.js";
 import { ENGINEER_VIEWS } from "./views/engineer.js";
 import { face } from "./views/face.js";
 import { ledger } from "./views/ledger.js";
+import { faceHistory, sampleHistory } from "./views/history.js";
 import { location as point } from "./views/location.js";
 import { section } from "./views/section.js";
+import { shift } from "./views/shift.js";
 import { say } from "./words.js";
 
-// A view has the texts view_NAME and about_NAME, and `build(offer, signal, query)`, where `query`
+// A view has the text view_NAME, perhaps about_NAME, and `build(offer, signal, query)`, where `query`
 // is what follows the ? in its address. It may have:
 //   offers()  the models or limits to choose from; without it, `offer` is undefined
 //   role      the least role of key that it needs, if it uses the record
@@ -18,6 +21,8 @@ import { say } from "./words.js";
 //   live      if it is built anew at each visit, and stopped on leaving
 //   under     the view whose link stands for it, if it has none of its own
 const GROUPS = {
+  board: { board, history: faceHistory, sample, sample_history: sampleHistory },
+  shift: { shift },
   engineer: { location: point, ledger, section, face, profile, map, check, report, ...ENGINEER_VIEWS },
 };
 export const VIEWS = Object.assign({}, ...Object.values(GROUPS));

@@ -1,6 +1,7 @@
 """One browser, and servers that have a key and a path prefix, so every test meets both."""
 
 import json
+import os
 import re
 import shutil
 import socket
@@ -31,7 +32,14 @@ SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "h
 CODES = {code for book in phrasebook("labels").values() for code in book if "_" in code}
 SHOWN_TEXT = """() => [document.body, ...[...document.querySelectorAll(".document")]
     .map((host) => host.shadowRoot.querySelector("body"))].map((part) => part.innerText).join()"""
-expect.set_options(timeout=30_000)
+TABS_AWAY = """(target) => {
+  const from = document.activeElement;
+  const stops = [...document.querySelectorAll("a, button, input, select, summary, [tabindex]")].filter(
+    (each) => each === from || (each.checkVisibility() && each.tabIndex >= 0
+      && !each.matches(":disabled, [type=radio]:not(:checked)")));
+  return from === document.body ? 1 : stops.indexOf(target) - stops.indexOf(from);
+}"""
+expect.set_options(timeout=8_000)
 
 
 @pytest.fixture(scope="package")
@@ -101,6 +109,30 @@ class User:
 
     def press(self, words):
         self.page.get_by_role("button", name=words).click()
+
+    def types(self, text, key=None):
+        self.page.keyboard.insert_text(text)
+        if key:
+            self.page.keyboard.press(key)
+
+    def tabs_to(self, target, key=None):
+        """By Tab or Shift+Tab alone, as far as the page's order of controls says."""
+        expect(target).to_be_visible()
+        for _ in range(5):
+            if not (presses := target.evaluate(TABS_AWAY)):
+                break
+            for _ in range(abs(presses)):
+                self.page.keyboard.press("Tab" if presses > 0 else "Shift+Tab")
+        expect(target).to_be_focused(timeout=1000)
+        self.types("", key)
+
+    def looks(self, name):
+        """With SCREENSHOTS set to a folder, the page is saved there for a person to look at."""
+        if folder := os.environ.get("SCREENSHOTS"):
+            width = self.page.viewport_size["width"]
+            self.page.screenshot(
+                path=f"{folder}/{name}-{self.language}-{width}.png", full_page=True
+            )
 
     def download(self, words="Download the workbook"):
         with self.page.expect_download() as download:

@@ -17,6 +17,7 @@ from firedamp.api.errors import json_response
 from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
 from firedamp.questions.options import READING, SHOWN, Option, reading_options
+from firedamp.record import clock
 from firedamp.record.board_view import MOST_PENDING
 from firedamp.record.in_force import InForce
 from firedamp.record.keys import KeyRole
@@ -88,7 +89,8 @@ def in_force(call: Call) -> InForce:
 
 async def _user(call: Call) -> Response:
     user = await call.service.record.admit(call.keys, KeyRole.READER)
-    return json_response(shapes.KeyHolder(name=user.name, role=user.role))
+    now = clock.now().isoformat(timespec="seconds")
+    return json_response(shapes.KeyHolder(name=user.name, role=user.role, now=now))
 
 
 async def _list(kind: Kind, call: Call) -> Response:

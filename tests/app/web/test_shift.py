@@ -1,0 +1,235 @@
+"""The technician: entries at a face."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.app.record.support import CLEAR, DANGER, cleared
+from tests.app.web.conftest import in_both_languages
+
+STORING = re.compile(r"/record/face\?model=\w+$")  # which a dry run is not
+
+
+def fill_grid(user, chainage=110, **changed):
+    """Three holes under the limits, each read at 10 m. `changed` is of the first."""
+    user.page.fill("#entry-chainage_m", str(chainage))
+    for hole in (3, 2, 1):
+        readings = {"k1": 0.2, "cuttings_kg_m": 3} | (changed if hole == 1 else {})
+        for name, text in readings.items():
+            user.page.fill(f"#hole-{hole}-5-{name}", str(text))
+
+
+def green(user):
+    return user.page.locator("#view .safe")
+
+
+@pytest.fixture
+def technician(visit, mine):
+    """At the face 1121 of seam A, which stands at 105 m and may advance 8 m. Seam B has one too."""
+    mine.send("face", [*cleared(seam="A"), *cleared(seam="B")])
+    user = visit("technician", screen="phone")
+    user.open("shift?seam=A&face=1121")
+    user.sees("May advance 8 m")
+    return user
+
+
+def new_entries(mine):
+    return mine.entries("face", after=12)
+
+
+@in_both_languages
+def test_a_technicians_day_by_keyboard(visit, mine, language, screen):
+    user = visit("technician", language, screen)
+    page, say = user.page, user.say
+
+    def enter(box, text):
+        user.tabs_to(page.locator(f"#entry-{box}"))
+        user.types(text)
+
+    def drill(chainage, highest):
+        enter("chainage_m", chainage)
+        for hole, k1 in enumerate(("0.2", highest, "0.2"), 1):
+            user.tabs_to(page.locator(f"#hole-{hole}-4-k1"))
+            for text in ("0,18", "2.9", k1, "3.1"):
+                user.types(text, "Enter")
+
+    def store(stage, answer):
+        user.tabs_to(page.locator("#store"), "Enter")
+        expect(user.result).to_be_focused()
+        expect(page.locator(".receipt")).to_contain_text(say(f"stage_{stage}"))
+        user.sees(answer, within=".state")
+
+    user.open("shift", with_key=False)
+    expect(page.locator("#key")).to_be_focused()
+    user.types(user.key, "Enter")
+    user.tabs_to(page.locator("#new-face"))
+    user.types("1121回风巷", "Enter")
+    user.sees(say("shift_unknown_face"))
+    user.tabs_to(page.locator("#entry-first_cycle"), "Space")
+    drill("100", "0.25")
+    user.looks("grid")
+    store("prediction", say("may_advance", metres="8 m"))
+    user.looks("answer")
+
+    enter("advance_m", "8")
+    assert green(user).count() == 0
+    store("advance", say("do_not_advance"))
+    drill("108", "0.62")
+    store("prediction", "K1")
+    expect(page.locator(".state.danger")).to_be_visible()
+    user.looks("danger")
+    enter("hole_depth_m", "12")
+    store("measure", say("do_not_advance"))
+    drill("108", "0.3")
+    store("check", say("may_advance", metres="7 m"))
+    assert mine.face("1121回风巷")["allowed_to_m"] == 115
+
+    user.tabs_to(page.locator("#stage-advance"), "ArrowRight")
+    user.tabs_to(page.locator("#entry-precursor"), "Space")
+    enter("remark", "<i>喷孔</i>")
+    store("sign", say("do_not_advance"))
+    user.sees(say("shift_regional"), "<i>喷孔</i>", say("shift_pending"))
+    user.tabs_to(page.get_by_role("link", name=say("shift_other_face")), "Enter")
+    user.sees("1121回风巷", within=".tile.danger")
+    user.looks("faces")
+    assert [row["cycle"] for row in mine.entries("face")] == ["1"] * 7 + ["2"] * 14
+
+
+def test_a_key_whose_role_is_too_low_is_told_so(visit):
+    user = visit("reader")
+    user.open("shift")
+    user.sees("needs a key with the role “technician”", "reader (reader)", within="#view")
+    expect(user.page.locator("#key-error")).to_be_empty()
+
+
+def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technician, mine):
+    user, page = technician, technician.page
+    page.check("#stage-prediction")
+    fill_grid(user, k1=0.31)
+    expect(page.locator("#stage-advance")).to_be_disabled()
+    expect(page.locator("#index-k1")).to_be_disabled()
+    page.context.set_offline(True)
+    page.click("#store")
+    user.sees("Not stored", "kept on this device", within="#trouble")
+    page.context.set_offline(False)
+    page.reload()
+    user.sees("Entry not stored")
+    assert green(user).count() == 0
+
+    page.click("text=Another face")
+    user.sees("Seam A", within="#drafts")
+    user.sees("Seam A", "Entry not stored", within=".tile.plain")
+    page.click(".tile.safe")
+    user.sees("Seam B", within=".face-title")
+    page.check("#stage-prediction")
+    expect(page.locator("#hole-1-5-k1")).to_have_value("")
+    page.go_back()
+    page.click("#drafts a")
+    expect(page.locator("#hole-1-5-k1")).to_have_value("0.31")
+    page.click("#store")
+    user.sees("Stored", "allowed to 118 m")
+    assert [(row["seam"], row["cycle"]) for row in new_entries(mine)] == [("A", "3")] * 3
+
+
+@pytest.mark.parametrize("by_another", [False, True])
+def test_an_advance_whose_reply_is_lost_is_stored_once(technician, mine, by_another):
+    user, page = technician, technician.page
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    page.route(STORING, lose_the_reply)
+    page.fill("#entry-advance_m", "3")
+    page.click("#store")
+    user.sees("has not confirmed this entry", within="#trouble")
+    expect(page.locator("#entry-advance_m")).to_be_disabled()
+    assert green(user).count() == 0
+    page.unroute(STORING)
+    if by_another:
+        key = mine.add_key("relief", "technician")
+        page.evaluate("(key) => sessionStorage.setItem('key', JSON.stringify(key))", key)
+    page.reload()
+    user.sees("Stored", "May advance 5 m")
+    page.fill("#entry-advance_m", "3")  # the same again, and meant
+    page.click("#store")
+    user.sees("May advance 2 m")
+    assert len(new_entries(mine)) == 2
+
+
+def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
+    user, page = technician, technician.page
+    page.check("#stage-prediction")
+    page.click("#store")
+    user.sees("Type the holes' readings", within="#trouble")
+    fill_grid(user)
+    for box, typo, message in [
+        ("hole-1-5-k1", "o.2", "Hole 1, line 5, Desorption index K1"),
+        ("hole-2-5-cuttings_kg_m", "3..1", "“3..1” is not a valid value"),
+        ("hole-2-4-k1", ".", "“.” is not a number"),
+        ("hole-3-5-hole_depth_m", "", "must be filled in"),
+        ("hole-3-angle", "250", "“250” is not a valid value"),
+        ("entry-chainage_m", "", "must be filled in"),
+        ("entry-chainage_m", "11", "chainage"),
+        ("entry-date", "2999-01-01", "in the future"),
+    ]:
+        right = page.input_value(f"#{box}")
+        page.fill(f"#{box}", typo)
+        page.click("#store")
+        user.sees("Not stored yet", message, within="#trouble")
+        expect(page.locator("[aria-invalid=true]")).to_have_id(box)
+        assert green(user).count() == 0
+        if typo == "o.2":
+            user.looks("typo")
+        page.fill(f"#{box}", right)
+    assert new_entries(mine) == []
+    page.click("#store")
+    user.sees("Stored", "May advance 8 m")
+
+
+def test_what_is_stored_in_spite_of_a_doubt_does_not_clear(technician, mine):
+    user, page = technician, technician.page
+    page.check("#stage-prediction")
+    fill_grid(user, k1="", cuttings_kg_m="")
+    page.click("#store")
+    user.sees("holes", within="#trouble")
+    page.click("#insist")
+    user.sees("Stored", "Make a prediction")
+    fill_grid(user, k1=0.45)
+    page.click("#store")
+    user.sees("wet", within="#trouble")
+    page.select_option("#entry-wet", "no")
+    page.click("#store")
+    user.sees("Stored")
+    assert {row["cycle"] for row in new_entries(mine)} == {"3"}  # it was made again
+
+
+@pytest.mark.parametrize("seen", ["a reading", "a precursor"])
+def test_danger_is_stored_at_once_whatever_else_is_wrong(technician, mine, seen):
+    user, page = technician, technician.page
+    page.check("#stage-prediction")
+    if seen == "a reading":
+        fill_grid(user, k1=0.7, cuttings_kg_m="3..1")
+    else:
+        page.check("#entry-precursor")
+    page.click("#store")
+    user.sees("Stored", "▲ Danger", "Do not advance")
+    assert [face["verdict"] for face in mine.board()["faces"]] == [DANGER, CLEAR]
+
+
+def test_two_tabs_share_a_draft_and_clearing_asks_first(technician, mine):
+    user, page = technician, technician.page
+    page.evaluate("localStorage.setItem('key', sessionStorage.getItem('key'))")
+    other = page.context.new_page()
+    other.goto(page.url)
+    page.fill("#entry-advance_m", "3")
+    expect(other.locator("#entry-advance_m")).to_have_value("3")
+    other.click("#store")
+    user.sees("May advance 5 m")
+    expect(page.locator("#entry-advance_m")).to_have_value("")
+    page.fill("#entry-advance_m", "4")
+    user.press("Clear")
+    user.press("Throw it away")
+    user.sees("May advance 5 m")
+    assert len(new_entries(mine)) == 1
