@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from firedamp.record.kinds import CHECKS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.rows import RowCells
 
-MINE = {"mine": "Synthetic 合成", "seam": "13-1"}
-LAST_SHIFT = datetime(2026, 3, 12, 8)
+SEAM = {"seam": "13-1"}
+LAST_SHIFT = datetime(2026, 3, 12, 9)
 SECTION_OF = {"1121": "E1", "1123": "E1", "1125": "E1", "1127": "E1", "1322": "E2"}
 
 
@@ -105,4 +105,4 @@ def sample_rows() -> dict[Kind, list[RowCells]]:
         ],
         FACES: list(_face_rows()),
     }
-    return {kind: [MINE | row for row in some] for kind, some in rows.items()}
+    return {kind: [SEAM | row for row in some] for kind, some in rows.items()}

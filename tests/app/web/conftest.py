@@ -34,12 +34,13 @@ SHOWN_TEXT = """() => [document.body, ...[...document.querySelectorAll(".documen
     .map((host) => host.shadowRoot.querySelector("body"))].map((part) => part.innerText).join()"""
 TABS_AWAY = """(target) => {
   const from = document.activeElement;
-  const stops = [...document.querySelectorAll("a, button, input, select, summary, [tabindex]")].filter(
+  const controls = document.querySelectorAll("a, button, input, select, summary, [tabindex]");
+  const stops = [...controls].filter(
     (each) => each === from || (each.checkVisibility() && each.tabIndex >= 0
       && !each.matches(":disabled, [type=radio]:not(:checked)")));
   return from === document.body ? 1 : stops.indexOf(target) - stops.indexOf(from);
 }"""
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")

@@ -9,7 +9,7 @@ from tests.app.record.support import checks, cleared, points, prediction, unit
 from tests.app.web.conftest import in_both_languages
 
 BOARD = re.compile(r"/board\?")
-MARKUP = "<img src=x>&face=#1"
+MARKUP = "2244<b>&seam=#"
 
 
 def next_poll(user):
@@ -45,6 +45,7 @@ def test_a_dispatchers_day(visit, mine, language, screen):
     user.types(user.key, "Enter")
     user.sees(say("board_empty"), within="#view")
 
+    mine.send("places", [{"face": MARKUP}], params={"ignore": MARKUP})
     mine.send("face", [*cleared("1121"), *prediction(1, "3355"), *cleared(MARKUP)])
     next_poll(user)
     expect(faces_shown(user)).to_have_count(3)

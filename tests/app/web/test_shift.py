@@ -164,6 +164,7 @@ def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
     page.click("#store")
     user.sees("Type the holes' readings", within="#trouble")
     fill_grid(user)
+    page.click("summary")
     for box, typo, message in [
         ("hole-1-5-k1", "o.2", "Hole 1, line 5, Desorption index K1"),
         ("hole-2-5-cuttings_kg_m", "3..1", "“3..1” is not a valid value"),
@@ -172,7 +173,8 @@ def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
         ("hole-3-angle", "250", "“250” is not a valid value"),
         ("entry-chainage_m", "", "must be filled in"),
         ("entry-chainage_m", "11", "chainage"),
-        ("entry-date", "2999-01-01", "in the future"),
+        ("entry-date", "2999-01-01T08:00", "in the future"),
+        ("entry-date", "2024-01-01T08:00", "earlier than the face's last entry"),
     ]:
         right = page.input_value(f"#{box}")
         page.fill(f"#{box}", typo)
@@ -188,7 +190,7 @@ def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
     user.sees("Stored", "May advance 8 m")
 
 
-def test_what_is_stored_in_spite_of_a_doubt_does_not_clear(technician, mine):
+def test_a_test_with_too_few_holes_may_be_stored_and_clears_once_it_is_made_again(technician, mine):
     user, page = technician, technician.page
     page.check("#stage-prediction")
     fill_grid(user, k1="", cuttings_kg_m="")
@@ -196,13 +198,10 @@ def test_what_is_stored_in_spite_of_a_doubt_does_not_clear(technician, mine):
     user.sees("holes", within="#trouble")
     page.click("#insist")
     user.sees("Stored", "Make a prediction")
-    fill_grid(user, k1=0.45)
+    fill_grid(user)
     page.click("#store")
-    user.sees("wet", within="#trouble")
-    page.select_option("#entry-wet", "no")
-    page.click("#store")
-    user.sees("Stored")
-    assert {row["cycle"] for row in new_entries(mine)} == {"3"}  # it was made again
+    user.sees("Stored", "May advance 8 m")
+    assert {row["cycle"] for row in new_entries(mine)} == {"3"}
 
 
 @pytest.mark.parametrize("seen", ["a reading", "a precursor"])

@@ -14,10 +14,19 @@ export function entryForm(edited) {
   const setter = (name) => (text) => (draft.boxes[name] = text);
   const has = (name) => BOXES[draft.stage].includes(name);
   const labelled = (name, title, control) =>
-    has(name) && make("label", `box ${name}`, make("span", {}, title), control);
-  const number = (name, title = withUnit(name), properties = {}) =>
+    has(name) && make("label", `box of-${name}`, make("span", {}, title), control);
+  const box = (name, title = withUnit(name), properties = {}) =>
     labelled(name, title, numberBox(boxId(name), draft.boxes[name], setter(name), properties));
-  const text = (name, title, properties) => number(name, title, { inputMode: "text", ...properties });
+
+  function time() {
+    const oninput = ({ target }) => setter("date")(target.value.replace("T", " "));
+    const value = draft.boxes.date?.replace(" ", "T") ?? "";
+    return labelled(
+      "date",
+      say("shift_time"),
+      make("input", { id: boxId("date"), type: "datetime-local", value, oninput }),
+    );
+  }
 
   function choice(name, title) {
     const options = [
@@ -62,13 +71,16 @@ export function entryForm(edited) {
       make(
         "div",
         "boxes",
-        number("cycle", nameOf("cycle"), { placeholder: say("shift_automatic") }),
+        time(),
+        box("cycle", nameOf("cycle"), { placeholder: say("shift_automatic") }),
         choice("face_type", nameOf("face_type")),
-        number("face_length_m", say("shift_face_length")),
+        box("face_length_m", say("shift_face_length")),
       ),
       flag("inclined"),
     );
-    const isUsed = ["cycle", "face_type", "face_length_m", "inclined"].some((name) => draft.boxes[name]);
+    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined"].some(
+      (name) => draft.boxes[name],
+    );
     return Object.assign(details, {
       open: isUnfolded || isUsed,
       ontoggle: () => (isUnfolded = details.open),
@@ -81,13 +93,12 @@ export function entryForm(edited) {
     make(
       "div",
       "boxes",
-      number("chainage_m"),
-      number("advance_m", say("shift_advance")),
-      number("hole_depth_m", say("shift_shortest")),
-      number("hole_angle_deg", say("shift_widest"), { placeholder: "0" }),
-      number("holes"),
+      box("chainage_m"),
+      box("advance_m", say("shift_advance")),
+      box("hole_depth_m", say("shift_shortest")),
+      box("hole_angle_deg", say("shift_widest"), { placeholder: "0" }),
+      box("holes"),
       choice("wet", say("shift_coal")),
-      text("date", say("shift_time"), { placeholder: say("shift_now") }),
     ),
     (isUntested || draft.boxes.first_cycle) && flag("first_cycle"),
     hasGrid(draft.stage) && holeGrid(draft, reshaped),
@@ -97,7 +108,7 @@ export function entryForm(edited) {
       make("legend", {}, say("shift_seen")),
       flag("precursor"),
       flag("structural_zone"),
-      text("remark", say("shift_remark"), { maxLength: 200 }),
+      box("remark", say("shift_remark"), { inputMode: "text", maxLength: 200 }),
       hint(say("shift_remark_hint")),
     ),
     more(),
@@ -108,8 +119,8 @@ export function entryForm(edited) {
     const radios = [...element.querySelectorAll("[name=stage]")];
     for (const radio of radios) radio.disabled = !draft.fits(radio.value);
     element.querySelector("#stage-hint").hidden = !radios.some(({ disabled }) => disabled);
-    for (const box of element.querySelectorAll("[name=index]"))
-      box.disabled = draft.typedIndices.includes(box.value);
+    for (const tick of element.querySelectorAll("[name=index]"))
+      tick.disabled = draft.typedIndices.includes(tick.value);
   }
 
   function draw() {

@@ -2,7 +2,7 @@
 import { QUICK_SECONDS, call } from "../api.js";
 import { mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
-import { boxId, hasGrid } from "./drafts.js";
+import { Draft, boxId, hasGrid } from "./drafts.js";
 import { RECORD, namesOf, readHistory, underLimits } from "./sources.js";
 
 const STORING_SECONDS = 30;
@@ -96,38 +96,55 @@ function slips(draft, face) {
   }));
 }
 
+// The rows to send, once a dry run has found nothing to hold them for.
+async function tried(draft, { insists, signal }) {
+  const before = await readHistory(RECORD, draft.face, signal);
+  const [names, steps] = [Object.fromEntries(namesOf(before?.face.face ?? draft.face)), before?.steps ?? []];
+  const isLater = ({ date }) => /^\d{4}-/.test(date) && date.slice(0, 16) > draft.boxes.date;
+  const cycle = cycleFor(
+    draft.stage,
+    steps.filter((step) => !isLater(step)),
+  );
+  const rows = draft.rows.map(({ cells }) => ({ ...names, cycle, ...cells }));
+  const trial = await post(rows, { query: [["dry_run", "true"]], signal, seconds: QUICK_SECONDS });
+  const face = faceIn(trial, names);
+
+  // New danger is never kept from the control room, whatever else is wrong with the entry.
+  const knownDangers = before?.face.verdict === "danger" ? before.face.reasons : [];
+  if (face?.verdict === "danger" && face.reasons.some((code) => !knownDangers.includes(code))) return rows;
+
+  const omitted = omissions(draft, before);
+  const mistyped = typos(draft, trial).filter(({ box }) => !omitted.some((each) => each.box === box));
+  if (omitted.length > 0) throw new Held([...omitted, ...mistyped]);
+  // Under a mistyped date, a dangerous test would pass for one that was dealt with long ago.
+  const later = steps.findLast(isLater);
+  const doubts = [
+    ...(later ? [{ box: boxId("date"), message: say("shift_backdated", later) }] : []),
+    ...(mistyped.length > 0 ? mistyped : slips(draft, face)),
+  ];
+  if (doubts.length > 0 && !insists) throw new Held(doubts, { mayInsist: true });
+  return rows;
+}
+
 // Readies `draft.sent`, or throws why not. Nothing is stored by this.
-export async function prepare(draft, { insists, signal }) {
+export async function prepare(draft, options) {
   if (hasGrid(draft.stage) && draft.typedIndices.length === 0 && !draft.hasSign)
     throw new Held([{ message: say("shift_no_readings") }]);
   if (draft.stage === "sign" && !draft.hasSign) throw new Held([{ message: say("shift_no_sign") }]);
   // The time is that of the first try, however long the connection then takes.
-  if (!draft.typedBoxes.includes("date")) draft.boxes.date = mineTime().slice(0, 16);
+  const isOfNow = !draft.boxes.date;
+  if (isOfNow) draft.boxes.date = mineTime().slice(0, 16);
   draft.save();
-
-  const before = await readHistory(RECORD, draft.face, signal);
-  const known = Object.fromEntries(namesOf(before?.face.face ?? draft.face));
-  const cycle = cycleFor(draft.stage, before?.steps ?? []);
-  const rows = draft.rows.map(({ cells }) => ({ ...known, cycle, ...cells }));
-  const trial = await post(rows, { query: [["dry_run", "true"]], signal, seconds: QUICK_SECONDS });
-  const face = faceIn(trial, known);
-
-  // New danger is never kept from the control room, whatever else is wrong with the entry.
-  const knownDangers = before?.face.verdict === "danger" ? before.face.reasons : [];
-  const isNewDanger = face?.verdict === "danger" && face.reasons.some((code) => !knownDangers.includes(code));
-  if (!isNewDanger) {
-    const [omitted, mistyped] = [omissions(draft, before), typos(draft, trial)];
-    if (omitted.length > 0)
-      throw new Held([
-        ...omitted,
-        ...mistyped.filter(({ box }) => !omitted.some((each) => each.box === box)),
-      ]);
-    const doubts = mistyped.length > 0 ? mistyped : slips(draft, face);
-    if (doubts.length > 0 && !insists) throw new Held(doubts, { mayInsist: true });
+  try {
+    const rows = await tried(draft, options);
+    // `randomUUID` needs https, which a mine's network seldom has.
+    draft.sent = { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), by: user.name, rows };
+  } catch (error) {
+    if (isOfNow && error instanceof Held) delete draft.boxes.date;
+    throw error;
+  } finally {
+    draft.save();
   }
-  // `randomUUID` needs https, which a mine's network seldom has.
-  draft.sent = { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), by: user.name, rows };
-  draft.save();
 }
 
 // Sends `draft.sent`, for the first time or again. The draft is gone once this returns.
@@ -137,12 +154,14 @@ export async function send(draft, signal) {
   const headers = by === user.name ? { "Idempotency-Key": key } : {};
   try {
     const reply = await post(rows, { headers, signal, seconds: STORING_SECONDS });
-    draft.discard();
+    if (new Draft(draft.face).sent?.key === key) draft.discard(); // or another tab has moved on
     return reply;
   } catch (error) {
     // Only a refusal of the rows themselves shows that no earlier try stored them.
-    if ([400, 413, 422].includes(error.status)) draft.sent = null;
-    if (!draft.sent) draft.save();
+    if ([400, 413, 422].includes(error.status)) {
+      draft.sent = null;
+      draft.save();
+    }
     throw error;
   }
 }

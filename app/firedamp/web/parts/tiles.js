@@ -48,7 +48,7 @@ export function positionOf({ chainage_m: at, allowed_to_m: to, last_test: test }
     .join(" · ");
 }
 
-export const reasonsOf = ({ reasons }) => reasons.map(reasonOf).join(say("semicolon"));
+export const reasonsOf = ({ reasons }) => reasons.map(reasonOf).join(" · ");
 
 // Of a clearance, these are what a reader must know beside it.
 const cautionsOf = ({ warnings }) => reasonsOf({ reasons: [...new Set(warnings.map(({ code }) => code))] });

@@ -77,6 +77,7 @@ function pendingList({ pending, pending_count: total }) {
         "banner doubt",
         make("p", {}, say("board_pending", { count: count(total) })),
         make("ul", "reasons", pending.slice(0, PENDING_SHOWN).map(item)),
+        make("p", {}, make("a", { href: "#pending" }, say("board_to_pending"))),
       ),
     )
   );
@@ -102,6 +103,7 @@ const nothingYet = () =>
       "p",
       "actions links",
       make("a", { href: "#shift" }, say("board_to_shift")),
+      make("a", { href: "#import" }, say("board_to_import")),
       make("a", { href: "#sample" }, say("board_to_sample")),
     ),
   );

@@ -34,6 +34,8 @@ function stepRow(step, limits, withheld) {
   };
   const reach = step.holes_reach_m && say("history_reach", { metres: metres(step.holes_reach_m) });
   const cycle = step.cycle !== null && `${nameOf("cycle")} ${step.cycle}`;
+  // That speaks of one reading, and a step is the whole test.
+  const reasons = step.reasons.filter((code) => code !== "cycle_dangerous");
   const cells = {
     when: [
       make("b", {}, stageOf(step)),
@@ -47,7 +49,7 @@ function stepRow(step, limits, withheld) {
         : over(metres(step.driven_m))
       : false,
     allowed: step.allowed_m ? metres(step.allowed_m) : false,
-    verdict: [shownAs(step, withheld).tag, make("small", {}, reasonsOf(step))],
+    verdict: [shownAs(step, withheld).tag, make("small", {}, reasonsOf({ reasons }))],
   };
   const cell = (name) =>
     make("td", { className: `step-${name}`, "data-title": say(`history_column_${name}`) }, cells[name]);
