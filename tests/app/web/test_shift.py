@@ -128,7 +128,7 @@ def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technici
     page.click("#drafts a")
     expect(page.locator("#hole-1-5-k1")).to_have_value("0.31")
     page.click("#store")
-    user.sees("Stored", "allowed to 118 m")
+    user.sees("Stored", "Allowed to 118 m")
     assert [(row["seam"], row["cycle"]) for row in new_entries(mine)] == [("A", "3")] * 3
 
 

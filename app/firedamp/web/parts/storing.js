@@ -75,13 +75,11 @@ function typos(draft, { ids, pending }) {
   const rows = draft.rows;
   return pending.flatMap(({ id, reasons }) =>
     reasons
-      .filter(
-        ({ code, settle }) => !(code === "unread" && settle.ignore?.length && draft.boxes.remark?.trim()),
-      )
-      .map(({ message, settle }) => {
-        const [name] = Object.keys(settle.cells ?? {});
-        return { box: name && rows[ids.indexOf(id)]?.boxOf(name), message: worded(message) };
-      }),
+      .filter(({ header }) => header !== "remark")
+      .map(({ header, message }) => ({
+        box: rows[ids.indexOf(id)]?.boxOf(header),
+        message: worded(message),
+      })),
   );
 }
 

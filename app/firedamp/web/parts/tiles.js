@@ -30,7 +30,7 @@ export function worstFirst(results) {
 }
 
 // The metres, or what to do.
-export function orderFor(face, isWithheld) {
+function orderFor(face, isWithheld) {
   if (isWithheld) return say("do_not_advance");
   if (toneOf(face.verdict) !== "safe") return label("step", face.next_step);
   return face.metres_left === null
@@ -38,14 +38,20 @@ export function orderFor(face, isWithheld) {
     : say("may_advance", { metres: metres(face.metres_left) });
 }
 
-export function positionOf({ chainage_m: at, allowed_to_m: to, last_test: test }, isWithheld) {
+// A line may break between these, and not within a date or before a unit.
+const phrases = (texts) =>
+  make(
+    "small",
+    "phrases",
+    texts.filter(Boolean).map((text) => make("span", {}, text)),
+  );
+
+function positionOf({ chainage_m: at, allowed_to_m: to, last_test: test }, isWithheld) {
   return [
     at !== null && say("stands_at", { metres: metres(at) }),
     at !== null && to !== null && to !== at && !isWithheld && say("allowed_to", { metres: metres(to) }),
     test?.date && say("last_tested", { date: test.date }),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ];
 }
 
 export const reasonsOf = ({ reasons }) => reasons.map(reasonOf).join(" · ");
@@ -64,7 +70,7 @@ export function tile(result, own, { withheld, href, mark, order, facts }) {
     make("small", "ground", groundOf(place, own), mark && make("b", "synthetic", mark)),
     order && make("p", "order", order(result, isWithheld)),
     make("p", "why", reasonsOf(result) || cautionsOf(result)),
-    make("small", {}, facts(result, isWithheld)),
+    phrases(facts(result, isWithheld)),
   );
 }
 
@@ -82,7 +88,7 @@ export function faceBanner(face, withheld) {
     `banner state ${tone}`,
     make("p", {}, verdict, " ", tone !== "safe" && !isWithheld && make("b", {}, say("do_not_advance"))),
     make("p", "order", orderFor(face, isWithheld)),
-    make("small", {}, positionOf(face, isWithheld)),
+    phrases(positionOf(face, isWithheld)),
     said.length > 0 &&
       make(
         "ul",

@@ -9,6 +9,7 @@ import {
   lostBanner,
   metres,
   sampleBanner,
+  shownAs,
   tile,
   timeOfDay,
   withheldFor,
@@ -25,36 +26,36 @@ const joined = (texts) => texts.filter(Boolean).join(" · ");
 // As measured, since a board that rounded could put a value on the wrong side of its limit.
 const measured = (name, value) => value !== null && named(nameOf(name), quantity(name, value, [value]));
 
-const sectionFacts = (section, isWithheld) =>
-  joined([
-    measured("gas_pressure_mpa", section.max_gas_pressure_mpa),
-    measured("gas_content_m3_t", section.max_gas_content_m3_t),
-    section.valid_to_depth_m !== null &&
-      !isWithheld &&
-      say("board_holds_to", { metres: metres(section.valid_to_depth_m) }),
-  ]);
+const sectionFacts = (section, isWithheld) => [
+  measured("gas_pressure_mpa", section.max_gas_pressure_mpa),
+  measured("gas_content_m3_t", section.max_gas_content_m3_t),
+  section.valid_to_depth_m !== null &&
+    !isWithheld &&
+    say("board_holds_to", { metres: metres(section.valid_to_depth_m) }),
+];
 
 const stretch = ([from, to]) => range(exactly(from), metres(to));
 
-const unitFacts = (unit) =>
-  joined([
-    unit.from_m !== null && unit.to_m !== null && stretch([unit.from_m, unit.to_m]),
-    measured("residual_content_m3_t", unit.max_residual_content_m3_t),
-    unit.failed_ranges_m?.length > 0 &&
-      say("board_failed_at", { ranges: listed(unit.failed_ranges_m.map(stretch)) }),
-  ]);
+const unitFacts = (unit) => [
+  unit.from_m !== null && unit.to_m !== null && stretch([unit.from_m, unit.to_m]),
+  measured("residual_content_m3_t", unit.max_residual_content_m3_t),
+  unit.failed_ranges_m?.length > 0 &&
+    say("board_failed_at", { ranges: listed(unit.failed_ranges_m.map(stretch)) }),
+];
 
 const group = (name, className, tiles) =>
   tiles.length > 0 &&
   make("section", { id: name }, make("h2", {}, label("sheet", name)), make("div", className, tiles));
 
-function tally({ faces, pending_count: pending }, isLost) {
+function tally({ faces, pending_count: pending }, withheld) {
   const counted = (verdict) => {
-    const number = faces.filter((face) => face.verdict === verdict).length;
+    const number = faces.filter(
+      (face) => face.verdict === verdict && !shownAs(face, withheld(face)).isWithheld,
+    ).length;
     return number > 0 && tag(verdict, `${outcomeName(verdict)} ${count(number)}`);
   };
   const waiting = pending > 0 && tag("undetermined", `${label("sheet", "pending")} ${count(pending)}`);
-  return !isLost && [VERDICTS.map(counted), waiting];
+  return [VERDICTS.map(counted), waiting];
 }
 
 function pendingList({ pending, pending_count: total }) {
@@ -108,13 +109,13 @@ const nothingYet = () =>
     ),
   );
 
-function contents(source, watch) {
+function contents(source, watch, withheld) {
   const { faces, sections, units, models } = watch.latest;
   const shared = { withheld: withheldFor(watch), mark: source.isSample && say("sample_mark") };
   const ofFace = (face) =>
     faceTile(face, {
       ...shared,
-      withheld: withheldFor(watch, !source.isSample && face.face),
+      withheld: withheld(face),
       href: addressOf(source.faceView, face.face),
     });
   const ofGround = (own, facts) => (result) => tile(result, own, { ...shared, facts });
@@ -153,12 +154,14 @@ function boardView(source) {
     ];
     const time = make("span", { id: "heard" });
 
+    const withheld = ({ face }) => withheldFor(watch, !source.isSample && face);
+
     function changed() {
       fill(alarm, lostBanner(watch));
-      fill(counts, watch.latest && tally(watch.latest, watch.lost));
+      fill(counts, watch.latest && !watch.lost && tally(watch.latest, withheld));
       if (watch.lost) fill(time);
       const waiting = !watch.lost && hint(say("connecting"));
-      keepingFocus(() => fill(body, watch.latest ? contents(source, watch) : waiting));
+      keepingFocus(() => fill(body, watch.latest ? contents(source, watch, withheld) : waiting));
     }
 
     const heard = () =>
