@@ -169,6 +169,7 @@ def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
         ("hole-1-5-k1", "o.2", "Hole 1, line 5, Desorption index K1"),
         ("hole-2-5-cuttings_kg_m", "3..1", "“3..1” is not a valid value"),
         ("hole-2-4-k1", ".", "“.” is not a number"),
+        ("hole-2-4-k1", "0.", "Is a digit missing?"),
         ("hole-3-5-hole_depth_m", "", "must be filled in"),
         ("hole-3-angle", "250", "“250” is not a valid value"),
         ("entry-chainage_m", "", "must be filled in"),

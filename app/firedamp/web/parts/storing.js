@@ -2,7 +2,7 @@
 import { QUICK_SECONDS, call } from "../api.js";
 import { mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
-import { Draft, boxId, hasGrid } from "./drafts.js";
+import { Draft, INDICES, boxId, hasGrid } from "./drafts.js";
 import { RECORD, namesOf, readHistory, underLimits } from "./sources.js";
 
 const STORING_SECONDS = 30;
@@ -49,6 +49,17 @@ function omissions(draft, before) {
   ]
     .flat()
     .filter(Boolean);
+}
+
+// The record passes over a zero beside a hole's other readings, and "0." may be half of 0.6.
+function zeros({ rows }) {
+  const isZero = (text) => /^[^1-9]*0[^1-9]*$/.test(text?.normalize("NFKC") ?? "");
+  return rows.flatMap(({ cells, boxOf }) =>
+    INDICES.filter((index) => isZero(cells[index])).map((index) => ({
+      box: boxOf(index),
+      message: say("shift_zero", { text: cells[index] }),
+    })),
+  );
 }
 
 function cycleFor(stage, steps) {
@@ -118,6 +129,7 @@ async function tried(draft, { insists, signal }) {
   const later = steps.findLast(isLater);
   const doubts = [
     ...(later ? [{ box: boxId("date"), message: say("shift_backdated", later) }] : []),
+    ...zeros(draft),
     ...(mistyped.length > 0 ? mistyped : slips(draft, face)),
   ];
   if (doubts.length > 0 && !insists) throw new Held(doubts, { mayInsist: true });
