@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from threading import Thread
 
@@ -112,7 +113,8 @@ class User:
         self.page.get_by_role("button", name=words).click()
 
     def types(self, text, key=None):
-        self.page.keyboard.insert_text(text)
+        if text:
+            self.page.keyboard.insert_text(text)
         if key:
             self.page.keyboard.press(key)
 
@@ -230,8 +232,30 @@ def mine(live_app, tmp_path):
         service.record._record.close()
 
 
+@pytest.fixture(scope="package")
+def devices(browser):
+    """Lends a browser context. Each keeps a blank tab, as a new window costs about a second."""
+    idle = defaultdict(list)
+
+    @contextmanager
+    def lent(language, address):
+        if not idle[language]:
+            idle[language].append(browser.browser.new_context(locale=language))
+            idle[language][0].new_page()
+        yield (device := idle[language].pop())
+        blank, *tabs = device.pages
+        for tab in tabs:
+            tab.close()
+        device.set_offline(False)
+        wiped = {"origin": address.removesuffix(f"{PREFIX}/"), "storageTypes": "local_storage"}
+        device.new_cdp_session(blank).send("Storage.clearDataForOrigin", wiped)
+        idle[language].append(device)
+
+    return lent
+
+
 @pytest.fixture
-def visit(browser, mine, tmp_path):
+def visit(devices, mine, tmp_path):
     """`visit("technician", "zh", "phone")` is a user of `mine`, on a device of their own.
 
     Their key is named after its role. With no role they have none.
@@ -242,9 +266,9 @@ def visit(browser, mine, tmp_path):
         def visit(role, language="en", screen="desktop"):
             if role not in keys:
                 keys[role] = mine.add_key(role, role)
-            device = browser.browser.new_context(locale=language, viewport=SCREENS[screen])
-            stack.callback(device.close)
+            device = stack.enter_context(devices(language, address))
             page = stack.enter_context(watched(device.new_page(), address))
+            page.set_viewport_size(SCREENS[screen])
             return User(page, address, tmp_path, keys[role], language)
 
         yield visit

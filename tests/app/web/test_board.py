@@ -9,11 +9,36 @@ from tests.app.record.support import checks, cleared, points, prediction, unit
 from tests.app.web.conftest import in_both_languages
 
 BOARD = re.compile(r"/board\?")
+# `skip` moves the tab's clock on, and sets off the timers that are then due. Playwright's own clock
+# would stay with the browser context, which later tests use.
+CLOCK = """{
+  const [timers, now] = [new Map(), Date.now];
+  let skipped = 0;
+  Date.now = () => now() + skipped;
+  for (const kind of ["Timeout", "Interval"]) {
+    const [set, clear] = [window[`set${kind}`], window[`clear${kind}`]];
+    window[`clear${kind}`] = (id) => timers.delete(id) && clear(id);
+    window[`set${kind}`] = (callback, ms = 0) => {
+      const run = () => (kind === "Timeout" && clearTimeout(id), callback());
+      const id = set(run, ms);
+      timers.set(id, { run, due: Date.now() + ms });
+      return id;
+    };
+  }
+  window.skip = (ms) => {
+    skipped += ms;
+    for (const [id, { run, due }] of [...timers]) if (timers.has(id) && due <= Date.now()) run();
+  };
+}"""
 MARKUP = "2244<b>&seam=#"
 
 
+def wait(user, seconds):
+    user.page.evaluate("(ms) => skip(ms)", 1000 * seconds)
+
+
 def next_poll(user):
-    user.page.clock.fast_forward(5000)
+    wait(user, 5)
 
 
 def faces_shown(user):
@@ -29,7 +54,7 @@ def watching(visit, mine):
     """A dispatcher whose board has one face that clears and one in danger."""
     mine.send("face", [*cleared("1121"), *prediction(1, "2244", k1=0.6)])
     user = visit("reader")
-    user.page.clock.install()
+    user.page.add_init_script(CLOCK)
     user.open("")
     user.sees("May advance 8 m", within=".tile.safe")
     return user
@@ -39,7 +64,7 @@ def watching(visit, mine):
 def test_a_dispatchers_day(visit, mine, language, screen):
     user = visit("reader", language, screen)
     page, say = user.page, user.say
-    page.clock.install()
+    page.add_init_script(CLOCK)
     user.open("board", with_key=False)
     user.sees(say("role_needed", role=say("role_reader")), within="#view")
     user.types(user.key, "Enter")
@@ -115,7 +140,7 @@ def test_however_the_service_is_lost_the_board_says_so_and_shows_no_green(watchi
         page.route(BOARD, answer)
         with page.expect_request(BOARD):
             next_poll(user)
-        page.clock.fast_forward(11_000 * ("no answer" in why))
+        wait(user, 11 * ("no answer" in why))
         is_lost(why)
         page.unroute(BOARD)
         page.evaluate("dispatchEvent(new Event('online'))")
@@ -127,24 +152,21 @@ def test_however_the_service_is_lost_the_board_says_so_and_shows_no_green(watchi
     user.sees("May advance 8 m", within=".tile.safe")
 
     page.route(BOARD, lambda route: hung.append(route))
-    page.clock.fast_forward("02:00:00")  # a lid that was closed
+    wait(user, 7200)  # a lid that was closed
     is_lost("no answer")
 
 
-def test_a_revoked_key_ends_the_board(watching, mine):
+def test_a_board_that_opens_on_a_failure_comes_up_by_itself_and_ends_with_its_key(watching, mine):
+    user = watching
+    user.page.route("**/record/user?*", lambda route: route.abort(), times=1)
+    user.page.goto(user.address)
+    user.sees("No answer", within="#view")
+    next_poll(user)
+    user.sees("May advance 8 m", within=".tile.safe")
     mine.remove_key("reader")
-    next_poll(watching)
-    watching.sees("That key was not accepted.", within="#key-error")
-    assert green(watching).count() == 0
-
-
-def test_a_board_that_opens_on_a_failing_record_comes_up_by_itself(watching):
-    page = watching.page
-    page.route("**/record/user?*", lambda route: route.abort(), times=1)
-    page.goto(watching.address)
-    watching.sees("No answer", within="#view")
-    next_poll(watching)
-    watching.sees("May advance 8 m", within=".tile.safe")
+    next_poll(user)
+    user.sees("That key was not accepted.", within="#key-error")
+    assert green(user).count() == 0
 
 
 def test_the_board_its_faces_and_the_shift_share_the_chosen_limits(visit, mine):

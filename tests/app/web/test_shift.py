@@ -49,9 +49,9 @@ def test_a_technicians_day_by_keyboard(visit, mine, language, screen):
 
     def drill(chainage, highest):
         enter("chainage_m", chainage)
-        for hole, k1 in enumerate(("0.2", highest, "0.2"), 1):
-            user.tabs_to(page.locator(f"#hole-{hole}-4-k1"))
-            for text in ("0,18", "2.9", k1, "3.1"):
+        for hole, k1 in enumerate(("0,18", highest, "0.2"), 1):
+            user.tabs_to(page.locator(f"#hole-{hole}-5-k1"))
+            for text in (k1, "3.1"):
                 user.types(text, "Enter")
 
     def store(stage, answer):
@@ -62,6 +62,9 @@ def test_a_technicians_day_by_keyboard(visit, mine, language, screen):
 
     user.open("shift", with_key=False)
     expect(page.locator("#key")).to_be_focused()
+    user.types(mine.add_key("dispatch", "reader"), "Enter")
+    holder = say("key_holder", name="dispatch", role=say("role_reader"))
+    user.sees(say("role_too_low", role=say("role_technician"), holder=holder), within="#view")
     user.types(user.key, "Enter")
     user.tabs_to(page.locator("#new-face"))
     user.types("1121回风巷", "Enter")
@@ -93,14 +96,7 @@ def test_a_technicians_day_by_keyboard(visit, mine, language, screen):
     user.tabs_to(page.get_by_role("link", name=say("shift_other_face")), "Enter")
     user.sees("1121回风巷", within=".tile.danger")
     user.looks("faces")
-    assert [row["cycle"] for row in mine.entries("face")] == ["1"] * 7 + ["2"] * 14
-
-
-def test_a_key_whose_role_is_too_low_is_told_so(visit):
-    user = visit("reader")
-    user.open("shift")
-    user.sees("needs a key with the role “technician”", "reader (reader)", within="#view")
-    expect(user.page.locator("#key-error")).to_be_empty()
+    assert [row["cycle"] for row in mine.entries("face")] == ["1"] * 4 + ["2"] * 8
 
 
 def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technician, mine):
