@@ -244,6 +244,9 @@ def devices(browser):
             idle[language][0].new_page()
         yield (device := idle[language].pop())
         blank, *tabs = device.pages
+        if "native code" not in blank.evaluate("String(setTimeout)"):
+            device.close()  # a fake clock cannot be taken out again
+            return
         for tab in tabs:
             tab.close()
         device.set_offline(False)

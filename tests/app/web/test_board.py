@@ -9,32 +9,11 @@ from tests.app.record.support import checks, cleared, points, prediction, unit
 from tests.app.web.conftest import in_both_languages
 
 BOARD = re.compile(r"/board\?")
-# `skip` moves the tab's clock on, and sets off the timers that are then due. Playwright's own clock
-# would stay with the browser context, which later tests use.
-CLOCK = """{
-  const [timers, now] = [new Map(), Date.now];
-  let skipped = 0;
-  Date.now = () => now() + skipped;
-  for (const kind of ["Timeout", "Interval"]) {
-    const [set, clear] = [window[`set${kind}`], window[`clear${kind}`]];
-    window[`clear${kind}`] = (id) => timers.delete(id) && clear(id);
-    window[`set${kind}`] = (callback, ms = 0) => {
-      const run = () => (kind === "Timeout" && clearTimeout(id), callback());
-      const id = set(run, ms);
-      timers.set(id, { run, due: Date.now() + ms });
-      return id;
-    };
-  }
-  window.skip = (ms) => {
-    skipped += ms;
-    for (const [id, { run, due }] of [...timers]) if (timers.has(id) && due <= Date.now()) run();
-  };
-}"""
 MARKUP = "2244<b>&seam=#"
 
 
 def wait(user, seconds):
-    user.page.evaluate("(ms) => skip(ms)", 1000 * seconds)
+    user.page.clock.fast_forward(1000 * seconds)
 
 
 def next_poll(user):
@@ -54,7 +33,7 @@ def watching(visit, mine):
     """A dispatcher whose board has one face that clears and one in danger."""
     mine.send("face", [*cleared("1121"), *prediction(1, "2244", k1=0.6)])
     user = visit("reader")
-    user.page.add_init_script(CLOCK)
+    user.page.clock.install()
     user.open("")
     user.sees("May advance 8 m", within=".tile.safe")
     return user
@@ -64,7 +43,7 @@ def watching(visit, mine):
 def test_a_dispatchers_day(visit, mine, language, screen):
     user = visit("reader", language, screen)
     page, say = user.page, user.say
-    page.add_init_script(CLOCK)
+    page.clock.install()
     user.open("board", with_key=False)
     user.sees(say("role_needed", role=say("role_reader")), within="#view")
     user.types(user.key, "Enter")
