@@ -51,7 +51,12 @@ export function showNavigation(name) {
   const viewLink = (view) =>
     make(
       "a",
-      { id: `to-${view}`, href: `#${view}`, "aria-current": view === shown && "page" },
+      {
+        id: `to-${view}`,
+        className: VIEWS[view].role ? "of-record" : "",
+        href: `#${view}`,
+        "aria-current": view === shown && "page",
+      },
       say(`view_${view}`),
     );
   keepingFocus(() => {
