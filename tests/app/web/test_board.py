@@ -169,9 +169,9 @@ def test_a_long_history_comes_in_pages_and_its_form_is_of_the_days_chosen(visit,
     user.press("Earlier")
     user.sees("Steps 1 to 10 of 40", within="#view")
     user.page.fill("[name=to]", "2025-03-04")
-    with user.page.expect_request(re.compile("format=html")) as asked:
-        user.press("Form to sign")
-    assert "face=1121&from=2025-03-02&to=2025-03-04" in asked.value.url
+    user.press("Form to sign")
+    user.sees("1121", "2025-03-02", "2025-03-04", within=".document")
+    expect(user.page.locator(".document")).not_to_contain_text("2025-03-05")
     user.open("history?face=9")
     user.sees("There is no such face", within="#view")
 
