@@ -17,4 +17,5 @@ class Settings(BaseSettings):
     record: str | Path | None = Field(default=None, repr=False)  # a URL may hold a password
     training_seconds: float = Field(default=3600, gt=0)
     training_memory_mib: int = Field(default=4096, gt=0)
-    terminal_key_digest: str | None = None  # `serve` sets it for its workers
+    workers: int = 1  # `serve` sets this and the next for its workers
+    terminal_key_digest: str | None = None

@@ -14,6 +14,7 @@ from firedamp.record.configuration import Configuration
 from firedamp.record.in_force import InForce
 from firedamp.record.keys import PREFIX, KeyRole, User, digest_of
 from firedamp.record.location import Location
+from firedamp.record.model_check import model_state
 from firedamp.settings import Settings
 from firedamp_models.messages import FiredampError, Language, Message
 
@@ -48,6 +49,10 @@ class RecordService:
     def is_there(self) -> bool:
         return self._record is not None or self.location.may_exist
 
+    @property
+    def is_open(self) -> bool:
+        return self._record is not None
+
     def _open(self) -> "Record":
         with self._opening:
             from firedamp.record import record
@@ -57,9 +62,10 @@ class RecordService:
 
     def run(self, kind: str, work: Callable[["Record"], Result]) -> "asyncio.Future[Result]":
         """A change that has begun is carried through, even if its client leaves."""
-        return asyncio.get_running_loop().run_in_executor(self._threads[kind], self._do, work)
+        return asyncio.get_running_loop().run_in_executor(self._threads[kind], self.do, work)
 
-    def _do(self, work: Callable[["Record"], Result]) -> Result:
+    def do(self, work: Callable[["Record"], Result]) -> Result:
+        """In the caller's own thread."""
         try:
             result = work(record := self._record or self._open())
         except FiredampError as error:
@@ -90,14 +96,14 @@ class RecordService:
         """The record is asked where it stands every time, so that no answer is an old one."""
         signature = in_force.signature
         if not self.is_there:
-            return BoardView(models=in_force.models)
+            return BoardView(models=[model_state(m, None, language) for m, _ in in_force.models])
         head, configuration = await self._latest()
         if keys is not None:
             self.user(keys, KeyRole.READER, configuration)
         if self._noted.get(in_force.name) != signature:
             self._noted[in_force.name] = signature
             # The board does not wait for a writer, and is given where nothing can be written.
-            self._threads["write"].submit(self._do, lambda record: record.note_limits(in_force))
+            self._threads["write"].submit(self.do, lambda record: record.note_limits(in_force))
         view = self._record and self._record.unchanged(head, in_force, language)
         return view or await self.run("board", lambda record: record.view(in_force, language))
 

@@ -18,6 +18,7 @@ from firedamp.record.rows import Why
 from firedamp.store.registry import Served
 from firedamp_models.artifact.card import Notice
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.check import AlarmsChecked, EstimatesChecked, Status
 from firedamp_models.assessments.face.faces import Faces
 
 Cells = dict[str, Any]
@@ -53,9 +54,22 @@ class States(TypedDict):
     pending_count: int
 
 
+class ModelState(TypedDict):
+    """`check` is null while the record has no measurement of the model's ground."""
+
+    task: str
+    name: str
+    version: str
+    demo: bool
+    status: Status
+    drifted: bool
+    check: EstimatesChecked | AlarmsChecked | None
+    warnings: list[Notice]
+
+
 class BoardReply(States):
     as_of: str
-    models: list[Cells]
+    models: list[ModelState]
 
 
 class PlaceChange(TypedDict):

@@ -1,13 +1,17 @@
 """What the routes share, and the steps that every answer goes through."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
+
+from anyio import to_thread
 
 from firedamp.api.access import Access
 from firedamp.api.audit import AuditLog
 from firedamp.api.jobs import Jobs
 from firedamp.api.metrics import Metrics
 from firedamp.api.record_service import RecordService
+from firedamp.api.record_watch import LOOK_SECONDS, RecordWatch
 from firedamp.questions.question import ModelUse, Question
 from firedamp.questions.run import Lines, Run, serve
 from firedamp.settings import Settings
@@ -40,6 +44,7 @@ class Service:
         self.access, self.metrics = Access(settings), Metrics()
         self.audit = AuditLog(settings.audit_log) if settings.audit_log else None
         self.in_thread, self.record = Jobs().run, RecordService(settings)
+        self.watch, self._is_alone = RecordWatch(self.record, self.registry), settings.workers == 1
         limits = JobLimits(settings.training_seconds, settings.training_memory_mib)
         self.training = TrainingJobs(self.registry.store.root.absolute(), limits)
 
@@ -53,6 +58,13 @@ class Service:
     async def with_answers(self, run: Run, caller: Caller) -> Run:
         """With what users have settled in the record, which is none of a stranger's business."""
         return (await self.record.glance()).applied_to(run) if caller.trusted else run
+
+    async def follow_the_record(self) -> None:
+        """Before a change is acknowledged, so that the next prediction obeys it. Other workers
+        get the time to see it too."""
+        if self.registry.holds_trained:
+            others = asyncio.sleep(0 if self._is_alone else 3 * LOOK_SECONDS)
+            await asyncio.gather(to_thread.run_sync(self.watch.look), others)
 
     def served(
         self, caller: Caller, task: Task | None, name: str, version: str | None = None

@@ -10,7 +10,7 @@ import typer
 from firedamp import input_limits
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
-from firedamp.cli.record import configuration
+from firedamp.cli.record import configuration, record_view
 from firedamp.cli.text_table import text_table
 from firedamp.questions.answered import respond
 from firedamp.questions.options import READING, for_interface
@@ -77,6 +77,8 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         kind, language = "html" if kind == "htm" else kind, given["lang"]
         tune_process()
         registry = ModelRegistry(Store(given["models"]))
+        if question.is_about_a_task and registry.is_trained(question.task, given["name"]):
+            registry.record = record_view(given["record"])
         served = serve(question, registry, given["name"], options.get("version"))
         files = {name: list(map(load, some)) for name, some in paths.items()}
         run = Run(question, served, language, options, registry)

@@ -23,6 +23,7 @@ from firedamp.record.settlement import OPTIONS, Settlement, reason_in
 from firedamp.record.shown import Filter
 from firedamp.record.sources import Import
 from firedamp.runtime import tune_process
+from firedamp.store.recorded import NO_RECORD, RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp.tables.read.ledger import load, pair
@@ -64,6 +65,18 @@ def configuration(record: str | None) -> Configuration:
     except FiredampError as error:
         console.warn(Message("answers_unavailable", cause=error.message))
         return Configuration()
+
+
+def record_view(record: str | None) -> RecordView:
+    """For the commands that answer from a model."""
+    if not Location(record).may_exist:
+        return NO_RECORD
+    try:
+        with opened(record) as found:
+            return RecordView(found.evidence())
+    except FiredampError as error:
+        console.warn(error.message)
+        return NO_RECORD.outdated
 
 
 def user() -> str:
@@ -186,6 +199,9 @@ def board(
         ]
         if table.rows:
             console.emit_lines([*text_table([c.header, *c.cells] for c in shown), ""])
+    for model in (each for each in view.models if each["drifted"]):
+        names = {key: model[key] for key in ("task", "name", "version")}
+        console.say(Message("drifted_by_the_record", **names))
 
 
 @app.command("form", cls=o.Command)

@@ -61,7 +61,7 @@ def serve(
     # Workers are new processes, so settings reach them through the environment.
     settings: dict[str, object] = {"MODELS": models, "NO_AUTH": no_auth, "AUDIT_LOG": audit_log}
     settings["ROOT_PATH"] = root_path.strip("/") and f"/{root_path.strip('/')}"
-    settings["RECORD"] = record
+    settings |= {"RECORD": record, "WORKERS": workers}
     settings["TERMINAL_KEY_DIGEST"] = _offer_a_key(host, port, lang)
     os.environ.update({f"FIREDAMP_{key}": str(value) for key, value in settings.items() if value})
     with ExitStack() as stack:

@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
-from firedamp.cli.record import opened
+from firedamp.cli.record import opened, record_view
 from firedamp.cli.text_table import text_table
 from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
 from firedamp.record.training_ledgers import TrainingLedgers
@@ -101,8 +101,9 @@ def train_or_compare(
             evaluation, reports = compare_methods(data, config, validation, progress)
         _show_comparison(evaluation, as_json)
     else:
+        recorded = record_view(record)
         with console.progress(title) as progress:
-            trained = train_version(data, config, validation, history, progress)
+            trained = train_version(data, config, validation, history, recorded, progress)
         objection = history.add(trained.model, trained.reports, force=activate)
         evaluation, reports = trained.evaluation, trained.reports
         _show_training(trained, objection, history, as_json)

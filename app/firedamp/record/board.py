@@ -13,18 +13,23 @@ from firedamp.record.asking import results_of
 from firedamp.record.board_view import MOST_PENDING, BoardView, Results
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import names_of
+from firedamp.record.evidence import Evidence
 from firedamp.record.faces import Group, RecordedFaces
 from firedamp.record.in_force import InForce
 from firedamp.record.joining import joined, joined_section, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
+from firedamp.record.model_check import model_state
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
 from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.snapshot import Head, Snapshot, Touched
 from firedamp.record.writing import Outcome
+from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.check import Checked
 from firedamp_models.assessments.region import Region
 from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, has_no_other_name, in_order
 from firedamp_models.messages import Language
 
@@ -42,6 +47,7 @@ class Board:
         self._pending: list[Entry] = []
         self._untested: dict[Place, RowCells] = {}
         self._has_sections = False
+        self._evidence: Evidence | None = None
         self._joined: dict[Group, dict[Language, dict[Place, dict[str, Any]]]] = {}
 
     @classmethod
@@ -69,6 +75,7 @@ class Board:
             self.faces.regroup(self.placements[FACES], self.listed)
         if ground_changed := places_changed or not kinds.isdisjoint(REGIONAL_KINDS):
             self.regional = Regional(snapshot, self.placements, self.listed, self.in_force)
+            self._evidence = None
         if names_changed or ground_changed:
             self._survey()
         for each in touched:
@@ -144,11 +151,21 @@ class Board:
                 self._faces(self._groups, language),
                 self._sections(language),
                 self.regional.results(DRAINAGE, language),
-                self.in_force.models,
+                self._models(language),
                 [as_pending(e.id, e.kind, e, language) for e in self._pending[:MOST_PENDING]],
                 len(self._pending),
             )
         return self.views[self.head, language]
+
+    def _models(self, language: Language) -> Results:
+        return [
+            model_state(model, None if model.card.demo else self._check(model, limits), language)
+            for model, limits in self.in_force.models
+        ]
+
+    def _check(self, model: Model, limits: Limits) -> Checked | None:
+        self._evidence = self._evidence or Evidence.of(self.snapshot, self.listed)
+        return self._evidence.check(model, limits)
 
     def chosen(self, shown: Filter, language: Language) -> BoardView:
         """What is pending is always shown, as it may be of any place."""

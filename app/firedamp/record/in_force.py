@@ -1,12 +1,13 @@
 """The limits and the models under which the record is read and judged."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from firedamp.questions.question import Question
 from firedamp.questions.registry import DRAINAGE, FACE, SECTION
 from firedamp.questions.run import serve
 from firedamp.record.kinds import Kind
 from firedamp.store.registry import ModelRegistry, Served
+from firedamp_models.artifact.model import Model
 from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import FiredampError
 
@@ -14,15 +15,14 @@ from firedamp_models.messages import FiredampError
 class InForce(NamedTuple):
     name: str
     served: dict[Question, Served]
-    models: list[dict[str, Any]]  # all that are active
+    models: list[tuple[Model, Limits]]  # all that are active
     registry: ModelRegistry
     fault: FiredampError | None = None  # rows are then still stored, and nothing is judged
 
     @classmethod
     def now(cls, registry: ModelRegistry, name: str) -> Self:
         registry.refresh()
-        active = ((task, slot.model) for (task, _), slot in registry.slots.items() if slot.model)
-        models = [{"task": task.value, **model.identity} for task, model in active]
+        models = registry.active()
         try:
             served = {each: serve(each, registry, name) for each in (FACE, SECTION, DRAINAGE)}
         except FiredampError as error:

@@ -14,6 +14,7 @@ from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
 from firedamp.record.database import Database
 from firedamp.record.directory import Directory
+from firedamp.record.evidence import Evidence
 from firedamp.record.history import history
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import Kind
@@ -48,9 +49,9 @@ class Record:
 
     def latest(self) -> tuple[Head, Configuration]:
         with self.snapshot() as snapshot:
-            return snapshot.head, self._configuration_of(snapshot)
+            return snapshot.head, self.configuration_of(snapshot)
 
-    def _configuration_of(self, snapshot: Snapshot) -> Configuration:
+    def configuration_of(self, snapshot: Snapshot) -> Configuration:
         if (known := self._configuration).at != snapshot.head.configured_at:
             self._configuration = known = snapshot.configuration()
         return known
@@ -59,7 +60,7 @@ class Record:
     def changing(self, by: str, *, dry_run: bool = False) -> Iterator[Change]:
         with self.database.writing(dry_run=dry_run) as connection:
             change = Change(connection, quoted(by))
-            places = self._configuration_of(change).places
+            places = self.configuration_of(change).places
             (head, directory), self._left = self._left or (Head(), None), None
             if not (directory and directory.places is places and change.follows(head)):
                 directory = Directory(places)
@@ -71,7 +72,7 @@ class Record:
     @contextmanager
     def writing(self, by: str, in_force: InForce, *, dry_run: bool = False) -> Iterator[Writer]:
         with self.changing(by, dry_run=dry_run) as change:
-            configuration = self._configuration_of(change)
+            configuration = self.configuration_of(change)
             limits_log.note(change, configuration, in_force.registry)
             yield Writer(change, configuration, in_force)
 
@@ -125,7 +126,7 @@ class Record:
             board = self._boards.pop(in_force.name, None)
             if not (board and board.signature == signature and snapshot.follows(board.head)):
                 board = Board(in_force)
-            board.update(snapshot, self._configuration_of(snapshot))
+            board.update(snapshot, self.configuration_of(snapshot))
             self._boards[in_force.name] = board
             yield board
 
@@ -165,8 +166,12 @@ class Record:
         """The entries that count, as the rows of a ledger. Pending ones have the key `pending`."""
         with self.snapshot() as snapshot:
             spellings = snapshot.spellings(live=True)[kind]
-            placements = self._configuration_of(snapshot).places.placements(kind, spellings)
+            placements = self.configuration_of(snapshot).places.placements(kind, spellings)
             return ledger_rows(snapshot.of_kind(kind), placements)
+
+    def evidence(self) -> Evidence:
+        with self.snapshot() as snapshot:
+            return Evidence.of(snapshot, self.configuration_of(snapshot).places)
 
     def export(self, kind: Kind, shown: Filter, form: str, language: Language) -> bytes:
         """With no `form`, CSV for a terminal."""
@@ -179,7 +184,7 @@ class Record:
     ) -> Iterator[dict[str, Any]]:
         """Every entry, void or not, from the oldest or the newest on."""
         with self.snapshot() as snapshot:
-            places = self._configuration_of(snapshot).places
+            places = self.configuration_of(snapshot).places
             while page := snapshot.page(kind, after, PAGE, newest=newest):
                 for entry, facts in page:
                     row = as_listed(entry, facts, language)

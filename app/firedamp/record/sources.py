@@ -27,6 +27,7 @@ from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.messages import FiredampError, Message
 
+SOURCE = "record"  # what its own rows go by, as a file's go by its name
 _SPELLING_HEADERS = {
     NAME: "name 名称",
     ALIASES: "aliases alias spellings otherspellings othernames also same 别名 曾用名 其他名称",
@@ -109,6 +110,7 @@ def stored_ledger(
 ) -> Ledger:
     """Of rows that the record gave. Each one's line is the id of its entry."""
     ledger = ledger_of(rows, options, expected, [row[RECORD_ENTRY] for row in rows])
+    ledger.source = replace(ledger.source, name=SOURCE)
     for column in ledger.columns:
         column.letter = "#"  # so that a cell is cited by its entry, as #17
         column.mark = Decimal.POINT

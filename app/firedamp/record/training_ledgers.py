@@ -25,7 +25,7 @@ class TrainingLedgers:
 
     def with_points_of(self, record: "Record") -> Self:
         """A pending point may yet be corrected, so it is not learned from."""
-        rows = record.rows(POINTS)
+        rows = record.evidence().points
         points = [row for row in rows if PENDING not in row]
         pending = len(rows) - len(points)
         if not points:
@@ -42,6 +42,6 @@ class TrainingLedgers:
         own = ReadingOptions(ignore=for_all(self.options.ignore), same=self.options.same)
         names = [*expected, *(c.name for each in ledgers for c in each.in_use if c.role)]
         points = stored_ledger(self.points, replace(own, shared=bool(ledgers)), names)
-        points.source = replace(points.source, name="record", file=len(self.files))
+        points.source = replace(points.source, file=len(self.files))
         points.layout.sheet = POINTS.name
         return [*ledgers, points]

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from firedamp.store.recorded import NO_RECORD, Recorded, RecordView
 from firedamp.store.versions import DEFAULT_NAME, History, Store
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
@@ -59,7 +60,9 @@ class Known(NamedTuple):
 
 
 class ModelRegistry:
-    def __init__(self, store: Store, coming: Collection[str] = ()) -> None:
+    def __init__(
+        self, store: Store, coming: Collection[str] = (), record: RecordView = NO_RECORD
+    ) -> None:
         """`coming` are names about to get their first model, whose limits may be there already."""
         self.store, self._coming = store, coming
         self.slots: dict[tuple[Task, str], Slot] = {}
@@ -67,13 +70,17 @@ class ModelRegistry:
         self._limits: dict[str, Limits] | FiredampError = {}
         self._limits_read_from: object = None
         self._in_service: dict[tuple[Task, str], tuple[object, Model]] = {}
+        self.record = record  # a server's thread replaces it
+        self._informed_of: Recorded | None = None
         self._due = 0.0
         self.refresh()
 
     def get(self, task: Task | None, name: str) -> Served:
         slot = self.slots.get((task, name)) if task else None
         if task and slot and slot.model:
-            model = self._in_service[task, name][1]
+            if (record := self.record).recorded is not self._informed_of:
+                self._inform_models(record.recorded)
+            model = _unless_outdated(self._in_service[task, name][1], record)
             return Served(model, self.limits(name), name, slot.folder, slot.fault is not None)
         if slot and slot.stamp:
             raise FiredampError("model_unavailable", cause=slot.fault and slot.fault.message)
@@ -104,9 +111,35 @@ class ModelRegistry:
 
     def informed(self, model: Model) -> Model:
         """A model as it is served: with what the mine knows beyond its training."""
-        return replace(model, **self._known_beside(model)._asdict())
+        known = self._known_beside(model, (record := self.record).recorded)
+        return _unless_outdated(replace(model, **known._asdict()), record)
 
-    def _known_beside(self, model: Model) -> Known:
+    def prepare(self, recorded: Recorded) -> None:
+        """From any thread: has it work out what it says of each model, before a request asks."""
+        for model, limits in self.active():
+            if not model.card.demo:
+                recorded.measurements_for(model)
+                recorded.contradicts(model, limits)
+
+    def active(self) -> list[tuple[Model, Limits]]:
+        """Each as it is stored."""
+        models = (slot.model for slot in self.slots.values() if slot.model)
+        return [(model, self._limits_of(model)) for model in models]
+
+    def _limits_of(self, model: Model) -> Limits:
+        """While they are broken nothing is answered, so any will do."""
+        limits = self._limits
+        return limits.get(model.card.name, STATUTE) if isinstance(limits, dict) else STATUTE
+
+    def _known_beside(self, model: Model, recorded: Recorded | None) -> Known:
+        known = self._known_of_the_other_quantity(model)
+        if not recorded or model.card.demo:
+            return known
+        lists = (*known.other_measurements, *filter(None, [recorded.measurements_for(model)]))
+        drifted = recorded.contradicts(model, self._limits_of(model))
+        return known._replace(other_measurements=lists, drifted=drifted)
+
+    def _known_of_the_other_quantity(self, model: Model) -> Known:
         """The measurements of the other quantity's model of the same name. A model that was held
         back for lack of skill has true measurements too, so with none active the newest counts."""
         task, name = OTHER_QUANTITY.get(model.card.task), model.card.name
@@ -154,21 +187,22 @@ class ModelRegistry:
             self.fault = None
         except (FiredampError, OSError) as error:
             self.fault = _as_fault(error)
-        self._inform_models()
         if self.store.root.is_dir() or not self.fault:  # a store that has gone keeps its limits
             self._read_limits()
+        self._inform_models(self.record.recorded)
         for fault in self.faults():
             if str(fault) not in known:
                 log.error(str(fault), extra={"details": {"code": fault.code}})
         self._due = time.monotonic() + REFRESH_SECONDS
 
-    def _inform_models(self) -> None:
+    def _inform_models(self, recorded: Recorded | None) -> None:
         """A model keeps what it has worked out for each seam while its sources stay the same."""
         for key, slot in self.slots.items():
             if slot.model:
-                sources = slot.model, self._known_beside(slot.model)
+                sources = slot.model, self._known_beside(slot.model, recorded)
                 if key not in self._in_service or self._in_service[key][0] != sources:
                     self._in_service[key] = sources, replace(slot.model, **sources[1]._asdict())
+        self._informed_of = recorded
 
     def _read_limits(self) -> None:
         try:
@@ -215,6 +249,11 @@ class ModelRegistry:
             return Slot(stamp, last.model, last.folder, _as_fault(error))
         log.info("model loaded", extra={"details": {"task": task, **model.identity}})
         return Slot(stamp, model, folder)
+
+
+def _unless_outdated(model: Model, record: RecordView) -> Model:
+    is_current = time.monotonic() < record.current_until or model.card.demo
+    return model if is_current else model.lacking_measurements
 
 
 def _newest(history: History) -> Model | None:

@@ -26,7 +26,7 @@ class Request(NamedTuple):
     store: Path
     options: dict[str, Any]
     files: list[tuple[bytes, str]]
-    record: str | None = None  # where it is, if its points are to be learned from
+    record: str  # where it is, or would be
 
 
 @dataclass(frozen=True)

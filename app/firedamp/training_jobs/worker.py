@@ -15,7 +15,9 @@ from firedamp import input_limits
 from firedamp.logs import ensure_logging
 from firedamp.questions.options import reading_options
 from firedamp.record.location import Location
+from firedamp.record.record import Record
 from firedamp.record.training_ledgers import TrainingLedgers
+from firedamp.store.recorded import NO_RECORD, RecordView
 from firedamp.store.versions import Store, writing_the_store
 from firedamp.training_jobs.job import Job, JobFolder, Request, Step
 from firedamp_models.messages import FiredampError, Language
@@ -63,7 +65,7 @@ class Training:
         budget = c.SearchBudget(options["population"], options["iterations"])
         config = c.TrainingConfig(c.Method(options["method"]), budget, options["seed"])
         validation = c.CrossValidationConfig(options["folds"], options["repeats"])
-        trained = train_version(data, config, validation, history, self._fitted)
+        trained = train_version(data, config, validation, history, self._recorded(), self._fitted)
 
         self._begin("comparing")
         active = history.active_model()
@@ -87,12 +89,18 @@ class Training:
     def _source(self) -> TrainingLedgers:
         request = self._request
         source = TrainingLedgers(request.files, reading_options(request.options))
-        if request.record is None:
+        if not request.options["from_record"]:
             return source
-        from firedamp.record.record import Record
-
         with closing(Record(Location(request.record))) as record:
             return source.with_points_of(record)
+
+    def _recorded(self) -> RecordView:
+        """The report's profiles obey the record, as the served model's will."""
+        try:
+            with closing(Record(Location(self._request.record))) as record:
+                return RecordView(record.evidence())
+        except FiredampError:
+            return NO_RECORD.outdated
 
     def _begin(self, step: Step) -> None:
         self._job = self._folder.write(replace(self._job, step=step, progress=BEGINS_AT[step]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from firedamp.documents.training import render_reports
 from firedamp.files import make_folder, replace_file
+from firedamp.store.recorded import RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import History, Store, new_version, version_files
 from firedamp.tables.read.training_data import TrainingData
@@ -30,19 +31,22 @@ def train_version(
     config: TrainingConfig,
     validation: CrossValidationConfig,
     history: History,
+    record: RecordView,
     on_progress: Progress,
 ) -> Trained:
     """The next version of `history`, ready to be stored there."""
     provenance = replace(data.provenance, name=history.name, version=new_version())
     model, evaluation = train(data.table, config, validation, provenance, on_progress)
     make_folder(history.root)
-    registry = ModelRegistry(Store(history.root), coming=[history.name])
-    reports = render_reports(evaluation, registry.informed(model), data.notes)
+    registry = ModelRegistry(Store(history.root), [history.name], record)
+    informed = registry.informed(model)
+    reports = render_reports(evaluation, informed, data.notes)
     warnings = [
         *data_warnings(evaluation.table.dataset),
         *evaluation.table.exclusions,
         *suspect_warnings(model.card),
         *sampling_notes(model.card),
+        *[Message("model_drifted")] * informed.drifted,
     ]
     return Trained(model, evaluation, reports, warnings)
 

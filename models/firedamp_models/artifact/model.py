@@ -1,13 +1,15 @@
 """A model: a fitted predictor and the card that says what it is and how far to trust it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from firedamp_models.artifact.card import Card
 from firedamp_models.domain.headers import names_another_quantity
+from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.roles import Role
 from firedamp_models.inference.clearing import ClearingRules
 from firedamp_models.inference.measured_danger import measurements_in
 from firedamp_models.inference.predictor import Classifier, Regressor
@@ -40,6 +42,22 @@ class Model:
             lists, target = [self.measurements, *self.other_measurements], self.card.task.target
             rules = self._rules[limits] = ClearingRules(self.predictor, lists, target, limits)
         return rules
+
+    @cached_property
+    def lacking_measurements(self) -> "Model":
+        """The same model, clearing nothing. It shares what this one has worked out."""
+        held = replace(self, lacks_measurements=True)
+        object.__setattr__(held, "_rules", self._rules)
+        return held
+
+    def names(self, role: Role) -> frozenset[str]:
+        """The keys of the mines, or of the seams, that it was trained on."""
+        found = {name for f in self.predictor.factors.each if f.role is role for name in f.levels}
+        if role is Role.MINE:
+            found.update(self.card.mines)
+        if listed := self.ledger_measurements:
+            found.update(listed.mines if role is Role.MINE else listed.seams)
+        return frozenset(level_key(name, role) for name in found if name)
 
     @cached_property
     def identity(self) -> dict[str, Any]:

@@ -91,6 +91,14 @@ class Measurements:
         )
 
     @classmethod
+    def of_places(cls, places: Collection[tuple[str, str]], source: str) -> Self:
+        """Rows that only name a mine and a seam, and hold no measurement."""
+        ordered, blank = sorted(places), ("",) * len(places)
+        mines, seams = tuple(each[0] for each in ordered), tuple(each[1] for each in ordered)
+        numbers = {f.name: np.full(len(places), np.nan) for f in fields(cls) if f.type is Array}
+        return cls((source,) * len(places), blank, mines, seams, blank, **numbers)
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         columns = zip(*(part._columns for part in parts), strict=True)
         return cls(*(tuple(chain(*c)) if type(c[0]) is tuple else np.hstack(c) for c in columns))  # type: ignore[arg-type]
@@ -108,6 +116,16 @@ class Measurements:
 
     def without(self, labels: Collection[str]) -> Self:
         return self.take(np.array([label not in labels for label in self.labels], dtype=bool))
+
+    def not_in(self, other: Self) -> Self:
+        """Without those that the other list has too, at the same place with the same figures."""
+        known = set(other._identities)
+        return self.take(np.array([each not in known for each in self._identities], dtype=bool))
+
+    @property
+    def _identities(self) -> list[tuple[str, str, bytes]]:
+        figures = np.column_stack([each for each in self._columns if type(each) is not tuple])
+        return list(zip(self.mines, self.seams, map(bytes, np.fmin(figures, np.inf)), strict=True))
 
     def values(self, of: Field) -> Array:
         columns = {CONTENT: self.content, PRESSURE: self.pressure}

@@ -50,6 +50,12 @@ def sampling_of(text: str) -> Sampling | None:
     return Sampling.CORE if re.search(_CORING, key) and not re.search(_DENIAL, key) else None
 
 
+def says_only_core(text: str) -> bool:
+    """Every word in it is understood, so it says nothing else."""
+    rest = re.sub(f"{_SURFACE}|{_CORING}|{_NEUTRAL}", "", folded(text))
+    return not rest and sampling_of(text) is Sampling.CORE
+
+
 def parse_sampling(text: str) -> Sampling:
     """For an option, which unlike a cell must be understood."""
     if sampling := sampling_of(text):

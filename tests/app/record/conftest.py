@@ -2,6 +2,7 @@ import pytest
 
 from benchmarks.record import POSTGRESQL, new_database
 from firedamp.api.record_service import RecordService
+from firedamp.api.record_watch import RecordWatch
 from firedamp.record.keys import digest_of
 from firedamp.settings import Settings
 from firedamp.store.registry import ModelRegistry
@@ -51,6 +52,7 @@ def serving(one_app, empty_store):
             RecordService(settings),
             ModelRegistry(Store(empty_store)),
         )
+        service.watch = RecordWatch(service.record, service.registry)
         one_app.headers = {"X-API-Key": KEY}
         return Mine(one_app)
 

@@ -14,6 +14,7 @@ from firedamp.api import record_shapes as shapes
 from firedamp.api.batches import batch_in
 from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
+from firedamp.api.record_watch import EVIDENCE_KINDS
 from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
 from firedamp.questions.options import READING, SHOWN, Option, reading_options
@@ -157,7 +158,10 @@ async def _add(
         outcome = record.add(sent, user.name, now, key)
         return _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
 
-    return await service.run("write", work)
+    response = await service.run("write", work)
+    if kind in EVIDENCE_KINDS and not call.query["dry_run"]:
+        await call.service.follow_the_record()
+    return response
 
 
 def _void(writer: "Writer", entry: Entry, said: RowCells, call: Call) -> "Outcome":
@@ -196,7 +200,10 @@ async def _amend(
                 return _reply(call, record, now, outcome, 200, tried=writer.change)
         return _reply(call, record, now, outcome, 202 if outcome.pending else 200)
 
-    return await call.service.record.run("write", work)
+    response = await call.service.record.run("write", work)
+    if not dry_run:
+        await call.service.follow_the_record()
+    return response
 
 
 def _reply(

@@ -107,7 +107,7 @@ async def _start(
     reading_options(options)  # what is wrong whatever the rows hold is refused at once
     if options["folds"] == 1:
         raise FiredampError("one_fold")
-    record = service.record.location.address if options["from_record"] else None
+    record = service.record.location.address
     request = Request(task, history.name, history.root.absolute(), options, files, record)
     job = await to_thread.run_sync(service.training.start, request, user.name)
     log.info("training started", extra={"details": {"job": job.id, "task": task, "by": user.name}})

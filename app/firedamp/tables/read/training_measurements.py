@@ -21,13 +21,16 @@ from firedamp_models.messages import FiredampError, quoted
 _LOWER_BOUND = re.compile(r"[>≥]|大于|高于|超过|不[小低]于|以上|超量程")
 
 
-def read_measurements(ledger: Ledger, picked: Mask, target: Field, name: str) -> Measurements:
-    """`name` is the target's column, which a mine may call anything."""
+def read_measurements(
+    ledger: Ledger, picked: Mask, target: Field, name: str, unknown: Mask | None = None
+) -> Measurements:
+    """`name` is the target's column, which a mine may call anything. The `unknown` rows may
+    hide any value."""
     site = ledger.with_role(Role.SITE)
     hole = site if site and has_role(site.name, Role.HOLE) else None  # its name goes on a map
     labels = ledger.row_names(hole, with_file=ledger.options.shared)
     readings = Readings(ledger.rows, labels=labels)
-    censored = np.zeros(ledger.rows, dtype=bool)
+    censored = np.zeros(ledger.rows, dtype=bool) if unknown is None else unknown.copy()
     for of in QUANTITIES:
         columns = [c for c in ledger.in_use if c.field is of or (of is target and c.name == name)]
         for column in columns:

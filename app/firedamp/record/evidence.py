@@ -1,0 +1,131 @@
+"""The record's points and outbursts, as evidence against a model's clearances."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from firedamp.record.asking import ledger_rows
+from firedamp.record.kinds import EVENTS, POINTS
+from firedamp.record.model_check import check_by_the_record
+from firedamp.record.places import PlaceList
+from firedamp.record.rows import PENDING, RowCells, Why
+from firedamp.record.sources import SOURCE, stored_ledger
+from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.training_measurements import read_measurements
+from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.check import Checked
+from firedamp_models.domain.fields import CONTENT, DEPTH, OUTBURST
+from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.sampling import Sampling, says_only_core
+
+if TYPE_CHECKING:
+    from firedamp.record.snapshot import Snapshot, Stored
+
+
+class Evidence:
+    """Of one moment. What it works out for a model is kept for as long as that model is."""
+
+    def __init__(
+        self, points: Sequence[RowCells], events: Sequence[RowCells], places: PlaceList
+    ) -> None:
+        self.points, self._events, self._places = points, list(map(_as_event, events)), places
+        self._lists = WeakKeyDictionary[Model, Measurements | None]()
+        self._checks = WeakKeyDictionary[Model, dict[Limits, Checked | None]]()
+
+    @classmethod
+    def of(cls, snapshot: "Snapshot", places: PlaceList) -> Self:
+        spellings = snapshot.spellings(live=True)
+        points, events = (
+            ledger_rows(
+                list(map(_with_core_accepted, snapshot.of_kind(kind))),
+                places.placements(kind, spellings[kind]),
+            )
+            for kind in (POINTS, EVENTS)
+        )
+        return cls(points, events, places)
+
+    def measurements_for(self, model: Model) -> Measurements | None:
+        if model.card.task.is_classification or not (self.points or self._events):
+            return None
+        if model not in self._lists:
+            rows = [*self.points, *self._events]
+            respelt = self._as_spelt_by(model, rows)
+            found = self._measurements if respelt is rows else _measurements_in(respelt)
+            # Two names that the record has side by side are two places, so it lends them all.
+            named = (*respelt, *self._as_spelt_by(model, self._places.listed))
+            places = {(row.get("mine", ""), row.get("seam", "")) for row in named}
+            new = found.not_in(model.measurements)
+            self._lists[model] = Measurements.joined([new, Measurements.of_places(places, SOURCE)])
+        return self._lists[model]
+
+    def check(self, model: Model, limits: Limits) -> Checked | None:
+        """None if the record has no accepted measurement that is of this model's ground."""
+        if limits not in (known := self._checks.setdefault(model, {})):
+            points, events = (
+                self._as_spelt_by(model, [row for row in rows if PENDING not in row])
+                for rows in (self.points, self._events)
+            )
+            known[limits] = check_by_the_record(model, limits, points, events, self._places)
+        return known[limits]
+
+    def contradicts(self, model: Model, limits: Limits) -> bool:
+        checked = self.check(model, limits)
+        return checked is not None and checked.status == "drifted"
+
+    @cached_property
+    def _measurements(self) -> Measurements:
+        return _measurements_in([*self.points, *self._events])
+
+    def _as_spelt_by(self, model: Model, rows: list[RowCells]) -> list[RowCells]:
+        """The record gives a place one name, and a model's ledger may have used its alias."""
+        for role in (Role.MINE, Role.SEAM):
+            used, spellings = model.names(role), defaultdict[str, list[str]](list)
+            for alias, name in self._places.same.get(role, ()):
+                if level_key(alias, role) in used:
+                    spellings[level_key(name, role)].append(alias)
+            if spellings:
+                rows = [each for row in rows for each in _respelt(row, role, spellings, used)]
+        return rows
+
+
+def _respelt(
+    row: RowCells, role: Role, aliases: Mapping[str, list[str]], used: Collection[str]
+) -> list[RowCells]:
+    """Once under each name that the model has for its place."""
+    if role not in row or (key := level_key(row[role], role)) not in aliases:
+        return [row]
+    return [row | {str(role): alias} for alias in aliases[key]] + ([row] if key in used else [])
+
+
+def _with_core_accepted(entry: "Stored") -> "Stored":
+    """A surface core is pending because the rules do not take it. A model does, as a core."""
+    stated = [
+        doubt
+        for doubt in entry.doubts
+        if doubt.why == Why.UNREAD and role_of(doubt.header) is Role.SAMPLING
+    ]
+    if not (stated and stated == entry.doubts and all(says_only_core(d.cell) for d in stated)):
+        return entry
+    reading = entry.reading | {str(Role.SAMPLING): str(Sampling.CORE)}
+    return entry._replace(reading=reading, doubts=[])
+
+
+def _as_event(row: RowCells) -> RowCells:
+    """A log's row is an outburst unless it says otherwise, and a log may give depths a sign."""
+    depth = row.get(DEPTH.name)
+    unsigned = {DEPTH.name: abs(depth)} if isinstance(depth, int | float) else {}
+    return {OUTBURST.name: True} | row | unsigned
+
+
+def _measurements_in(rows: Sequence[RowCells]) -> Measurements:
+    """A pending row may hide any value, as a lower bound does."""
+    ledger = stored_ledger(rows, ReadingOptions())
+    every_row, pending = np.ones(len(rows), bool), np.array([PENDING in row for row in rows])
+    return read_measurements(ledger, every_row, CONTENT, CONTENT.name, unknown=pending)

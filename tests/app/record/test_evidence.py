@@ -1,0 +1,250 @@
+"""The record's points and outbursts keep a model from clearing, and check it. All is synthetic."""
+
+import json
+import shutil
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from firedamp.api import record_watch
+from firedamp.cli import main
+from firedamp.record.keys import digest_of
+from firedamp.record.record import Record
+from tests.app.record.support import Mine, as_csv, prediction
+from tests.app.record.test_access import key_for
+from tests.support import QUIET, outburst_frame, parse_csv, server, wait_until
+
+KEY, NEARBY = "fd_of_the_terminal", "measured_danger_nearby"
+HEADERS = {"seam": "煤层", "depth_m": "埋深", "gas_content_m3_t": "瓦斯含量"}
+
+
+def measured(rows, seed, shift=0.0, seams=("13-1", "11-2"), **more):
+    """Both seams stay under 8 m³/t, even when shifted by 1."""
+    rng = np.random.default_rng(seed)
+    depths = rng.uniform(300, 700, rows).round(1)
+    contents = (depths / 130 + shift + rng.normal(0, 0.25, rows)).round(2)
+    return [
+        {"seam": seams[at % len(seams)], "depth_m": depth, "gas_content_m3_t": content} | more
+        for at, (depth, content) in enumerate(zip(depths.tolist(), contents.tolist(), strict=True))
+    ]
+
+
+@pytest.fixture(scope="module")
+def lean_store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lean")
+    pd.DataFrame(measured(120, 0)).rename(columns=HEADERS).to_csv(folder / "台账.csv", index=False)
+    options = [f"--models={folder / 'store'}", f"--record={folder / 'none'}", "--folds=0"]
+    with pytest.raises(SystemExit, match="0"):
+        main(["train", "gas-content", str(folder / "台账.csv"), *options])
+    return folder / "store"
+
+
+@pytest.fixture
+def worker(connect_to, lean_store, record, tmp_path):
+    def worker(models=lean_store):
+        keys = {"api_key": "released", "terminal_key_digest": digest_of(KEY.encode())}
+        client = connect_to(models, record=record, audit_log=tmp_path / "audit.jsonl", **keys)
+        client.headers["X-API-Key"] = KEY
+        return Mine(client)
+
+    return worker
+
+
+def is_below(reply):
+    return reply["limit"]["status"] == "below"
+
+
+def obstacles(mine, depth=500, seam="13-1"):
+    """None if the ground clears."""
+    row = {"煤层": seam, "埋深": depth, "structural_zone": False}
+    reply = mine.client.post("/predict/gas-content", json=row).json()
+    return None if is_below(reply) else {each["code"] for each in reply["warnings"]}
+
+
+def model_on(mine, task="gas-content", **query):
+    return next(each for each in mine.board(**query)["models"] if each["task"] == task)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "status"),
+    [
+        ("points", {"瓦斯含量": 9.1}, 201),
+        ("points", {"瓦斯含量": "6~8.5"}, 201),
+        ("points", {"瓦斯压力(kPa)": 900}, 201),
+        ("points", {"瓦斯压力": ">0.5"}, 202),
+        ("points", {"瓦斯含量": 3.5, "备注": "煤体发软"}, 202),
+        ("points", {"瓦斯含量": 9.1, "测定方法": "地勘"}, 202),
+        ("points", {"瓦斯含量": 3.5, "测定方法": "地勘 喷孔"}, 202),
+        ("events", {}, 201),
+        ("events", {"埋深": -480}, 201),
+    ],
+)
+def test_danger_stops_clearing_at_and_below_it_until_it_is_voided(worker, kind, cells, status):
+    mine, place = worker(), {"煤层": "13-1煤", "埋深": 480}
+    mine.upload("points", [place | {"瓦斯含量": 3.6, "瓦斯压力": 0.3}])
+    mine.upload("events", [place | {"是否突出": "否"}])
+    assert obstacles(mine) is None
+    (entry,) = mine.upload(kind, [place | cells], status)["ids"]
+    assert NEARBY in obstacles(mine)
+    assert obstacles(mine, 400) is obstacles(mine, seam="11-2") is None
+    mine.amend(entry, "void", reason="Of another mine")
+    assert obstacles(mine) is None
+
+
+def test_profiles_reports_and_commands_obey_it_too(worker, firedamp, lean_store):
+    def profile():
+        found = json.loads(firedamp("profile", "gas-content", "--json", *store).out)
+        assert found == mine.client.get("/profile/gas-content").json()
+        return json.dumps(found)
+
+    def predicted():
+        return parse_csv(firedamp("predict", "gas-content", "ask.csv", *store).out)[0].values()
+
+    mine, store = worker(), ["--models", lean_store]
+    Path("ask.csv").write_bytes(as_csv([{"煤层": "13-1", "埋深": 500}]))
+    mine.send("points", measured(120, 0))  # the model's own rows are no news
+    assert "below" in predicted() and "record" not in profile()
+    assert "outside this model" not in mine.client.get("/models/gas-content/report").text
+    mine.send("events", [{"seam": "13-1", "depth_m": 480}])
+    assert "below" not in predicted() and "record" in profile()
+    assert "outside this model" in mine.client.get("/models/gas-content/report").text
+
+
+def test_a_map_draws_a_recorded_hole_and_does_not_clear_it(worker, firedamp, empty_store):
+    rows = measured(64, 0, seams=["13-1"])
+    for at, row in enumerate(rows):
+        east, north = 200.0 * (at % 8), 200.0 * (at // 8)
+        content = round(row["gas_content_m3_t"] / 10 + 3 + east / 900, 2)
+        rows[at] = {"east_m": east, "north_m": north, "seam": "13-1", "gas_content_m3_t": content}
+    Path("holes.csv").write_bytes(as_csv(rows))
+    assert (
+        firedamp("train", "gas-content", "holes.csv", "--folds=0", "--models", empty_store).code
+        == 0
+    )
+    mine, hole = worker(empty_store), {"seam": "13-1", "east_m": 510, "north_m": 490}
+
+    def clears(place):
+        reply = mine.client.post("/predict/gas-content", json=place | {"structural_zone": False})
+        return is_below(reply.json())
+
+    assert clears(hole)
+    mine.send("points", [hole | {"gas_content_m3_t": 12.34}])
+    assert not clears(hole) and clears(hole | {"east_m": 1100})
+    assert "12.34" in mine.client.get("/map/gas-content").text
+
+
+def test_an_alias_carries_danger_to_the_name_that_the_model_knows(worker):
+    mine = worker()
+    mine.send("places", [{"seam": "C13", "aliases": "13-1"}, {"seam": "11-2"}, {"seam": "8"}])
+    mine.send("points", [{"seam": "8", "depth_m": 400, "gas_content_m3_t": 12}])
+    assert obstacles(mine) is obstacles(mine, seam="11-2") is None
+    mine.send("points", [{"seam": "C13", "depth_m": 480, "gas_content_m3_t": 12}])
+    assert NEARBY in obstacles(mine) and obstacles(mine, seam="11-2") is None
+
+
+def test_a_seam_that_only_the_record_names_may_be_any(worker):
+    mine = worker()
+    mine.send("points", [{"seam": "B13", "depth_m": 480, "gas_content_m3_t": 12}])
+    assert NEARBY in obstacles(mine)
+
+
+def test_a_model_that_has_drifted_clears_nothing_until_it_is_trained_again(
+    worker, firedamp, lean_store, tmp_path
+):
+    store = shutil.copytree(lean_store, tmp_path / "own")
+    mine = worker(store)
+    assert (model_on(mine)["status"], model_on(mine)["check"]) == ("too_few", None)
+    mine.send("points", measured(120, 0) + measured(12, 1))
+    holding = model_on(mine)
+    assert (holding["status"], holding["check"]["rows"], holding["warnings"]) == ("holds", 12, [])
+    assert obstacles(mine) is None
+    then = mine.board()["as_of"]
+
+    mine.send("points", measured(15, 2, shift=1))
+    assert obstacles(mine) == obstacles(worker(store)) == {"model_drifted"}
+    drifted = model_on(mine)
+    assert (drifted["status"], drifted["warnings"][0]["code"]) == ("drifted", "model_drifted")
+    assert drifted["check"]["bias"] < 0 and model_on(mine, at=then) == holding
+    assert "contradict version" in firedamp("record", "board", "--models", store).err
+
+    retrain = ["--from-record", "--folds=0", "--activate", "--models", store]
+    assert firedamp("train", "gas-content", *retrain).code == 0
+    assert not model_on(mine)["drifted"] and "model_drifted" not in (obstacles(mine) or ())
+
+
+@pytest.mark.parametrize(
+    ("rows", "drifted"),
+    [
+        (measured(30, 3, shift=-1, sampling="地勘"), False),
+        (measured(30, 3, shift=1, sampling="地勘"), True),
+        (measured(30, 3, shift=-1, sampling="井下"), True),
+        (measured(4, 0) + measured(30, 3, shift=1, seams=["8"]), False),
+        (measured(600, 4), False),
+        (measured(600, 4) + measured(20, 5, shift=0.6), True),
+    ],
+    ids=["low cores", "high cores", "low samples", "another seam", "many", "many, then a change"],
+)
+def test_which_rows_check_a_model(worker, rows, drifted):
+    mine = worker()
+    mine.send("points", rows, 202 if rows[0].get("sampling") == "地勘" else 201)
+    assert model_on(mine)["drifted"] is drifted
+    assert obstacles(mine) == ({"model_drifted"} if drifted else None)
+
+
+def test_logged_outbursts_that_a_model_would_miss_stop_it_clearing(worker, shared_store):
+    def verdict():
+        return mine.client.post("/predict/outburst", json=QUIET).json()["verdict"]
+
+    mine, frame = worker(shared_store), outburst_frame(30, seed=1)
+    mine.send("points", frame.assign(seam="8", outburst=frame.outburst == 1).to_dict("records"))
+    assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("no_danger_indicated", False)
+    missed = [QUIET | {"seam": "8", "firmness": firmness} for firmness in (0.8, 0.85, 0.9)]
+    mine.send("events", missed)
+    assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("undetermined", True)
+
+
+def test_while_the_record_hangs_predictions_are_answered_and_do_not_clear(worker, monkeypatch):
+    mine, over = worker(), Event()
+    mine.send("face", prediction(1))
+    wait_until(lambda: obstacles(mine) is None)
+    monkeypatch.setattr(record_watch, "CURRENT_SECONDS", 0.5)
+    mine.client.app.state.service.watch.look()
+    snapshot = Record.snapshot
+    monkeypatch.setattr(Record, "snapshot", lambda *given: over.wait(60) and snapshot(*given))
+    try:
+        wait_until(lambda: obstacles(mine) == {"measurements_unavailable"})
+    finally:
+        over.set()
+    wait_until(lambda: obstacles(mine) is None)
+
+
+def test_a_damaged_record_clears_nothing_and_a_missing_one_is_no_obstacle(
+    connect_to, lean_store, firedamp
+):
+    Path("ask.csv").write_bytes(as_csv([{"煤层": "13-1", "埋深": 500}]))
+    Path("damaged").write_bytes(b"not a database" * 100)
+    for record, expected in (("missing", None), ("damaged", {"measurements_unavailable"})):
+        assert obstacles(Mine(connect_to(lean_store, record=record))) == expected
+        run = firedamp(
+            "predict", "gas-content", "ask.csv", "--models", lean_store, "--record", record
+        )
+        assert (run.code, "below" in parse_csv(run.out)[0].values()) == (0, not expected)
+
+
+def test_every_worker_obeys_danger_from_http_and_from_the_command_line(
+    record, lean_store, firedamp
+):
+    key = {"X-API-Key": key_for(firedamp, "engineer"), "Connection": "close"}
+    with server("--models", lean_store, "--workers", 2, "--audit-log", "audit") as client:
+        client.headers.update(key)
+        mine = Mine(client)
+        wait_until(lambda: all(obstacles(mine) is None for _ in range(12)))
+        mine.send("points", [{"seam": "13-1", "depth_m": 480, "gas_pressure_mpa": 1.2}])
+        wait_until(lambda: all(NEARBY in obstacles(mine) for _ in range(12)))
+        assert obstacles(mine, seam="11-2") is None
+        Path("log.csv").write_bytes(as_csv([{"煤层": "11-2", "埋深": 450}]))
+        assert firedamp("record", "import", "events", "log.csv").code == 0
+        wait_until(lambda: all(NEARBY in (obstacles(mine, 500, "11-2") or ()) for _ in range(12)))
