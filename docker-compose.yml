@@ -21,8 +21,11 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:-}
       # A container's own zone is UTC, where a morning shift's date may still be tomorrow's.
       FIREDAMP_TIMEZONE: ${FIREDAMP_TIMEZONE:-Asia/Shanghai}
+      FIREDAMP_TRAINING_SECONDS: ${FIREDAMP_TRAINING_SECONDS:-}
+      FIREDAMP_TRAINING_MEMORY_MIB: ${FIREDAMP_TRAINING_MEMORY_MIB:-}
     volumes:
-      - store:/srv/models/trained:ro
+      # With :ro the service still predicts, but cannot train or activate.
+      - store:/srv/models/trained
       - audit:/srv/audit
       - record:/srv/record
 

@@ -84,7 +84,15 @@ def connect_to():
 
 @pytest.fixture
 def connect(connect_to, store):
-    return lambda peer="127.0.0.1", models=store, **given: connect_to(models, peer, **given)
+    clients = []
+
+    def connect(peer="127.0.0.1", models=store, **given):
+        clients.append(connect_to(models, peer, **given))
+        return clients[-1]
+
+    yield connect
+    for client in clients:  # FastAPI's caches keep an app alive, and with it this thread
+        del client.app.state.service.watch
 
 
 @pytest.fixture

@@ -43,10 +43,10 @@ def lean_store(tmp_path_factory):
 
 
 @pytest.fixture
-def worker(connect_to, lean_store, record, tmp_path):
+def worker(record, connect, lean_store, tmp_path):
     def worker(models=lean_store):
         keys = {"api_key": "released", "terminal_key_digest": digest_of(KEY.encode())}
-        client = connect_to(models, record=record, audit_log=tmp_path / "audit.jsonl", **keys)
+        client = connect(models=models, record=record, audit_log=tmp_path / "audit.jsonl", **keys)
         client.headers["X-API-Key"] = KEY
         return Mine(client)
 
@@ -222,12 +222,12 @@ def test_while_the_record_hangs_predictions_are_answered_and_do_not_clear(worker
 
 
 def test_a_damaged_record_clears_nothing_and_a_missing_one_is_no_obstacle(
-    connect_to, lean_store, firedamp
+    connect, lean_store, firedamp
 ):
     Path("ask.csv").write_bytes(as_csv([{"煤层": "13-1", "埋深": 500}]))
     Path("damaged").write_bytes(b"not a database" * 100)
     for record, expected in (("missing", None), ("damaged", {"measurements_unavailable"})):
-        assert obstacles(Mine(connect_to(lean_store, record=record))) == expected
+        assert obstacles(Mine(connect(models=lean_store, record=record))) == expected
         run = firedamp(
             "predict", "gas-content", "ask.csv", "--models", lean_store, "--record", record
         )
