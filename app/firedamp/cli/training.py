@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 
 from firedamp.cli import options as o
 from firedamp.cli.console import check_output, console
-from firedamp.cli.record import opened, record_view
+from firedamp.cli.record import configuration, opened, record_view
 from firedamp.cli.text_table import text_table
 from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
 from firedamp.record.training_ledgers import TrainingLedgers
@@ -77,9 +77,10 @@ def train_or_compare(
     if folds == 1 or (folds == 0 and comparing):
         raise FiredampError("one_fold")
     source = TrainingLedgers(list(map(load, tables)), reading_options(options))
+    source = source.with_answers(configuration(record)) if tables else source
     if from_record:
         with opened(record, to_read=True) as found:
-            source = source.with_points_of(found)
+            source = source.with_points_of(found.evidence())
     ledgers = source.read()
 
     from firedamp.tables.read.training_data import Choices, TrainingData

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -10,7 +10,6 @@ from firedamp.questions.run import Run
 from firedamp.record.kinds import Kind
 from firedamp.record.places import PlaceList, Placement
 from firedamp.record.rows import PENDING, RowCells, doubts_as_text
-from firedamp.record.snapshot import Stored
 from firedamp.record.sources import stored_ledger
 from firedamp.results.replies import replies
 from firedamp.tables.read.ledger import RECORD_ENTRY, ReadingOptions
@@ -21,11 +20,14 @@ from firedamp_models.assessments.answer import Answer
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Language
 
+if TYPE_CHECKING:
+    from firedamp.record.snapshot import Stored
+
 _LABELS = dict.fromkeys(("id", "borehole", "hole", "location"), "{}")
 _LABELS |= dict.fromkeys(("depth_m", "chainage_m"), "{} m")
 
 
-def ledger_rows(stored: Sequence[Stored], placements: Mapping[int, Placement]) -> list[RowCells]:
+def ledger_rows(stored: Sequence["Stored"], placements: Mapping[int, Placement]) -> list[RowCells]:
     return [
         {RECORD_ENTRY: each.id}
         | placements[each.names_id].of(each.reading)

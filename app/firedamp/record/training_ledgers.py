@@ -2,18 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from firedamp.questions.run import File
+from firedamp.record.configuration import Configuration
+from firedamp.record.evidence import Evidence
 from firedamp.record.kinds import POINTS
 from firedamp.record.rows import PENDING, RowCells
 from firedamp.record.sources import stored_ledger
 from firedamp.tables.read.file_options import for_all
 from firedamp.tables.read.ledger import Ledger, ReadingOptions, read_ledgers
 from firedamp_models.messages import FiredampError, Message
-
-if TYPE_CHECKING:
-    from firedamp.record.record import Record
 
 
 @dataclass(frozen=True)
@@ -23,9 +22,13 @@ class TrainingLedgers:
     points: Sequence[RowCells] = ()
     notes: Sequence[Message] = ()
 
-    def with_points_of(self, record: "Record") -> Self:
+    def with_answers(self, known: Configuration) -> Self:
+        """A model must name its factors as the files that it is asked about will be read."""
+        return replace(self, options=replace(self.options, remembered=known.remembered[POINTS]))
+
+    def with_points_of(self, evidence: Evidence) -> Self:
         """A pending point may yet be corrected, so it is not learned from."""
-        rows = record.evidence().points
+        rows = evidence.points
         points = [row for row in rows if PENDING not in row]
         pending = len(rows) - len(points)
         if not points:

@@ -51,7 +51,7 @@ class TrainingJobs:
         with writing_the_store():
             make_folder(self._root)
             with _lock(self._root / "lock").acquire(TURN_SECONDS):
-                self.require_idle()
+                self._require_idle()
                 ids = self._ids()
                 for old in ids[JOBS_KEPT - 1 :]:
                     shutil.rmtree(self._folder(old).path, ignore_errors=True)
@@ -62,7 +62,7 @@ class TrainingJobs:
         Thread(target=self._supervise, args=(folder, job, request, lock), daemon=True).start()
         return job
 
-    def require_idle(self) -> None:
+    def _require_idle(self) -> None:
         for job in filter(None, map(self._current, self._ids()[:1])):
             if job.status == "running":
                 raise FiredampError("training_running", job=job.id)

@@ -52,7 +52,7 @@ class Training:
         from firedamp_training import config as c
 
         task, name, root, options, *_ = self._request
-        store, source = Store(root), self._source()
+        store, (source, recorded) = Store(root), self._inputs()
         history, ledgers = store.history(task, name), source.read()
         input_limits.check_rows(sum(ledger.rows for ledger in ledgers))
         chosen = (options[key] for key in ("target", "factors", "group", "where", "sampling"))
@@ -65,7 +65,7 @@ class Training:
         budget = c.SearchBudget(options["population"], options["iterations"])
         config = c.TrainingConfig(c.Method(options["method"]), budget, options["seed"])
         validation = c.CrossValidationConfig(options["folds"], options["repeats"])
-        trained = train_version(data, config, validation, history, self._recorded(), self._fitted)
+        trained = train_version(data, config, validation, history, recorded, self._fitted)
 
         self._begin("comparing")
         active = history.active_model()
@@ -86,21 +86,21 @@ class Training:
 
         self._job = replace(self._job.saying(result), version=trained.model.card.version)
 
-    def _source(self) -> TrainingLedgers:
+    def _inputs(self) -> tuple[TrainingLedgers, RecordView]:
+        """The report's profiles obey the record, as the served model's will. Uploads are trained
+        on even while it cannot be read."""
         request = self._request
         source = TrainingLedgers(request.files, reading_options(request.options))
-        if not request.options["from_record"]:
-            return source
-        with closing(Record(Location(request.record))) as record:
-            return source.with_points_of(record)
-
-    def _recorded(self) -> RecordView:
-        """The report's profiles obey the record, as the served model's will."""
         try:
-            with closing(Record(Location(self._request.record))) as record:
-                return RecordView(record.evidence())
+            with closing(Record(Location(request.record))) as record:
+                source, evidence = source.with_answers(record.latest()[1]), record.evidence()
         except FiredampError:
-            return NO_RECORD.outdated
+            if request.options["from_record"]:
+                raise
+            return source, NO_RECORD.outdated
+        if request.options["from_record"]:
+            source = source.with_points_of(evidence)
+        return source, RecordView(evidence)
 
     def _begin(self, step: Step) -> None:
         self._job = self._folder.write(replace(self._job, step=step, progress=BEGINS_AT[step]))
@@ -119,6 +119,7 @@ def _end_with_the_server() -> None:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C at the server reaches this process too
     ensure_logging()
+    log.setLevel(logging.WARNING)  # the models that it loads are not going into service
     folder = JobFolder(Path(sys.argv[1]))
     request = pickle.load(sys.stdin.buffer)  # from the server that started this process
     Thread(target=_end_with_the_server, daemon=True).start()

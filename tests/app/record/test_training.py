@@ -135,6 +135,18 @@ def test_the_record_trains_the_same_model_over_http_and_on_the_command_line(
     assert [f["levels"] for f in both["factors"] if f["name"] in ("煤层", "seam")] == [["13-1"]]
 
 
+def test_training_reads_a_header_as_the_record_remembers_it(firedamp):
+    gas_frame(30).assign(seam="8").rename(columns={"depth_m": "X1"}).to_csv("a.csv", index=False)
+
+    def factors():
+        card = json.loads(firedamp("train", "gas-content", "a.csv", "--folds=0", "--json").out)
+        return {each["name"] for each in card["factors"]}
+
+    assert "depth_m" not in factors()
+    assert firedamp("record", "import", "points", "a.csv", "--rename", "X1=depth_m").code == 0
+    assert "depth_m" in factors()
+
+
 def test_a_ledger_with_no_known_target_fails_its_job_and_names_the_likely_column(engineer):
     client = engineer()
     ledger = gas_frame().rename(columns={"gas_content_m3_t": "CH4含量W"})

@@ -10,7 +10,7 @@ import pandas as pd
 from firedamp.tables.read.conditions import pick_rows
 from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
-from firedamp.tables.read.ledger import Ledger, no_such_column
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, no_such_column
 from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
 from firedamp.tables.read.training_measurements import read_measurements
 from firedamp.tables.read.training_sampling import LedgerSampling
@@ -254,7 +254,7 @@ class TrainingData:
             column.header or column.name
             for reader in self._readers
             for column in reader.ledger.columns
-            if column.name not in (*used, *reader.values)
+            if column.name not in (*used, *reader.values) and column.header != RECORD_ENTRY
         ]
         if left_out:
             self.notes.append(Message("left_out", columns=list(dict.fromkeys(left_out))))
