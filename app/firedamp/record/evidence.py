@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from firedamp.record.asking import ledger_rows
-from firedamp.record.kinds import EVENTS, POINTS
+from firedamp.record.kinds import EVENTS, PLACES, POINTS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import PENDING, RowCells, Why
@@ -42,14 +42,15 @@ class Evidence:
     @classmethod
     def of(cls, snapshot: "Snapshot", places: PlaceList) -> Self:
         spellings = snapshot.spellings(live=True)
-        points, events = (
-            ledger_rows(
-                list(map(_with_core_accepted, snapshot.of_kind(kind))),
-                places.placements(kind, spellings[kind]),
-            )
-            for kind in (POINTS, EVENTS)
-        )
-        return cls(points, events, places)
+
+        def rows(kind: Kind) -> list[RowCells]:
+            entries = list(map(_with_core_accepted, snapshot.of_kind(kind)))
+            placed = ledger_rows(entries, places.placements(kind, spellings[kind]))
+            return list(map(_without_unread_names, placed, entries))
+
+        # A list of places that is pending may be an outburst log, sent as the wrong kind.
+        doubtful = [row for row in rows(PLACES) if PENDING in row]
+        return cls(rows(POINTS), rows(EVENTS) + doubtful, places)
 
     def measurements_for(self, model: Model) -> Measurements | None:
         if model.card.task.is_classification or not (self.points or self._events):
@@ -115,6 +116,14 @@ def _with_core_accepted(entry: "Stored") -> "Stored":
         return entry
     reading = entry.reading | {str(Role.SAMPLING): str(Sampling.CORE)}
     return entry._replace(reading=reading, doubts=[])
+
+
+def _without_unread_names(row: RowCells, entry: "Stored") -> RowCells:
+    """A mine or a seam that was not understood may be any."""
+    if not entry.doubts:
+        return row
+    unread = {role_of(doubt.header) for doubt in entry.doubts} & {Role.MINE, Role.SEAM}
+    return {name: cell for name, cell in row.items() if name not in unread}
 
 
 def _as_event(row: RowCells) -> RowCells:

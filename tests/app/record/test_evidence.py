@@ -145,6 +145,21 @@ def test_an_alias_carries_danger_to_the_name_that_the_model_knows(worker):
     assert NEARBY in obstacles(mine) and obstacles(mine, seam="11-2") is None
 
 
+@pytest.mark.parametrize(
+    ("kind", "row"),
+    [
+        ("points", {"煤层": "13-1 又喷了", "埋深": 480, "瓦斯含量": 3.6}),
+        ("places", {"煤层": "13-1", "备注": "喷孔"}),
+    ],
+)
+def test_a_pending_entry_holds_all_the_ground_that_it_may_be_of(worker, kind, row):
+    mine = worker()
+    mine.send("points", measured(4, 1))
+    assert obstacles(mine) is None
+    mine.upload(kind, [row], 202)
+    assert NEARBY in obstacles(mine)
+
+
 def test_a_seam_that_only_the_record_names_may_be_any(worker):
     mine = worker()
     mine.send("points", [{"seam": "B13", "depth_m": 480, "gas_content_m3_t": 12}])
