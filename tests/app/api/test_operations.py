@@ -147,7 +147,7 @@ def test_every_openapi_example_works(connect, full_store, demo):
     client.headers["X-API-Key"], tried = key, 0
     for path, body in example_posts(client.get("/openapi.json").json()):
         if "{entry}" in path:  # it needs one to act on
-            row = {"face": "1121", "k1": f"see {tried}"}
+            row = {"face": str(2000 + tried), "k1": 0.2 if "correct" in path else f"see {tried}"}
             (entry,) = client.post("/record/face", json={"rows": [row]}).json()["ids"]
             path = path.format(entry=entry)
         response = client.post(path, **body)
