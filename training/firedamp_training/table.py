@@ -1,7 +1,7 @@
 """A clean table: what training and validation take."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,7 @@ class Table:
     sampling: Sequence[Sampling | None] | None = None  # how each row was measured, where known
     ledgers: Sequence[str] | None = None  # the name of each row's ledger
     measurements: Measurements | None = None  # all that the ledgers hold, learned from or not
+    measurement_labels: Mapping[str, str] = field(default_factory=dict)  # by row, where they differ
     # Set by `reference_table`, which leaves in `frame` only the rows that a model answers for.
     auxiliary: Auxiliary | None = None
     sampling_card: SamplingCard | None = None

@@ -179,6 +179,14 @@ def test_validation_does_not_know_the_rows_that_it_holds_out(firedamp):
     assert (clearing["rows_over"], clearing["false_clear_rate"]) == (1, 1)
 
 
+def test_nor_does_it_know_them_by_their_holes_names(firedamp):
+    header, *rows = [*PRESSURES, "潘一矿,13-1,500,0.75"]
+    named = [f"{header},孔号", *(f"{row},K{at}" for at, row in enumerate(rows))]
+    Path("holes.csv").write_text("\n".join(named), "utf-8")
+    clearing = json.loads(firedamp("train", "gas-pressure", "holes.csv", "--json").out)["clearing"]
+    assert (clearing["rows_over"], clearing["false_clear_rate"]) == (1, 1)
+
+
 @pytest.mark.parametrize("file", ["1/gas-content", "2/gas-content", "2/gas-pressure"])
 def test_a_released_model_takes_its_list_from_its_rows(file):
     model = artifact.load(ROOT / f"tests/models/released/{file}.joblib")

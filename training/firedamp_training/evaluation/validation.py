@@ -87,7 +87,8 @@ def firedamp(config: TrainingConfig, table: Table, new: pd.DataFrame) -> Predict
     estimates = predictor.estimate(rows)
     target, listed = table.task.target, table.measurements
     # The held-out rows are not yet measured, so they keep no ground from clearing.
-    known = listed.without(set(new.index)) if listed else measurements_in(predictor, target)
+    held_out = {table.measurement_labels.get(row, row) for row in new.index}
+    known = listed.without(held_out) if listed else measurements_in(predictor, target)
     rules = ClearingRules(predictor, [known], target, table.limits)
     cleared = rules.clears(rows, estimates.as_shown())[0]
     return Predictions.of(

@@ -12,7 +12,7 @@ from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, no_such_column
 from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
-from firedamp.tables.read.training_measurements import read_measurements
+from firedamp.tables.read.training_measurements import measurement_labels, read_measurements
 from firedamp.tables.read.training_sampling import LedgerSampling
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.artifact.card import Provenance
@@ -67,6 +67,7 @@ class TrainingData:
         self.notes += self.depth_warnings
         groups = self._groups(self.group) if self.group else None
         sources = [ledger.source.name for ledger in ledgers for _ in range(ledger.rows)]
+        labels = [label for ledger in ledgers for label in measurement_labels(ledger)]
         self.table = Table(
             task,
             frame,
@@ -76,6 +77,7 @@ class TrainingData:
             sampling=list(compress(self._sampling.rows, self._usable)),
             ledgers=list(map(quoted, compress(sources, self._usable))),
             measurements=None if task.is_classification else self._measurements(),
+            measurement_labels=dict(zip(frame.index, compress(labels, self._usable), strict=True)),
         )
 
     @property

@@ -26,10 +26,7 @@ def read_measurements(
 ) -> Measurements:
     """`name` is the target's column, which a mine may call anything. The `unknown` rows may
     hide any value."""
-    site = ledger.with_role(Role.SITE)
-    hole = site if site and has_role(site.name, Role.HOLE) else None  # its name goes on a map
-    labels = ledger.row_names(hole, with_file=ledger.options.shared)
-    readings = Readings(ledger.rows, labels=labels)
+    readings, hole = Readings(ledger.rows, labels=measurement_labels(ledger)), _hole_column(ledger)
     censored = np.zeros(ledger.rows, dtype=bool) if unknown is None else unknown.copy()
     for of in QUANTITIES:
         columns = [c for c in ledger.in_use if c.field is of or (of is target and c.name == name)]
@@ -52,6 +49,16 @@ def read_measurements(
         _locate_by_borehole(readings, hole)
     found = Measurements.of(readings, quoted(ledger.source.name), censored)
     return found.without(set(compress(readings.labels, ~picked)))
+
+
+def measurement_labels(ledger: Ledger) -> list[str]:
+    """By the hole's name, which goes on a map."""
+    return ledger.row_names(_hole_column(ledger), with_file=ledger.options.shared)
+
+
+def _hole_column(ledger: Ledger) -> Column | None:
+    site = ledger.with_role(Role.SITE)
+    return site if site and has_role(site.name, Role.HOLE) else None
 
 
 def _locate_by_borehole(readings: Readings, site: Column) -> None:
