@@ -37,7 +37,7 @@ def stored_spec(kind: Kind, served: Served) -> ColumnSpec:
     if kind is PLACES:
         return replace(spec, limits=None)
     if kind is POINTS:
-        fields = dict.fromkeys((*spec.fields, *f.GAS_FACTORS))
+        fields = dict.fromkeys((*spec.fields, *f.GAS_FACTORS, f.OUTBURST))
         kept = [field for field in fields if field not in f.RESIDUALS]
         return replace(spec, fields=kept, names=(*spec.names, Role.ROOF, Role.SAMPLING))
     return replace(spec, names=tuple(dict.fromkeys((*kind.names, *spec.names))))

@@ -11,6 +11,7 @@ from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, 
 from firedamp.tables.read.layout import Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
+from firedamp.tables.read.remembered import holds_numbers
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import Role
@@ -29,6 +30,7 @@ _OF_POINTS = {f.CONTENT, f.PRESSURE, f.FIRMNESS, f.VELOCITY}
 
 
 def likely_kinds(ledger: Ledger) -> list[Kind]:
+    """There are none if its numbers stand under headers that are not known."""
     if any(_OF_A_LOG.search(folded(text)) for text in _headings(ledger)):
         return [EVENTS]
     # A column that this kind has no use for was left unread, and has only its header.
@@ -38,10 +40,12 @@ def likely_kinds(ledger: Ledger) -> list[Kind]:
     found = [kind for kind, marks in _MARKS.items() if fields & marks]
     if fields & _OF_POINTS and not {UNITS, CHECKS} & set(found):
         found.append(POINTS)
-    if not found and Role.STAGE in roles:
-        return [FACES]
+    if found or Role.STAGE in roles:
+        return found or [FACES]
+    if any(not (c.field or c.role or c.name == f.ID) and holds_numbers(c) for c in ledger.in_use):
+        return []
     has_only_names = fields <= {f.FACE_LENGTH, f.INCLINED} and Role.DATE not in roles
-    return found or [PLACES if has_only_names else EVENTS]
+    return [PLACES if has_only_names else EVENTS]
 
 
 def _headings(ledger: Ledger) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
+from firedamp.record.answers import OTHERS
 from firedamp.record.kinds import KINDS, PLACES
 from firedamp_models.domain.places import PlaceIndex, Places
 from firedamp_models.domain.readings import Readings
@@ -17,12 +18,14 @@ MOST_CANDIDATES = 20
 
 
 class Name(TypedDict):
-    """`kinds` are the ledgers that use it. `may_be` has its respellings first."""
+    """`kinds` are the ledgers that use it. `may_be` has its respellings first. `distinct` is the
+    cell of a row of places that tells it apart from them all, and from no later respelling."""
 
     of: str
     name: str
     kinds: list[str]
     may_be: list[str]
+    distinct: str
 
 
 def names_in(board: "Board") -> Iterator[Name]:
@@ -39,10 +42,12 @@ def names_in(board: "Board") -> Iterator[Name]:
         index = PlaceIndex(places, [(key,) for key in names.shown])
         for key in sorted(names.shown):
             others = {other for (other,) in index.possibly((key,)) if other and other != key}
-            ranked = sorted((not is_respelling(key, other, names.role), other) for other in others)
+            alike = sorted(other for other in others if is_respelling(key, other, names.role))
+            ranked = [*alike, *sorted(others.difference(alike))]
             yield Name(
                 of=column,
                 name=names.shown[key],
                 kinds=[kind for at, kind in enumerate(rows) if key in names.of_rows[at]],
-                may_be=[names.shown[other] for _, other in ranked[:MOST_CANDIDATES]],
+                may_be=[names.shown[other] for other in ranked[:MOST_CANDIDATES]],
+                distinct="; ".join(names.shown[other] for other in alike) or OTHERS,
             )

@@ -105,7 +105,7 @@ class Record:
     ) -> dict[str, Any]:
         """Within a dry run, which keeps other writers from coming between the two boards."""
         before, board = self.view(in_force, language), Board.of(tried, in_force)
-        seen = preview(tried, before, board.view(language), language)
+        seen = preview(tried, before, board, language)
         return {**board.state_of(outcome, language), "preview": seen}
 
     def note_limits(self, in_force: InForce) -> None:

@@ -88,7 +88,7 @@ class Import(NamedTuple):
         return [
             {"source": ledger.source.name, "looks_like": [kind.name for kind in likely]}
             for ledger in ledgers
-            if ledger.rows and self.kind not in (likely := likely_kinds(ledger))
+            if ledger.rows and (likely := likely_kinds(ledger)) and self.kind not in likely
         ]
 
 

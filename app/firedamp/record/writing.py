@@ -165,7 +165,10 @@ class Writer:
         row = rows_of(kind, self._parse(kind, [typed], ReadingOptions()))[0]
         if not _says_anything(row) or (row.reading == entry.reading and not row.doubts):
             raise FiredampError("corrects_nothing", entry=entry.id)
-        rows = self._succeed(kind, {entry: _in_place_of(entry, row, cells)}, reason)
+        # The cell that was wrong stays with the void entry.
+        kept = _corrected(entry.cells, {header: row.cells.get(header, "") for header in cells})
+        row = replace(row, cells=kept, source=entry.source, line=entry.line)
+        rows = self._succeed(kind, {entry: row}, reason)
         outcome = Outcome(kind, list(rows), len(rows), spellings={spelling_of(kind, entry.reading)})
         outcome.take(rows)
         return outcome

@@ -86,6 +86,7 @@ def test_a_correction_takes_the_rows_place_and_the_old_ledger_adds_nothing(mine)
     assert mine.verdicts() == {"1121": CLEAR}
     latest, *_, old = mine.entries("face", newest=True, limit=4)
     assert (latest["id"], latest["k1"], latest["line"]) == (new, 0.21, old["line"])
+    assert (latest["cells"]["k1"], old["cells"]["k1"]) == ("0.21", "2.1")
     assert (old["void"]["reason"], old["void"]["replaced_by"]) == ("The point slipped", new)
     assert mine.upload("face", ledger)["added"] == 0
     mine.amend(new, "correct", cells={"k1": "0.8"}, reason="Read again")
@@ -145,6 +146,11 @@ def test_a_file_is_a_misfit_as_every_kind_but_its_own(mine, own, content):
         assert misfits == [{"source": "ledger.csv", "looks_like": [own]}] * (kind != own)
 
 
+def test_numbers_under_unknown_headers_are_not_taken_for_a_log(mine):
+    reply = mine.upload("points", "煤层,埋深,X1\n8,500,4.2".encode(), 200, dry_run=True)
+    assert (reply["misfits"], reply["pending_count"]) == ([], 1)
+
+
 def test_a_file_is_inspected_as_the_record_would_read_it(mine):
     def meanings(kind, content):
         reply = mine.client.post(f"/record/{kind}/inspect", files={"file": content.encode()})
@@ -167,9 +173,25 @@ def test_names_are_in_doubt_until_they_are_said_to_be_one_or_two(mine):
     assert doubts() == {"东一": [], "西二": []}
     mine.send("face", [*cleared(section="一号区"), *cleared("1122", section="三号区")])
     assert doubts()["一号区"] == ["东一", "西二"]
-    mine.send("places", [{"section": "东一", "aliases": "一号区"}])
+    same = [{"section": "东一", "aliases": "一号区"}]
+    assert moves(tried(mine, "/record/places", rows=same)) == [("东一", "1121", HELD, CLEAR)]
+    mine.send("places", same)
     assert doubts() == {"东一": [], "三号区": ["西二"], "西二": ["三号区"]}
     assert mine.verdicts() == {"1121": CLEAR, "1122": HELD}
     mine.send("places", [{"section": "三号区", "distinct": "yes"}])
     assert not any(doubts().values())
     assert mine.verdicts() == {"1121": CLEAR, "1122": CLEAR}
+
+
+def test_a_name_is_told_apart_from_the_spellings_known_and_from_no_later_one(mine):
+    def own():
+        return next(
+            n for n in mine.client.get("/record/names").json()["names"] if n["name"] == "东一"
+        )
+
+    mine.send("points", [*points("东一", 0.3), *points("东一上", 0.9)])
+    assert own()["may_be"] == ["东一上"]
+    mine.send("places", [{"section": "东一", "distinct": own()["distinct"]}])
+    assert own()["may_be"] == []
+    mine.send("points", points("东一下", 0.9))
+    assert own()["may_be"] == ["东一下"]

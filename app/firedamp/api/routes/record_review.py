@@ -52,7 +52,10 @@ async def _inspect(kind: Kind, call: Call) -> Response:
     def work(record: "Record") -> Response:
         options = for_the_record(kind, reading_options(given), service.check(record)[1])
         options = replace(options, shared=len(files[ROWS]) > 1)
-        found = [inspect_file(*file, options, spec, language) for file in files[ROWS]]
+        found = [
+            inspect_file(*file, options.of_file(at), spec, language)
+            for at, file in enumerate(files[ROWS])
+        ]
         return json_response(Inspections(found))
 
     return await service.run("read", work)
