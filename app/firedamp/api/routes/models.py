@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
-from firedamp.api.route import LANG, MODEL, Call, Route
+from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.routes.health import faults
 from firedamp.documents.changes import with_changes
 from firedamp.questions.options import Option
@@ -42,12 +42,14 @@ class Catalogue(TypedDict):
 def routes() -> Iterator[Route]:
     yield Route("GET", "/models", _list, "The models in service.", "models", reply=Models)
     which = MODEL, Option("version", str | None, "A stored version. Default: the active one.")
+    as_page = one_of("format", ["html"], "As other documents are asked for.", "html")
     for task in Task:
         card, report, path = partial(_card, task), partial(_report, task), f"/models/{task}"
         yield Route("GET", path, card, "Its card and limits.", "models", which, ServedCard)
         yield Route(
-            "GET", f"{path}/report", report, "Its report.", "models", (*which, LANG), None, ["html"]
-        )
+            "GET", f"{path}/report", report, "Its report.", "models", (*which, LANG, as_page), None,
+            ["html"],
+        )  # fmt: skip
     yield Route("GET", "/fields", _catalogue, "The known fields.", "models", reply=Catalogue)
 
 
