@@ -79,8 +79,10 @@ function showView({ name, query }) {
   if (role && !mayActAs(role)) return showInstead(keyForm(connect, { role }));
   const offer = showNotices();
   if (offers?.().length > 0 && !offer) return fill($("#view"), note(say("choose_again")));
-  if (offers && !offer)
-    return fill($("#view"), hint(say(setup.names.length ? "needs_model" : "nothing_offered")));
+  if (offers && !offer) {
+    const toTraining = [say("needs_model"), " ", make("a", { href: "#train" }, say("go_train"))];
+    return fill($("#view"), hint(setup.names.length ? toTraining : say("nothing_offered")));
+  }
   // A printout that is saved takes its name from the title.
   if (offer) document.title = [say(`view_${name}`), titleOf(offer), "Firedamp"].join(" · ");
   return fill($("#view"), elementOf(name, offer, query));
