@@ -11,7 +11,8 @@ import pandas as pd
 
 from benchmarks.tables import SEEDS, mean_of, show
 from firedamp import read_table
-from firedamp.tables.read.ledger import ReadingOptions, load, read_ledgers
+from firedamp.tables.read.ledger import load, read_ledgers
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.training_data import Choices, TrainingData
 from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.fields import Task

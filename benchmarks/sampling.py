@@ -14,7 +14,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.tables import SEEDS, show
-from firedamp.tables.read.ledger import ReadingOptions, read_ledgers
+from firedamp.tables.read.ledger import read_ledgers
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.training_data import Choices, TrainingData
 from firedamp_models.domain.fields import CONTENT, Task
 from firedamp_models.domain.limits import STATUTE

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from firedamp.tables.read.ledger import ReadingOptions
 from firedamp.tables.read.notes import is_note
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID

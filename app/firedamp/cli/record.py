@@ -26,7 +26,8 @@ from firedamp.runtime import tune_process
 from firedamp.store.recorded import NO_RECORD, RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
-from firedamp.tables.read.ledger import load, pair
+from firedamp.tables.read.ledger import load
+from firedamp.tables.read.options import pair
 from firedamp.tables.write import language_for
 from firedamp_models.domain.levels import level_name
 from firedamp_models.messages import FiredampError, Message, Sentences, in_plain_words

@@ -12,7 +12,8 @@ from firedamp.cli.text_table import text_table
 from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
 from firedamp.record.training_ledgers import TrainingLedgers
 from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
-from firedamp.tables.read.ledger import listed, load
+from firedamp.tables.read.ledger import load
+from firedamp.tables.read.options import listed
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.messages import FiredampError, Message
 

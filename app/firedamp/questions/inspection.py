@@ -14,7 +14,8 @@ from firedamp.tables.read.column_choices import (
     text_choices,
 )
 from firedamp.tables.read.inspection import overview
-from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.sheet_choice import sheet_names

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from firedamp.maps.options import FEWEST_NODES, MOST_NODES, NODES
-from firedamp.tables.read.ledger import ReadingOptions, listed
+from firedamp.tables.read.options import ReadingOptions, listed
 
 Texts = list[str]
 

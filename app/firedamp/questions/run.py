@@ -10,7 +10,8 @@ from firedamp import input_limits
 from firedamp.questions.options import reading_options
 from firedamp.questions.question import ModelUse, Question
 from firedamp.store.registry import ModelRegistry, Served
-from firedamp.tables.read.ledger import Ledger, ReadingOptions, read_ledgers
+from firedamp.tables.read.ledger import Ledger, read_ledgers
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger, how_to_settle
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.remembered import Remembered

@@ -14,7 +14,7 @@ from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import PENDING, RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
-from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.training_measurements import read_measurements
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked

@@ -18,7 +18,7 @@ from firedamp.record.sources import Import
 from firedamp.record.writing import Writer
 from firedamp.store.registry import ModelRegistry, Served
 from firedamp.store.versions import DEFAULT_NAME, Store
-from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.options import ReadingOptions
 from firedamp_models.messages import Language
 
 NO_MODELS = Path(__file__).parent

@@ -6,7 +6,7 @@ from types import NoneType
 from typing import Any, Self
 
 from firedamp.record.rows import RowCells
-from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.options import ReadingOptions
 from firedamp_models.messages import Fault, FiredampError, Message
 
 OPTIONS = ("ignore", "rename", "unit", "same", "distinct")

@@ -18,7 +18,8 @@ from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Layout
-from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions, Source, read_ledgers
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, Source, read_ledgers
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ParsedLedger, how_to_settle
 from firedamp.tables.read.parsing import parse
 from firedamp.tables.read.sheets import check_size

@@ -11,7 +11,8 @@ from firedamp.record.kinds import POINTS
 from firedamp.record.rows import PENDING, RowCells
 from firedamp.record.sources import stored_ledger
 from firedamp.tables.read.file_options import for_all
-from firedamp.tables.read.ledger import Ledger, ReadingOptions, read_ledgers
+from firedamp.tables.read.ledger import Ledger, read_ledgers
+from firedamp.tables.read.options import ReadingOptions
 from firedamp_models.messages import FiredampError, Message
 
 

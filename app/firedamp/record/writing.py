@@ -19,7 +19,8 @@ from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
-from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, ReadingOptions
+from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.headers import recognise

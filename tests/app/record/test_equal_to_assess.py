@@ -30,7 +30,7 @@ from firedamp.record.shown import Filter
 from firedamp.record.sources import Import
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import Store
-from firedamp.tables.read.ledger import ReadingOptions
+from firedamp.tables.read.options import ReadingOptions
 from firedamp_models.messages import FiredampError
 from tests.app.record import support as rows
 from tests.app.record.support import CLEAR, as_csv, day, prediction

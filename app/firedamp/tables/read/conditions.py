@@ -6,7 +6,8 @@ import numpy as np
 
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.inspection import first_few
-from firedamp.tables.read.ledger import Ledger, no_such_column, pair
+from firedamp.tables.read.ledger import Ledger, no_such_column
+from firedamp.tables.read.options import pair
 from firedamp_models.arrays import Mask
 from firedamp_models.domain.levels import level_key, level_name, spellings
 from firedamp_models.messages import FiredampError

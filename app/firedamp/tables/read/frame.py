@@ -10,7 +10,8 @@ import pandas as pd
 
 from firedamp.tables.read.inspection import ColumnReader, first_few
 from firedamp.tables.read.layout import EXTRA_CELLS
-from firedamp.tables.read.ledger import Ledger, ReadingOptions
+from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.options import ReadingOptions
 from firedamp_models.arrays import Array
 from firedamp_models.domain.fields import field_named
 

@@ -2,36 +2,41 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from firedamp import input_limits
-from firedamp.results.columns import SEPARATOR
 from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
 from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.file_options import (
-    applying,
     check_files_exist,
     for_all,
     for_one,
     sheets_in,
 )
 from firedamp.tables.read.layout import EXTRA_CELLS, Layout, NonDataRow
+from firedamp.tables.read.naming import (
+    are_headers,
+    keep_twin_analyses_apart,
+    name_by_role,
+    name_of,
+    new_name,
+    own_names,
+)
 from firedamp.tables.read.notes import row_text
+from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.remembered import Remembered
 from firedamp.tables.read.sheet_choice import choose_tables, has_sheet
 from firedamp.tables.read.sheets import column_letter
 from firedamp.tables.read.workbooks import is_workbook
-from firedamp_models.domain.fields import ADSORPTION, FIELDS, ID, OUTBURST, Field, Side, field_named
+from firedamp_models.domain.fields import FIELDS, ID, OUTBURST, Field, Side, field_named
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.headers import FACE_SYMBOLS, in_unit, recognise
 from firedamp_models.domain.roles import Role, has_role, role_of
@@ -39,78 +44,6 @@ from firedamp_models.domain.units import folded
 from firedamp_models.messages import FiredampError, Message
 
 RECORD_ENTRY = "record_entry"  # the column that marks an export of the record
-
-
-@dataclass(frozen=True)
-class ReadingOptions:
-    """What a user says to settle an ambiguous file. Columns go by header or by field name."""
-
-    sheet: str | None = None
-    rename: Mapping[str, str] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)
-    ignore: Sequence[str] = ()
-    positive: Sequence[str] = ()
-    encoding: str | None = None
-    same: Sequence[tuple[str, str]] = ()
-    distinct: Sequence[str] = ()
-    at_face: bool = False  # so that a bare S or q is a face index
-    shared: bool = False  # by several files, so that a column may be missing from this one
-    reread: bool = False  # the options were found to fit when the file was first read
-    remembered: Remembered = field(default_factory=Remembered)
-
-    @property
-    def settled(self) -> frozenset[str]:
-        """The names and remarks that the user has spoken of, which thus count as understood."""
-        return frozenset(map(remark_key, (*self.ignore, *self.distinct, *chain(*self.same))))
-
-    @property
-    def column_keys(self) -> list[str]:
-        return [*self.rename, *self.units, *self.ignore]
-
-    def of_file(self, at: int) -> Self:
-        """As they apply to one of the files that are read together."""
-        sheets = sheets_in(self.sheet)
-        return replace(
-            self,
-            sheet=next(iter(for_one(sheets, at) or for_all(sheets)), None),
-            rename=applying(self.rename, at),
-            units=applying(self.units, at),
-            ignore=[*for_all(self.ignore), *for_one(self.ignore, at)],
-        )
-
-    def same_as(self, role: Role | None) -> list[tuple[str, str]]:
-        return [*self.remembered.same.get(role, ()), *self.same] if role else []
-
-    @classmethod
-    def parse(
-        cls,
-        sheet: str | None = None,
-        rename: Sequence[str] = (),
-        unit: Sequence[str] = (),
-        same: Sequence[str] = (),
-        **others: Any,
-    ) -> Self:
-        """From options as they are typed: HEADER=FIELD, HEADER=UNIT and A=B."""
-        return cls(sheet, _pairs(rename), _pairs(unit), same=list(map(pair, same)), **others)
-
-
-def _pairs(options: Sequence[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for header, value in map(pair, options):
-        if found.setdefault(header, value) != value:
-            raise FiredampError("option_twice", option=header)
-    return found
-
-
-def listed(text: str | None) -> list[str]:
-    return [item.strip() for item in (text or "").replace("，", ",").split(",") if item.strip()]
-
-
-def pair(option: str) -> tuple[str, str]:
-    header, _, value = option.replace("＝", "=").rpartition("=")
-    if not header.strip() or not value.strip():
-        raise FiredampError("bad_pair", option=option)
-    return header.strip(), value.strip()
 
 
 @dataclass(frozen=True)
@@ -139,20 +72,22 @@ class Ledger:
         """`expected` names columns beyond the catalogue, such as a model's own factors."""
         self.layout, self.source, self.options, self.expected = layout, source, options, expected
         self.unmatched: set[str] = set()  # what shared options name, and this file lacks
-        self.rows, own = len(layout.lines), _own_names(expected)
+        self.rows, own = len(layout.lines), own_names(expected)
         headers, letters = map(unescaped, layout.headers), map(column_letter, layout.indices)
         self.columns = [
-            Column(header, letter, _name(header, own, options.at_face) or f"column_{letter}", cells)
+            Column(
+                header, letter, name_of(header, own, options.at_face) or f"column_{letter}", cells
+            )
             for header, letter, cells in zip(headers, letters, layout.columns, strict=True)
         ]
-        _keep_twin_analyses_apart(self.columns)
+        keep_twin_analyses_apart(self.columns)
         renamed = [(self._meant(header), name) for header, name in options.rename.items()]
         for column in self.columns:
             options.remembered.name(column)
         for columns, name in renamed:
             heading = recognise(name)
             for column in columns:
-                column.name = _new_name(name, own)
+                column.name = new_name(name, own)
                 column.chosen_unit = (heading and heading.unit) or None
         for header, unit in options.units.items():
             for column in self._meant(header):
@@ -170,7 +105,7 @@ class Ledger:
         chosen = [column for columns, _ in renamed for column in columns]
         ignored += [c for c in self.columns if options.remembered.ignores(c) and c not in chosen]
         ignored += [column for column in self.columns if column.header == RECORD_ENTRY]
-        _name_by_role([column for column in self.columns if column not in ignored], expected)
+        name_by_role([column for column in self.columns if column not in ignored], expected)
         name_coordinates(
             [c for c in self.columns if c not in ignored and c.name not in own.values()]
         )
@@ -193,7 +128,7 @@ class Ledger:
         """One, unless all of a workbook's sheets are asked for."""
         if len(content) > input_limits.BULK_BYTES:
             raise FiredampError("too_large", most=input_limits.BULK_BYTES)
-        known = {*_own_names(expected), *map(folded, options.rename)} - {ID}
+        known = {*own_names(expected), *map(folded, options.rename)} - {ID}
         known |= options.remembered.meanings.keys()
         known |= FACE_SYMBOLS.keys() if options.at_face else set()
         sheet = options.sheet
@@ -203,9 +138,7 @@ class Ledger:
         found, several = [], len(tables) > 1
         options = replace(options, shared=options.shared or several)
         for layout in tables:
-            if not layout.lines and not (
-                (may_be_empty or several) and _are_headers(layout.headers)
-            ):
+            if not layout.lines and not ((may_be_empty or several) and are_headers(layout.headers)):
                 raise FiredampError("no_table")
             tab, own = layout.sheet, f"{name} {layout.sheet}" if several else name
             if options.shared and tab != name:  # so that each cell can be traced to its file
@@ -291,7 +224,7 @@ class Ledger:
     def find(self, text: str) -> list[Column]:
         """The columns that an option means: by header, field name, role, or letter as column_C."""
         text = self._unqualified(text)
-        key, as_field, role = folded(text), folded(_name(text, {})), role_of(text)
+        key, as_field, role = folded(text), folded(name_of(text, {})), role_of(text)
         return (
             [column for column in self.columns if column.header == text]
             or [column for column in self.columns if folded(column.header) == key]
@@ -429,43 +362,3 @@ def _check_options_fit(ledgers: Sequence[Ledger], keys: list[str], sheets: list[
 def no_such_column(text: str, ledgers: Sequence[Ledger]) -> FiredampError:
     headers = dict.fromkeys(header for ledger in ledgers for header in ledger.layout.headers)
     return FiredampError("unknown_column", name=text, headers=list(headers))
-
-
-def _name_by_role(columns: Sequence[Column], expected: Collection[str]) -> None:
-    """A model that knows 煤层 reads a column headed "seam", if that is the only one."""
-    for name in expected:
-        alike = [column for column in columns if column.role and column.role is role_of(name)]
-        if len(alike) == 1 and alike[0].name not in expected:
-            alike[0].name = name
-
-
-def _are_headers(texts: Sequence[str]) -> bool:
-    """A file of one row may be an empty log, or an event with no header over it."""
-    return 2 * sum(bool(role_of(text) or recognise(text)) for text in texts) > len(texts)
-
-
-def _own_names(expected: Collection[str]) -> dict[str, str]:
-    return {folded(name): name for name in (ID, *expected) if name not in FIELDS}
-
-
-def _keep_twin_analyses_apart(columns: Sequence[Column]) -> None:
-    """Ash is often given on two bases, Ad and Aad. Each then goes by its header."""
-    for analysis in ADSORPTION:
-        twins = [column for column in columns if column.name == analysis.name]
-        if len({column.header for column in twins}) > 1:
-            for column in twins:
-                column.name = column.header
-
-
-def _name(header: str, own: Mapping[str, str], at_face: bool = False) -> str:
-    heading = recognise(header, at_face)
-    plain = " ".join(header.replace(SEPARATOR, ",").split())  # names are listed with SEPARATOR
-    return own.get(folded(plain)) or (heading.field.name if heading else plain)
-
-
-def _new_name(text: str, own: Mapping[str, str]) -> str:
-    """A misspelt field would turn a measurement into a column that nothing reads."""
-    name, known = _name(text, own), [*FIELDS, *own.values()]
-    if name not in known and (close := get_close_matches(name.lower(), known, 1, cutoff=0.85)):
-        raise FiredampError("unknown_rename", name=text, nearest=close[0])
-    return name
