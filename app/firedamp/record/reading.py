@@ -28,12 +28,12 @@ from firedamp_models.domain.fields import (
     Field,
     field_named,
 )
+from firedamp_models.domain.harmless import NOTE
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.messages import FiredampError, quoted
 
 CLOCKS_DIFFER = timedelta(minutes=15)
-NOTE = "note_row"
 
 
 def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:

@@ -25,11 +25,16 @@ def objections(model: Model, active: Model | None) -> list[Message]:
     if mines and (lost := [name for key, name in _mines(active).items() if key not in mines]):
         found.append(Message("held_other_mine", mines=sorted(lost)))
     # A caller who leaves out an added factor is still answered, with that doubt in the interval.
-    if not set(before) <= set(model.predictor.factors.names):
+    if not _inputs(active) <= _inputs(model):
         found.append(Message("held_other_factors", factors=before))
     elif not (_mines(model) and _mines(active)) and _is_other_ground(model, active):
         found.append(Message("held_other_ground"))
     return found
+
+
+def _inputs(model: Model) -> set[str]:
+    """A mine or a seam is taken under any of its headers."""
+    return {factor.role or factor.name for factor in model.predictor.factors.each}
 
 
 def _mines(model: Model) -> dict[str, str]:

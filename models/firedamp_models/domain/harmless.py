@@ -26,6 +26,7 @@ from firedamp_models.domain.wording import (
     says_all_is_well,
 )
 
+NOTE = "note_row"  # the header over a note that is kept as a row of its own
 Test: TypeAlias = Callable[[str], bool]
 
 
@@ -230,7 +231,7 @@ def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
 
 
 def holds_remarks(header: str) -> bool:
-    return not header or cell_test(header) is _is_remark
+    return header in ("", NOTE) or cell_test(header) is _is_remark
 
 
 def describes_an_event(header: str) -> bool:

@@ -89,6 +89,16 @@ def test_a_voided_note_stays_void_in_its_own_ledger_alone(mine):
     assert mine.face()["verdict"] == HELD
 
 
+def test_a_note_that_was_settled_is_remembered_for_every_file(mine):
+    def report(cycle):
+        return as_csv(in_east(prediction(cycle))) + "注：本班更换钻头\n".encode()
+
+    first, second = (mine.upload("face", report(cycle), 202)["pending"][0] for cycle in (3, 4))
+    mine.amend(first["id"], "settle", **second["reasons"][0]["settle"])
+    mine.upload("face", report(5))
+    assert mine.face()["verdict"] == CLEAR
+
+
 def test_a_voided_row_comes_back_as_pending_in_a_new_file(mine):
     log = [{"section": "East 1", "date": day(3)}]
     mine.amend(mine.upload("events", log)["ids"][0], "void", reason="A slip")
