@@ -46,7 +46,7 @@ class Indices:
         shares = [self._share(index) for index in self.rules.indices]
         highest = np.fmax.reduce([readings.absent, *shares])
         self.share: list[float | None] = [None if s != s else s for s in highest.tolist()]
-        self.warnings = self._warnings(limits, shares, np.any(real, axis=0))
+        self.warnings = self._warnings(limits, shares)
         doubts = [each.rows for each in self.warnings if each.blocks]
         self.is_doubtful = np.any([~readings.valid, *doubts], axis=0)
         self.in_doubt: list[bool] = self.is_doubtful.tolist()
@@ -55,7 +55,7 @@ class Indices:
     def _share(self, index: f.Field) -> Array:
         return np.round(self.readings.worst_case(index) / self.rules.limits[index][0], 10)
 
-    def _warnings(self, limits: Limits, shares: list[Array], has_reading: Mask) -> list[RowWarning]:
+    def _warnings(self, limits: Limits, shares: list[Array]) -> list[RowWarning]:
         readings, names = self.readings, [index.name for index in self.rules.indices]
         found = [each for each in doubts_in(readings, limits) if each.code != "unread_danger"]
         for content in (f.CONTENT, f.RESIDUAL_CONTENT):
