@@ -14,8 +14,12 @@ def over(limit):
     return np.nextafter(limit, np.inf)
 
 
+def finding_of(rule, *rows, limits=None):
+    return next(f for f in apply_rules(readings(*rows), limits or Limits()) if f.id == rule)
+
+
 def status(rule, limits=None, **row):
-    finding = next(f for f in apply_rules(readings(row), limits or Limits()) if f.id == rule)
+    finding = finding_of(rule, row, limits=limits)
     assert not (finding.tripped[0] and finding.clear[0])
     return "tripped" if finding.tripped[0] else "clear" if finding.clear[0] else "not_evaluated"
 
@@ -93,3 +97,56 @@ def test_a_mines_limits_replace_the_regional_ones_only():
     assert status("regional_content", own, gas_content_m3_t=7, structural_zone=True) == "tripped"
     assert status("regional_content", own, gas_content_m3_t=under(7)) == "clear"
     assert status("four_indices", own, **ALL_FOUR) == "tripped"
+
+
+@pytest.mark.parametrize(
+    ("residual", "zone", "expected"),
+    [
+        (8, False, "tripped"),
+        (under(8), False, "clear"),
+        (6, None, "not_evaluated"),
+        (under(6), None, "clear"),
+        (0, False, "not_evaluated"),
+    ],
+)
+def test_a_residual_is_held_to_the_same_limits(residual, zone, expected):
+    row = {"residual_content_m3_t": residual, "structural_zone": zone}
+    assert status("residual_content", **row) == expected
+    assert finding_of("residual_content", row).limits == {"gas_content_m3_t": 8}
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ({"k1": 0.4}, "clear"),
+        ({"k1": 0.4, "wet": True}, "tripped"),
+        ({"k1": under(0.4), "wet": True}, "clear"),
+        ({"k1": 0.4, "crosscut": True}, "not_evaluated"),
+        ({"k1": 0.4, "crosscut": True, "wet": False}, "clear"),
+        ({"k1": 0}, "not_evaluated"),
+    ],
+)
+def test_k1_in_coal_that_is_or_may_be_wet(row, expected):
+    assert status("face_k1", **row) == expected
+
+
+def test_either_measure_of_cuttings_decides():
+    rows = [{"cuttings_kg_m": 3, "cuttings_l_m": 5.4}, {"cuttings_kg_m": 3}, {"k1": 0.2}]
+    found = finding_of("face_cuttings", *rows)
+    assert found.tripped.tolist() == [True, False, False]
+    assert found.clear.tolist() == [False, True, False]
+    assert found.listed.tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("own", "regional", "of_k1"),
+    [
+        ({}, "source_regional", "source_face_k1"),
+        ({"source": "approval"}, "source_mine", "source_face_k1"),
+        ({"source": "approval", "gas_pressure_mpa": 0.9}, "source_mine", "source_face_k1"),
+        ({"source": "approval", "k1": 0.6}, "source_regional", "source_mine"),
+    ],
+)
+def test_a_mines_source_is_cited_for_the_limits_that_it_set(own, regional, of_k1):
+    for rule, expected in (("regional_pressure", regional), ("face_k1", of_k1)):
+        assert finding_of(rule, {"k1": 0.2}, limits=Limits(**own)).source.code == expected
