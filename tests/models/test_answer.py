@@ -117,3 +117,36 @@ def test_looser_face_limits_are_named_beside_each_index():
 def test_a_pressure_that_no_gauge_shows_is_in_doubt():
     rows = readings(*({"gas_pressure_mpa": each} for each in (0, 0.009, 0.01)))
     assert doubtful_rows(rows, STATUTE).tolist() == [False, True, False]
+
+
+def test_a_question_with_no_verdict_is_given_no_doubts():
+    class Fills(Assessment):
+        outputs = ()
+
+    assert warned(answer(Fills, Inputs({ROWS: with_doubt("unread", 1)}))) == {}
+
+
+def test_the_legend_has_each_code_with_the_fields_that_it_named():
+    legend = answer(ByRow, Inputs({ROWS: with_doubt("unread", 1)})).legend
+    named = {each.code: each.details["fields"] for each in legend}
+    assert named == {"unread_danger": ["remark"], "remark": []}
+
+
+def test_a_result_quotes_the_last_note_then_its_own_cells_then_other_notes():
+    notes = {f"note {n}": Message(f"note {n}") for n in range(21)}
+    rows = Readings(1, notes=notes, quotes={0: [Message("cell")]})
+    found = answer(ByRow, Inputs({ROWS: rows}))
+    [quoted] = found.unread_cells.values
+    assert [each.code for each in quoted.parts] == ["note 20", "cell", *list(notes)[:6]]
+    assert found.row_warnings[0].fields == list(notes)[:20]
+    [quoted] = answer(
+        ByRow, Inputs({ROWS: Readings(1, notes=dict(list(notes.items())[:3]))})
+    ).unread_cells.values
+    assert [each.code for each in quoted.parts] == ["note 2", "note 0", "note 1"]
+
+
+def test_each_place_is_audited_with_its_own_rows_and_the_first_with_the_other_tables():
+    rows = readings(*({"depth_m": depth} for depth in range(ROW_COUNT)))
+    audited = answer(TwoPlaces, Inputs({ROWS: rows, "events": rows})).audited_inputs
+    assert audited.entries[ROWS].values[1] == [{"depth_m": 2}, {"depth_m": 3}]
+    assert [mask.tolist() for mask in audited.masks] == [[True, True], [True, False]]

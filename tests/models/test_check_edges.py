@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from firedamp_models.assessments.check import check_model
+from firedamp_models.assessments.check import Check, Version, check_model
 from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.limits import STATUTE
-from tests.support import LEAN, QUIET, readings
+from firedamp_models.domain.readings import RowWarning
+from tests.support import LEAN, QUIET, gas_frame, readings
 
 RICH = {"depth_m": 800.0, "thickness_m": 4.0, "roof": "mudstone"}
 CALM, MISSED = QUIET | {"outburst": 0}, QUIET | {"outburst": 1}
@@ -91,3 +92,25 @@ def test_a_factor_is_unread_if_under_half_of_the_rows_state_it(
 ):
     rows = [measured(RICH)] * stating + [measured(RICH | {"thickness_m": None})] * (10 - stating)
     assert check(gas_model, rows).unread_factors == unread
+    assert check(gas_model, [*rows, RICH]).unread_factors == unread
+
+
+def test_a_bias_that_rounds_to_zero_has_no_sign(gas_model, measured):
+    assert str(check(gas_model, [measured(LEAN, more=1e-5)]).bias) == "0.0"
+
+
+def test_training_rows_totals_and_rows_in_doubt_are_not_scored(gas_model, measured):
+    rows = readings(*gas_frame().head(2).to_dict("records"), *[measured(LEAN)] * 4)
+    rows.non_data.add(2)
+    rows.warnings.append(RowWarning("remark", np.arange(6) == 3, blocks=True))
+    found = Check([Version(gas_model, rows)], STATUTE)
+    assert found.scored.tolist() == [False] * 4 + [True] * 2
+
+
+def test_where_versions_read_a_row_differently_the_worse_reading_counts(gas_model):
+    known = gas_frame().iloc[0].to_dict()
+    lean, rich = (LEAN | {"gas_content_m3_t": content} for content in (3.0, 9.0))
+    first, second = readings(lean, lean, lean), readings(rich, known, {"gas_content_m3_t": 3.0})
+    found = Check([Version(gas_model, first), Version(gas_model, second)], STATUTE)
+    assert (found.scored.tolist(), found.measured[0]) == ([True, False, False], 9)
+    assert found.versions[0].wrongly_cleared == ["row 1"]

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from firedamp_models.assessments.prediction import predict
-from firedamp_models.domain.limits import STATUTE
+from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.readings import Readings
 from firedamp_models.inference.predictor import Estimates, Regressor
@@ -22,12 +22,15 @@ COLUMNS = ["seam", "depth_m", "thickness_m"]
 
 
 @cache
-def fitted(columns, names):
+def fitted(columns, names, deepest):
     rng = np.random.default_rng(0)
-    depth = np.append(np.linspace(300, 900, 31), np.linspace(500, 700, 21))
+    depth = np.append(np.linspace(300, deepest, 31), np.linspace(500, 700, 21))
     frame = pd.DataFrame({"depth_m": depth, "thickness_m": rng.uniform(1, 6, 52).round(1)})
     frame["seam"] = frame["mine"] = np.repeat(names, [31, 21])
     frame["floor_elevation_m"] = np.resize([0, 100], 52) - depth
+    frame["east_m"], frame["north_m"], frame["ash_pct"] = rng.uniform(
+        0, [2000, 2000, 30], (52, 3)
+    ).T
     content = depth / 300 + frame.thickness_m / 5 + rng.normal(0, 0.1, 52)
     return trained(GAS, frame[list(columns)].assign(gas_content_m3_t=content))[0]
 
@@ -47,7 +50,7 @@ def listed(*rows):
     return Measurements.of(as_readings(rows), "ledger")
 
 
-def model_of(formula=lambda *x: 3, *measured, columns=COLUMNS, names=("A", "B")):
+def model_of(formula=lambda *x: 3, *measured, columns=COLUMNS, names=("A", "B"), deepest=900):
     """`formula` takes the columns in order, with 0 for the first name and 1 for the second."""
 
     class Exact(Regressor):
@@ -58,16 +61,16 @@ def model_of(formula=lambda *x: 3, *measured, columns=COLUMNS, names=("A", "B"))
         def _bounded(self, score, scale, quantile):
             return Estimates(score, score, score, 0 * scale)
 
-    model = fitted(tuple(columns), names)
+    model = fitted(tuple(columns), names, deepest)
     parts = {f.name: getattr(model.predictor, f.name) for f in fields(Regressor) if f.init}
     own = listed(*measured) if measured else model.measurements
     return replace(model, predictor=Exact(**parts), ledger_measurements=own)
 
 
-def reasons(model, *rows, columns=COLUMNS, zone=0):
+def reasons(model, *rows, columns=COLUMNS, zone=0, limits=STATUTE):
     """One text for each row, which is empty if it clears."""
     rows = [dict(zip(columns, row, strict=True)) | {"structural_zone": zone} for row in rows]
-    answer = predict(as_readings(rows), STATUTE, model)
+    answer = predict(as_readings(rows), limits, model)
     codes, masks = np.array(answer.reasons.items), np.array(answer.reasons.masks)
     found = [" ".join(codes[masks[:, row]]) for row in range(len(rows))]
     assert answer.cleared.tolist() == [not each for each in found]
@@ -158,6 +161,57 @@ def test_a_row_that_names_no_seam_must_clear_in_each():
     model = model_of(lambda s, d, t: 3 + 5 * (s == 1) * (d >= 400) * (d <= 420))
     rows = ("A", 320, 2), ("B", 320, 2), (None, 320, 2)
     assert reasons(model, *rows) == ["", ABOVE, WITHIN]
+
+
+def test_a_profile_that_names_no_seam_ends_where_any_seams_does():
+    model = model_of(lambda s, d, t: 7 + (d >= 450))
+    assert [clears_down_to(model, seam)[0] for seam in ("A", "B", None)] == [449, -np.inf, -np.inf]
+
+
+def test_one_stated_condition_of_two_lets_a_profile_end_above_its_samples():
+    model = model_of(lambda s, d, t, ash: 3 + 5 * (d >= 450), columns=[*COLUMNS, "ash_pct"])
+    assert clears_down_to(model, "B", 2)[0] == 449
+
+
+def test_a_long_profile_is_still_exact_to_the_metre():
+    assert clears_down_to(model_of(lambda s, d, t: 3 + 5 * (d >= 510), deepest=1200), "A")[0] == 509
+
+
+def test_a_gap_is_searched_where_the_mine_has_one_limit():
+    model = model_of(lambda s, d, t: np.where(t > 5, 6, 3))
+    rows = ("A", 650, 2), ("A", 650, None)
+    assert reasons(model, *rows, limits=Limits(gas_content_m3_t=6)) == ["", WITHIN]
+
+
+def test_a_row_that_states_only_its_level_is_held_by_any_step_of_the_profile():
+    narrow = model_of(lambda s, d, t: 7.8 + (d == 505))
+    assert reasons(narrow, ("A", 800, None), ("A", 400, 2)) == [ABOVE, ""]
+    columns = ["seam", "depth_m"]
+    narrow = model_of(lambda s, d: 3 + 5 * (d == 505), columns=columns)
+    assert reasons(narrow, ("A", 800), ("A", 400), columns=columns) == [ABOVE, ""]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda s, d, t: 4 + 4 * between(d, 500, 520) * (t > 3.5),
+        lambda s, d, t: 4 + 4 * between(d, 885, 890),
+    ],
+    ids=["in thick coal only", "just above the last sample"],
+)
+def test_a_peak_is_found_whatever_else_is_asked(formula):
+    assert reasons(model_of(formula), ("A", 400, None), ("A", 900, 5)) == ["", ABOVE]
+
+
+def test_a_peak_within_100_m_of_the_samples_holds_no_row_above_it():
+    assert reasons(model_of(lambda s, d, t: 7.8 + between(d, 410, 590)), ("B", 320, 2)) == [""]
+
+
+def test_coordinates_tell_ground_apart_from_a_peak_above_it():
+    columns = ["east_m", "north_m", "depth_m"]
+    model = model_of(lambda e, n, d: 3 + 5 * between(d, 500, 520), columns=columns)
+    rows = (1000, 1000, 800), (None, None, 800)
+    assert reasons(model, *rows, columns=columns) == ["", ABOVE]
 
 
 def at(depth, content=8, **names):

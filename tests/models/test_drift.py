@@ -50,12 +50,14 @@ def test_a_wild_row_counts_for_three_deviations():
 
 
 @pytest.mark.parametrize(
-    ("probability", "rows", "fewest"),
-    [(0.2, 100, 33), (0.0, 10, 2), (0.1, 10_000, 1626)],
+    ("probability", "rows", "allowed", "too_many"),
+    [(0.2, 100, 31, 33), (0.0, 10, 1, 2), (0.1, 10_000, 1624, 1626)],
     ids=["three deviations", "certainty counts as 98%", "a Brier score 0.05 too high"],
 )
-def test_probabilities_are_miscalibrated_when_they_are_wrong_too_often(probability, rows, fewest):
-    for wrong, expected in ((fewest, True), (fewest - 2, False)):
+def test_probabilities_are_miscalibrated_when_they_are_wrong_too_often(
+    probability, rows, allowed, too_many
+):
+    for wrong, expected in ((too_many, True), (allowed, False)):
         stated, outbursts = np.full(rows, probability), first(wrong, rows)
         assert drift.is_miscalibrated(stated, outbursts) == expected
         assert drift.is_miscalibrated(1 - stated, ~outbursts) == expected

@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firedamp import read_table
+from firedamp_models.assessments.answer import answer
+from firedamp_models.assessments.base import ROWS, Inputs
+from firedamp_models.assessments.drainage import UNITS, Drainage
 from firedamp_models.domain.adsorption import STANDARD_ATMOSPHERE_MPA, Coal
-from tests.support import CASES, ROOT, english_words, parse_csv
+from tests.support import CASES, ROOT, english_words, parse_csv, readings
 
 DANGER, OPEN, CLEAR = "danger", "undetermined", "no_danger_indicated"
 EXAMPLE = (
@@ -94,6 +97,24 @@ def test_an_estimate_sizes_the_work_and_clears_nothing(connect, client):
     assert result["still_to_drain_m3"] == pytest.approx((upper - 8) * 30_000 - 1000, abs=1)
     for without_a_model in (client, connect(models=None)):  # a demo has no say
         assert assess(without_a_model, units=[unit])[0]["still_to_drain_m3"] is None
+
+
+def test_each_units_estimate_is_for_its_own_coal_at_its_deepest_point(connect):
+    client, blank = connect(), UNIT | {"gas_content_m3_t": None, "depth_m": 500}
+    units = [blank | {"unit": f"U{n}", "thickness_m": 2 * n} for n in (1, 2)]
+    units.append(blank | {"unit": "U3", "depth_m": None})
+    found = assess(client, [POINTS[0] | {"depth_m": 700}], units)
+    uppers = [
+        client.post("/predict/gas-content", json=row).json()["interval"]["upper"]
+        for row in ({"depth_m": 700, "thickness_m": 2}, {"depth_m": 500, "thickness_m": 4})
+    ]
+    assert [each["original_content_m3_t"] for each in found] == [*uppers, None]
+
+
+def test_the_table_of_points_says_which_failed():
+    rows = readings(*({"residual_content_m3_t": content} for content in (5, 9)))
+    found = answer(Drainage, Inputs({ROWS: rows, UNITS: readings({"from_m": 0})}))
+    assert found.parts["points"].danger.tolist() == [False, True]
 
 
 def test_residuals_never_count_as_originals(firedamp, connect):

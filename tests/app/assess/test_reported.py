@@ -66,7 +66,7 @@ def test_a_sections_rule_is_clear_if_every_point_with_a_value_is(client, values,
 
 @pytest.mark.parametrize(
     ("level", "values"),
-    [("depth_m", [400, 500, 500]), ("floor_elevation_m", [-400, -500, -500])],
+    [("depth_m", [400, 500, 500]), ("floor_elevation_m", [0.5, 0, 0])],
 )
 def test_of_equal_points_the_worst_is_the_deepest_and_then_the_first(client, level, values):
     rows = [POINT | {"id": name, level: at} for name, at in zip("acb", values, strict=True)]
@@ -97,3 +97,20 @@ def test_five_columns_may_group_the_points(client):
         return client.post("/assess/section", json=body, params={"by": list(by)}).status_code
 
     assert (status("abcde"), status("abcdef")) == (200, 422)
+
+
+def test_a_content_over_both_limits_needs_no_zone(client):
+    [result] = assess(client, "face", [K1 | {"gas_content_m3_t": 8}])["results"]
+    assert "structural_zone_unknown" not in codes(result)
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        ([{"residual_content_m3_t": 4}, {"firmness": 1}], 422),
+        ([{"residual_content_m3_t": 4}, {"gas_content_m3_t": 4}], 200),
+        ([{"firmness": 1}], 200),
+    ],
+)
+def test_a_section_is_refused_if_its_only_gas_values_are_residuals(client, rows, status):
+    assert client.post("/assess/section", json={"rows": rows}).status_code == status

@@ -8,9 +8,11 @@ import pytest
 import shapely
 
 from benchmarks.fields import ORIGIN, model_of
+from firedamp.maps.grid import Grid
+from firedamp.maps.holes import Holes
 from firedamp.maps.options import MapOptions
 from firedamp.maps.plan import Plan
-from firedamp_models.assessments.gas_map import GasMap
+from firedamp_models.assessments.gas_map import GasMap, MeasuredHoles
 from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.measurements import Measurements
@@ -126,7 +128,107 @@ def test_ground_is_in_domain_up_to_the_radius():
 def test_what_is_taken_for_degrees(corner, opposite, is_refused):
     points = np.array([*[corner, opposite] * 10, (np.nan, 32.5), (5000, 5000)], float)
     if is_refused:
-        with pytest.raises(FiredampError):
+        with pytest.raises(FiredampError) as refusal:
             refuse_degrees(points)
+        assert refusal.value.message.details["east"] > 100
     else:
         assert refuse_degrees(points) is None
+
+
+@pytest.fixture(scope="module")
+def two_seams():
+    """Seam A has the lattice, a row with no north and one with no seam. Thick coal holds more."""
+    rows = [place(hole, seam="A") for hole in HOLES] + [place(h, seam="B") for h in HOLES[:20] + 50]
+    rows += [{"east_m": ORIGIN[0], "seam": "A"}, place((100, 100))]
+    frame = pd.DataFrame(rows).assign(thickness_m=np.resize([1.0, 2, 3], len(rows)))
+    swell = np.sin((frame.east_m - ORIGIN[0]) / 300) / 2
+    return model_of(frame.assign(gas_content_m3_t=(1 + frame.thickness_m + swell).round(2)))
+
+
+def test_a_map_draws_its_own_seams_points_and_other_lists_danger(two_seams):
+    others = [place((10, 10), gas_content_m3_t=content) for content in (3, 9)]
+    points = GasMap(told(two_seams, *others), STATUTE, {"seam": ["A"]}).points
+    assert (len(points.values), points.values.max(), points.names[-1]) == (50, 9, "row 2")
+
+
+def test_a_row_with_half_its_coordinates_hides_no_danger(two_seams):
+    gas_map = GasMap(told(two_seams, place(SPOT, gas_content_m3_t=8)), STATUTE, {"seam": ["A"]})
+    assert gas_map.at(ORIGIN + np.array([SPOT, (250, 250)])).below.tolist() == [False, True]
+
+
+def test_a_map_is_drawn_for_its_conditions(two_seams):
+    thin, thick = (
+        GasMap(two_seams, STATUTE, {"seam": ["A"], "thickness_m": [each]}).at(ORIGIN + HOLES[:1])
+        for each in "13"
+    )
+    assert thick.estimate - thin.estimate == pytest.approx(2, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("where", "code"),
+    [({}, "which_seam"), ({"seam": ["A"], "thickness_m": ["1", "2"]}, "one_value")],
+)
+def test_a_map_is_of_one_seam_and_one_value(two_seams, where, code):
+    with pytest.raises(FiredampError) as refusal:
+        GasMap(two_seams, STATUTE, where)
+    assert refusal.value.code == code
+    assert refusal.value.message.details.get("values", ["A", "B"]) == ["A", "B"]
+
+
+def test_coordinates_alone_make_a_map():
+    frame = pd.DataFrame(map(place, HOLES)).assign(gas_content_m3_t=3 + np.sin(HOLES[:, 0] / 300))
+    assert GasMap(model_of(frame), STATUTE, {}).at(ORIGIN + HOLES[:1]).below.all()
+
+
+def test_a_map_needs_a_model_that_varies_over_the_ground(lean):
+    flat = replace(lean.predictor, kelm=replace(lean.predictor.kelm, spatial=None))
+    with pytest.raises(FiredampError) as refusal:
+        GasMap(replace(lean, predictor=flat), STATUTE, {})
+    assert refusal.value.code == "no_spatial_term"
+
+
+def codes(messages):
+    return [each.code for each in messages]
+
+
+@pytest.mark.parametrize(("zone", "notes"), [(np.nan, ["zone_unstated"]), (0, []), (1, [])])
+def test_a_map_notes_that_its_zone_is_unstated(lean, zone, notes):
+    assert codes(Plan(GasMap(lean, STATUTE, {}, zone), MapOptions(nodes=8)).notes) == notes
+
+
+def test_a_map_with_no_zones_has_no_such_note(lean):
+    no_skill = replace(lean, card=replace(lean.card, no_skill=True))
+    assert Plan(GasMap(no_skill, STATUTE, {}), MapOptions(nodes=8)).notes == []
+
+
+def test_a_map_warns_of_danger_and_of_a_coarse_grid(lean):
+    gas_map = GasMap(told(lean, place(SPOT, gas_content_m3_t=8)), STATUTE, {}, 0)
+    fine, coarse = (Plan(gas_map, MapOptions(nodes=nodes)) for nodes in (20, 8))
+    assert (codes(fine.warnings), fine.has_boundary) == (["measured_danger_nearby"], False)
+    assert codes(coarse.warnings) == ["coarse_grid"]
+
+
+def test_below_keeps_a_tenth_of_a_cell_from_ground_that_does_not_clear(lean):
+    wide = shapely.box(*(ORIGIN - 800), *(ORIGIN + 2000))
+    plan = Plan(GasMap(lean, STATUTE, {}, 0), MapOptions(nodes=30), wide)
+    reach = ORIGIN[0] - plan.zones["below"].bounds[0]
+    assert 0.1 <= (plan.gas_map.drilled.radius - reach) / plan.grid.cell < 0.25
+
+
+@pytest.mark.parametrize(("size", "decimals"), [(1, 3), (10, 2), (100, 2)])
+def test_the_grid_reaches_half_a_cell_beyond_its_bounds(size, decimals):
+    grid = Grid((0, 0, 8 * size, 4 * size), 10)
+    assert (grid.shape, grid.decimals) == ((6, 10), decimals)
+    assert (grid.nodes()[[0, -1]] / size).tolist() == [[-0.5, -0.5], [8.5, 4.5]]
+
+
+@pytest.mark.parametrize(("length", "width"), [(100, 2.1), (10_000, 51)])
+def test_five_holes_that_spread_2_percent_or_half_their_spacing_are_mapped(length, width):
+    def holes(width):
+        corners = np.array([(0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]) * (length, width)
+        return Holes(MeasuredHoles(corners, np.ones(5), [None] * 5), spacing=100.0)
+
+    assert holes(width).hull().bounds[2] == pytest.approx(length + 50, abs=1)
+    assert holes(width).distance(np.array([[0.0, 3.0]])).tolist() == [3]
+    with pytest.raises(FiredampError):
+        holes(width * 0.9)
