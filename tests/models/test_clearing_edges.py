@@ -194,13 +194,13 @@ def test_a_row_that_states_only_its_level_is_held_by_any_step_of_the_profile():
 @pytest.mark.parametrize(
     "formula",
     [
-        lambda s, d, t: 4 + 4 * between(d, 500, 520) * (t > 3.5),
+        lambda s, d, t: 4 + 4 * between(d, 500, 520) * (t > 5),
         lambda s, d, t: 4 + 4 * between(d, 885, 890),
     ],
     ids=["in thick coal only", "just above the last sample"],
 )
 def test_a_peak_is_found_whatever_else_is_asked(formula):
-    assert reasons(model_of(formula), ("A", 400, None), ("A", 900, 5)) == ["", ABOVE]
+    assert reasons(model_of(formula), ("A", 400, None), ("A", 900, 5.5)) == ["", ABOVE]
 
 
 def test_a_peak_within_100_m_of_the_samples_holds_no_row_above_it():

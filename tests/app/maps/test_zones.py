@@ -232,3 +232,19 @@ def test_five_holes_that_spread_2_percent_or_half_their_spacing_are_mapped(lengt
     assert holes(width).distance(np.array([[0.0, 3.0]])).tolist() == [3]
     with pytest.raises(FiredampError):
         holes(width * 0.9)
+
+
+def test_every_location_of_a_large_map_is_answered(lean):
+    assert len(GasMap(lean, STATUTE, {}).at(np.tile(ORIGIN + SPOT, (25_000, 1))).below) == 25_000
+
+
+def test_the_cost_of_a_location_counts_every_hole(lean):
+    """Each of them once as drilled ground, as a borehole and as a donor of depths."""
+    assert GasMap(lean, STATUTE, {}).cost == lean.predictor.cost + 3 * len(HOLES)
+
+
+def test_ground_that_would_not_clear_anyway_is_not_put_down_to_a_hole(lean, monkeypatch):
+    gas_map = GasMap(told(lean, place(SPOT, gas_content_m3_t=8)), STATUTE, {}, 0)
+    assert gas_map.at((ORIGIN + SPOT)[None]).near_danger.all()
+    monkeypatch.setattr(type(lean.predictor), "highest", lambda _, at, limit: at.value * 0 + limit)
+    assert not gas_map.at((ORIGIN + SPOT)[None]).near_danger.any()
