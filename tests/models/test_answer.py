@@ -150,3 +150,12 @@ def test_each_place_is_audited_with_its_own_rows_and_the_first_with_the_other_ta
     audited = answer(TwoPlaces, Inputs({ROWS: rows, "events": rows})).audited_inputs
     assert audited.entries[ROWS].values[1] == [{"depth_m": 2}, {"depth_m": 3}]
     assert [mask.tolist() for mask in audited.masks] == [[True, True], [True, False]]
+
+
+def test_a_table_with_none_of_the_fields_is_told_which_would_do():
+    class OfDepth(ByRow):
+        @classmethod
+        def sufficient_fields(cls, model):
+            return ["depth_m"]
+
+    assert OfDepth.missing_input(None).message.details["factors"] == ["depth_m"]

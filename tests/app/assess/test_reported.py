@@ -114,3 +114,18 @@ def test_a_content_over_both_limits_needs_no_zone(client):
 )
 def test_a_section_is_refused_if_its_only_gas_values_are_residuals(client, rows, status):
     assert client.post("/assess/section", json={"rows": rows}).status_code == status
+
+
+def test_article_11_names_the_highest_pressure_and_the_softest_coal(client):
+    indices = {"destruction_type": 3, "initial_velocity_mmhg": 10}
+    rows = [
+        POINT | {"id": "GASSY", "gas_pressure_mpa": 0.8, "firmness": 0.9} | indices,
+        POINT | {"id": "SOFT", "firmness": 0.5, "gas_pressure_mpa": 0.4},
+        POINT | {"id": "QUIET", "firmness": 1.2},
+    ]
+    causes = assess(client, "section", rows)["results"][0]["causes"]
+    assert [row["id"] in causes for row in rows] == [True, True, False]
+
+
+def test_each_reading_keeps_its_id(client):
+    assert assess(client, "face", [K1 | {"id": "R1"}])["results"][0]["id"] == "R1"

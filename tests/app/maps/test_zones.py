@@ -172,7 +172,22 @@ def test_a_map_is_of_one_seam_and_one_value(two_seams, where, code):
     with pytest.raises(FiredampError) as refusal:
         GasMap(two_seams, STATUTE, where)
     assert refusal.value.code == code
-    assert refusal.value.message.details.get("values", ["A", "B"]) == ["A", "B"]
+
+
+@pytest.mark.parametrize(("most", "listed"), [(2, ["A", "B"]), (1, ["A", "…"])])
+def test_only_so_many_seams_are_offered(two_seams, monkeypatch, most, listed):
+    monkeypatch.setattr("firedamp_models.assessments.gas_map.MOST_LISTED", most)
+    with pytest.raises(FiredampError) as refusal:
+        GasMap(two_seams, STATUTE, {})
+    assert refusal.value.message.details["values"] == listed
+
+
+def test_a_seam_that_the_model_does_not_know_is_not_offered(two_seams):
+    predictor, seam = two_seams.predictor, two_seams.predictor.factors.names.index("seam")
+    measured = predictor.cases.measured.copy()
+    measured[measured[:, seam] == 1, seam] = predictor.factors.unseen[seam]
+    predictor = replace(predictor, cases=replace(predictor.cases, measured=measured))
+    assert GasMap(replace(two_seams, predictor=predictor), STATUTE, {}).where == {"seam": "A"}
 
 
 def test_coordinates_alone_make_a_map():

@@ -19,3 +19,10 @@ def test_case(serving, case):
     face = mine.face()
     face["warnings"] = [warning["code"] for warning in face["warnings"]]
     assert case["article"] and {key: face[key] for key in case["answer"]} == case["answer"]
+
+
+def test_a_held_face_is_told_which_section_holds_it(serving):
+    mine, defaults = serving(None), BOOK["defaults"]
+    for kind, rows in (("face", "cleared"), ("points", "dangerous_section")):
+        mine.upload(kind, f"{defaults[f'{kind}_header']}\n{BOOK['rows'][rows]}".encode())
+    assert "East 1" in str(mine.face()["warnings"])
