@@ -154,6 +154,8 @@ LAST_FIVE = [f"row {row}" for row in range(14, 19)]
         (lines_of("check-five-over-2.csv"), "inconclusive", [], LAST_FIVE),
         (lines_of("check-bad-depths.csv"), "inconclusive", [], LAST_FIVE),
         ([*SOUND, "潘一矿,13-1,约500,0.2"], "holds", [], []),
+        ([*SOUND, "潘一矿,13-1,500,超标"], "inconclusive", [], ["row 14"]),
+        ([*SOUND, "潘一矿,C13,500,0.9"], "inconclusive", [], ["row 14"]),
     ],
 )
 def test_danger_that_was_cleared_or_not_scored_is_named(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from firedamp.questions.registry import question_at
@@ -18,6 +19,7 @@ from firedamp_models.assessments.check import Checked, EstimatesChecked, check_m
 from firedamp_models.domain.fields import OUTBURST_FACTORS
 from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.respelling import is_respelling
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.messages import FiredampError, Language, Message
@@ -44,11 +46,13 @@ def check_by_the_record(
                 return check_model(model, readings, limits)
         return None
 
+    respelt = _oldest_first(_of_its_ground(model, list(_under_its_names(model, points))))
     points = _oldest_first(_of_its_ground(model, points))
     whole = check([row for row in points if not _is_core(row)])
     if whole and whole.status == "drifted":
         return whole
-    others = map(check, _other_samples(model, points, _of_its_ground(model, events)))
+    samples = _other_samples(model, points, _of_its_ground(model, events))
+    others = map(check, [*samples, respelt])
     return next((each for each in others if each and _understates_danger(each)), whole)
 
 
@@ -82,6 +86,20 @@ def _of_its_ground(model: Model, rows: Sequence[RowCells]) -> list[RowCells]:
         foreign = {name for name in named if level_key(level_name(name), role) not in keys}
         rows = [row for row in rows if row.get(role) not in foreign]
     return rows
+
+
+def _under_its_names(model: Model, rows: Sequence[RowCells]) -> Iterator[RowCells]:
+    """The rows whose mine or seam may be the model's, typed differently, as if they were."""
+
+    @cache
+    def own_name(role: Role, name: str) -> str:
+        key, own = level_key(level_name(name), role), sorted(model.names(role))
+        return name if key in own else next((k for k in own if is_respelling(key, k, role)), name)
+
+    for row in rows:
+        names = {str(r): own_name(r, row[r]) for r in (Role.MINE, Role.SEAM) if r in row}
+        if not names.items() <= row.items():
+            yield row | names
 
 
 def _oldest_first(rows: list[RowCells]) -> list[RowCells]:

@@ -1,13 +1,20 @@
 """Why a newly trained model must not go live by itself."""
 
+from itertools import compress
+
 import numpy as np
 
 from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.prediction import predict
+from firedamp_models.domain.fields import DEPTH, EAST, ELEVATION, NORTH, ZONE
 from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.limits import STATUTE
+from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.predictor import Regressor
 from firedamp_models.messages import Message
 
+MOST_NAMED = 5
 MOST_STRANGE = 0.5  # the share of a ledger's rows that may be news to the active model
 
 
@@ -29,7 +36,29 @@ def objections(model: Model, active: Model | None) -> list[Message]:
         found.append(Message("held_other_factors", factors=before))
     elif not (_mines(model) and _mines(active)) and _is_other_ground(model, active):
         found.append(Message("held_other_ground"))
+    if isinstance(model.predictor, Regressor) and (rows := _forgotten_danger(model, active)):
+        found.append(Message("held_forgets_danger", rows=rows[:MOST_NAMED]))
     return found
+
+
+def _forgotten_danger(model: Model, active: Model) -> list[str]:
+    """The active model's dangerous measurements at whose place the new one would clear."""
+    lost = active.measurements.not_in(model.measurements)
+    lost = lost.take(lost.reach_a_limit(STATUTE))
+    if not len(lost):
+        return []
+    places = {Role.MINE: lost.mines, Role.SEAM: lost.seams}
+    values: dict[str, Values] = {
+        DEPTH.name: lost.depth,
+        ELEVATION.name: lost.elevation,
+        EAST.name: lost.east,
+        NORTH.name: lost.north,
+        ZONE.name: np.nan_to_num(lost.zone),
+    }
+    for factor in model.predictor.factors.each:
+        if factor.role and factor.role in places:
+            values[factor.name] = [name or None for name in places[factor.role]]
+    return list(compress(lost.labels, predict(Readings(len(lost), values), STATUTE, model).cleared))
 
 
 def _inputs(model: Model) -> set[str]:

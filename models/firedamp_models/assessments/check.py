@@ -154,7 +154,13 @@ class Check:
     ) -> dict[str, Any]:
         """What both kinds of check have. To hold, a model needs more than the absence of drift."""
         assert found.model
-        wrong, unscored = dangerous & cleared, dangerous & ~self.scored
+        assert found.rows
+        # A value in words, or only a lower bound, may be any. A new name may be a known seam's.
+        target, faults = found.model.card.task.target.name, self._readings.faults
+        unknown = [row for row in faults if any(fault.field == target for fault in faults[row])]
+        may_be_dangerous = dangerous | (self._new & np.isin(range(len(self._new)), unknown))
+        is_placed = self.scored & ~found.rows.unseen.any(axis=1)
+        wrong, unscored = dangerous & cleared, may_be_dangerous & ~is_placed
         unread = self._unread_factors(found)
         doubts = {
             "false_clears_above_rate": wrong.sum() > stated_rate * dangerous.sum(),

@@ -99,6 +99,12 @@ class Measurements:
         return cls((source,) * len(places), blank, mines, seams, blank, **numbers)
 
     @classmethod
+    def of_a_note(cls, source: str) -> Self:
+        """One that was not understood may tell of any value, anywhere."""
+        readings = Readings(1, labels=["note"])
+        return cls.of(readings, source, censored=readings.every_row)
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         columns = zip(*(part._columns for part in parts), strict=True)
         return cls(*(tuple(chain(*c)) if type(c[0]) is tuple else np.hstack(c) for c in columns))  # type: ignore[arg-type]

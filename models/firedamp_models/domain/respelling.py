@@ -113,3 +113,10 @@ def _number(numeral: str) -> str:
 def is_numbered(key: str | None) -> bool:
     """1121回风巷 is one face in its seam, but each section may have its 回风巷."""
     return bool(key and re.search(r"\d{3}", key))
+
+
+def is_one_mine(a: str, b: str) -> bool:
+    """With its company's name before it, or another name in brackets. 潘一东 is not 潘一."""
+    names, others = aliases(a, Role.MINE), aliases(b, Role.MINE)
+    pairs = (sorted([x, y], key=len) for x in names for y in others)
+    return any(x == y or (len(x) > 1 and y.endswith(x) and len(y) > len(x) + 1) for x, y in pairs)

@@ -23,6 +23,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import REACH_M, Measurements
 from firedamp_models.domain.places import Names
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import is_one_mine
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.drilled import Drilled, Locations
 from firedamp_models.inference.predictor import Predictor
@@ -211,7 +212,9 @@ class _NameColumn:
         return self._alike[name][self._codes]
 
     def _may_be_one(self, a: str | None, b: str | None) -> bool:
-        return a == b if {a, b} <= self._separate else self._names.may_be(a, b)
+        if a and b and {a, b} <= self._separate:
+            return is_one_mine(a, b)
+        return self._names.may_be(a, b)
 
     def equal(self, name: str | None) -> Mask:
         """Where the ledger uses only one name, a blank is that one."""

@@ -197,10 +197,11 @@ def test_a_model_that_has_drifted_clears_nothing_until_it_is_trained_again(
         (measured(30, 3, shift=1, sampling="地勘"), True),
         (measured(30, 3, shift=-1, sampling="井下"), True),
         (measured(4, 0) + measured(30, 3, shift=1, seams=["8"]), False),
+        (measured(30, 3, shift=1, seams=["C13"]), True),
         (measured(600, 4), False),
         (measured(600, 4) + measured(20, 5, shift=0.6), True),
     ],
-    ids=["low cores", "high cores", "low samples", "another seam", "many", "many, then a change"],
+    ids=["low cores", "high cores", "low", "another seam", "respelt", "many", "then a change"],
 )
 def test_which_rows_check_a_model(worker, rows, drifted):
     mine = worker()

@@ -12,7 +12,12 @@ from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, no_such_column
 from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
-from firedamp.tables.read.training_measurements import measurement_labels, read_measurements
+from firedamp.tables.read.training_doubts import doubts_in_ledger
+from firedamp.tables.read.training_measurements import (
+    measurement_labels,
+    read_measurements,
+    with_rows_that_may_belong,
+)
 from firedamp.tables.read.training_sampling import LedgerSampling
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.artifact.card import Provenance
@@ -20,7 +25,7 @@ from firedamp_models.domain.fields import FIELDS, ID, LARGEST, OUTBURST, PRESSUR
 from firedamp_models.domain.headers import Quantity, names_another_quantity, quantity_of
 from firedamp_models.domain.levels import level_key, spellings
 from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.measurements import QUANTITIES, Measurements
 from firedamp_models.domain.roles import GEOLOGY, Role, role_of
 from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.messages import FiredampError, Message, quoted
@@ -62,6 +67,7 @@ class TrainingData:
         self.group = named_group or (None if choices.group else self._default_group(y, names))
         frame = self._frame(names)
         self._note_what_is_left(names)
+        measurements = None if task.is_classification else self._measurements(names, limits)
         self.notes += self._sampling.notes
         self.depth_warnings = [] if task.is_classification else depth_notes(ledgers, list(frame))
         self.notes += self.depth_warnings
@@ -76,7 +82,7 @@ class TrainingData:
             limits,
             sampling=list(compress(self._sampling.rows, self._usable)),
             ledgers=list(map(quoted, compress(sources, self._usable))),
-            measurements=None if task.is_classification else self._measurements(),
+            measurements=measurements,
             measurement_labels=dict(zip(frame.index, compress(labels, self._usable), strict=True)),
         )
 
@@ -112,12 +118,18 @@ class TrainingData:
         ]
         return pd.concat(frames)
 
-    def _measurements(self) -> Measurements:
-        target = self.task.target
+    def _measurements(self, factors: Sequence[str], limits: Limits) -> Measurements:
+        target, parts = self.task.target, []
         # A column of some other quantity has no limit to reach.
         name = target.name if names_another_quantity(self.target, target) else self.target
-        pairs = zip(self.ledgers, self._picked, strict=True)
-        return Measurements.joined([read_measurements(*pair, target, name) for pair in pairs])
+        for ledger, picked in zip(self.ledgers, self._picked, strict=True):
+            doubts = doubts_in_ledger(ledger, (self.target, *factors), limits)
+            kept = with_rows_that_may_belong(ledger, picked)
+            parts.append(read_measurements(ledger, kept, target, name, doubts.rows))
+            if doubts.has_notes:
+                parts.append(Measurements.of_a_note(quoted(ledger.source.name)))
+            self.notes += (Message("training_unread", advice=each) for each in doubts.advice)
+        return Measurements.joined(parts)
 
     def _named(self, text: str) -> str:
         found = [column.name for ledger in self.ledgers for column in ledger.find(text)]
@@ -140,6 +152,8 @@ class TrainingData:
     def _target(self, reader: ColumnReader) -> Array:
         ledger, field = reader.ledger, self.task.target
         name = self.target if ledger.holding(self.target) else field.name
+        if not ledger.holding(name) and self._only_lends_measurements(ledger):
+            return np.full(ledger.rows, np.nan)
         if not ledger.holding(name) or (name != self.target and len(self.ledgers) == 1):
             error = FiredampError("no_target", field=self.target, headers=ledger.layout.headers)
             error = with_likely_targets(error, [ledger], self.task)
@@ -158,6 +172,12 @@ class TrainingData:
             return reader.numbers(name, field)
         self.notes.append(Message("not_the_target", column=name, field=field.name, unit=field.unit))
         return reader.numbers(name, unbounded)
+
+    def _only_lends_measurements(self, ledger: Ledger) -> bool:
+        """Pressures beside a ledger of contents teach the model nothing, but may show danger."""
+        has_target = any(each.holding(self.target) for each in self.ledgers)
+        has_gas = any(ledger.holding(quantity.name) for quantity in QUANTITIES)
+        return has_target and has_gas and not self.task.is_classification
 
     def _usable_rows(self, reader: ColumnReader, y: Array) -> Mask:
         ledger, overlong = reader.ledger, reader.ledger.overlong()

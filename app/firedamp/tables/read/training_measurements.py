@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -14,6 +15,7 @@ from firedamp_models.domain.fields import EAST, NORTH, OUTBURST, PRECURSOR, ZONE
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.measurements import LEVELS, QUANTITIES, Measurements
 from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import is_one_mine, is_respelling
 from firedamp_models.domain.roles import Role, has_role
 from firedamp_models.domain.wording import names_danger, plain
 from firedamp_models.messages import FiredampError, quoted
@@ -49,6 +51,22 @@ def read_measurements(
         _locate_by_borehole(readings, hole)
     found = Measurements.of(readings, quoted(ledger.source.name), censored)
     return found.without(set(compress(readings.labels, ~picked)))
+
+
+def with_rows_that_may_belong(ledger: Ledger, picked: Mask) -> Mask:
+    """Besides the chosen rows, those whose mine or seam is blank or may be a chosen one."""
+    if picked.all():
+        return picked
+    may_be, is_chosen = np.ones((2, ledger.rows), dtype=bool)
+    for role in (Role.MINE, Role.SEAM):
+        if column := ledger.with_role(role):
+            keys = [name and level_key(name, role) for name in column.levels()]
+            chosen = set(filter(None, compress(keys, picked)))
+            is_alike = is_one_mine if role is Role.MINE else partial(is_respelling, role=role)
+            alike = {k for k in set(keys) if not k or any(is_alike(k, own) for own in chosen)}
+            may_be &= [key in alike for key in keys]
+            is_chosen &= [key in chosen for key in keys]
+    return picked | (may_be & ~is_chosen)
 
 
 def measurement_labels(ledger: Ledger) -> list[str]:

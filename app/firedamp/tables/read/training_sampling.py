@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from firedamp.tables.read.column import Column
 from firedamp.tables.read.inspection import first_few
 from firedamp.tables.read.ledger import Ledger
 from firedamp_models.domain.fields import Task
@@ -12,6 +13,7 @@ from firedamp_models.domain.sampling import (
     parse_sampling,
     sampling_of,
     sampling_of_row,
+    says_only_core,
     states_sampling,
 )
 from firedamp_models.messages import FiredampError, Message
@@ -37,6 +39,7 @@ class LedgerSampling:
         cells = {
             column: column.levels() for column in ledger.in_use if column.role is Role.SAMPLING
         }
+        cells |= _stated_elsewhere(ledger)
         telling = {column: texts for column, texts in cells.items() if states_sampling(texts)}
         by_row = zip([default] * ledger.rows, *telling.values(), strict=True)
         rows = [sampling_of_row(texts, default) for _, *texts in by_row]
@@ -56,6 +59,15 @@ class LedgerSampling:
         for note in notes:
             in_file = Message("in_file", file=ledger.source.name, cause=note)
             self.notes.append(in_file if ledger.options.shared else note)
+
+
+def _stated_elsewhere(ledger: Ledger) -> dict[Column, list[str | None]]:
+    """Any other column, such as 钻孔类型 or 备注, that has cells which say only "a core"."""
+    found = {}
+    for column in (c for c in ledger.in_use if not (c.role or c.field)):
+        if any(map(says_only_core, column.cells.texts)):
+            found[column] = [t if t and sampling_of(t) else None for t in column.levels()]
+    return found
 
 
 def _told(ledgers: Sequence[Ledger], options: Sequence[str]) -> dict[str, Sampling]:
