@@ -187,3 +187,11 @@ def test_a_name_is_told_apart_only_from_the_respellings_then_known(mine):
 def test_an_empty_export_imports_as_nothing(mine, kind):
     export = mine.client.get(f"/record/{kind}", params={"format": "xlsx"}).content
     assert mine.upload(kind, export, name="empty.xlsx")["added"] == 0
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("掘进", CLEAR), ("揭煤", HELD), ("回采", HELD)])
+def test_a_slip_in_a_faces_type_does_not_lift_its_limit(serving, kind, verdict):
+    mine = serving(None)
+    mine.send("face", cleared(face_type="掘进"))
+    mine.send("face", [row | {"face_type": kind, "face_length_m": 30} for row in prediction(3)])
+    assert mine.face()["verdict"] == verdict

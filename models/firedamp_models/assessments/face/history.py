@@ -70,7 +70,7 @@ class History:
         """Where their order cannot be told, each test gets the worst of the orders."""
         tests: Tests = []
         for visit in sorted(group, key=lambda each: _LOOP_ORDER.index(each.stage)):
-            self.layout = layout_of(visit.rows, self.layout)
+            self.layout = _unless_a_slip(layout_of(visit.rows, self.layout), self.layout)
             tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
             self.last = self.last if visit.cycle is None else visit
         runs = [_run(self.state, order, limits) for order in _orders(tests, self.state)]
@@ -103,6 +103,13 @@ def layout_of(rows: Sequence[Row], before: Layout) -> Layout:
         inclined == {1} if inclined else before.inclined,
         len(types) == 1 if types else before.is_known,
     )
+
+
+def _unless_a_slip(layout: Layout, before: Layout) -> Layout:
+    """Only a cross-cut becomes another kind of face as a matter of course. Any other change might
+    allow more metres, and so must be stated twice."""
+    is_a_change = before.is_known and before.type not in (layout.type, FaceType.CROSSCUT)
+    return before._replace(is_known=False) if is_a_change else layout
 
 
 def first_layout(rows: Sequence[Row], *, may_be_heading: bool) -> Layout:
