@@ -75,8 +75,11 @@ def _mines(model: Model) -> dict[str, str]:
 def _is_other_ground(model: Model, active: Model) -> bool:
     """With no mine named, the rows must tell: few are the old ones, and most lie elsewhere."""
     old, cases = active.predictor, model.predictor.cases
+    called = {factor.role: factor.name for factor in old.factors.each if factor.role}
     columns = {
-        factor.name: [None if v != v else factor.decode(v) for v in values.tolist()]
+        (factor.role and called.get(factor.role)) or factor.name: [
+            None if v != v else factor.decode(v) for v in values.tolist()
+        ]
         for factor, values in zip(model.predictor.factors.each, cases.measured.T, strict=True)
     }
     if any(

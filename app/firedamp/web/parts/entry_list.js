@@ -98,7 +98,7 @@ export function entryList({ name, lifetime, query, done }) {
     const line = (entry) => {
       const { id, status, source } = entry;
       const onchange = ({ target }) => (target.checked ? ticked.add(id) : ticked.delete(id));
-      const verb = say(kind ? `open_${status}` : "open_void");
+      const verb = kind ? say(`open_${status}`) : say("open_void");
       const lead = [
         make("input", {
           type: "checkbox",
