@@ -34,7 +34,7 @@ from benchmarks.synthetic import (
 ROOT = Path(__file__).parent.parent
 PACKAGES = ("app", "models", "training")
 OPTIONS = ("--target", "content_ch4", "--rename", "样品深度=depth_m", "--json")
-SEEDS, ROUNDS = range(3), 7
+SEEDS, ROUNDS = range(3), 5
 
 
 def installed(source, folder):
@@ -93,7 +93,9 @@ def command_of(path, *arguments):
 def store_of(path, folder):
     """Models that the release trained, for both to serve. About half the pressures clear."""
     gas = gas_table(290)
-    pressures = gas[FACTORS].assign(gas_pressure_mpa=(gas.gas_content_m3_t / 20).round(3))
+    pressures = gas[FACTORS].assign(
+        gas_pressure_mpa=(gas.depth_m / 800 + gas.gas_content_m3_t / 400).round(3)
+    )
     tables = {"gas-content": gas, "gas-pressure": pressures, "outburst": outburst_table(290)}
     for task, table in tables.items():
         table.to_csv(folder / "table.csv", index=False)

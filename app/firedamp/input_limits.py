@@ -7,6 +7,7 @@ ROW_BODY_BYTES = MIB // 4
 BULK_BYTES = 64 * MIB  # a batch, an upload or a file on the command line
 UNPACKED_BYTES = 256 * MIB
 REQUEST_ROWS = 100_000
+NEW_PLACES = 5000  # that one ledger may add to the record, whose board shows them all
 SHEET_ROWS = 1_048_576  # Excel's own
 COLUMNS = 256
 FILES = 20  # in one upload
@@ -21,6 +22,11 @@ PRINTED_ROWS, PRINTED_FORMS, PRINTED_BYTES = 20_000, 1000, 32 * MIB  # in one do
 def check_rows(count: int, most: int = REQUEST_ROWS) -> None:
     if count > most:
         raise FiredampError("too_many_rows", most=most)
+
+
+def check_places(count: int) -> None:
+    if count > NEW_PLACES:
+        raise FiredampError("too_many_places", most=NEW_PLACES)
 
 
 def check_columns(count: int) -> None:

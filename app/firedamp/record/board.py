@@ -30,7 +30,7 @@ from firedamp_models.assessments.check import Checked
 from firedamp_models.assessments.region import Region
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.places import Place, has_no_other_name, in_order
+from firedamp_models.domain.places import Place, PlaceIndex, has_no_other_name, in_order
 from firedamp_models.messages import Language
 
 
@@ -183,17 +183,19 @@ class Board:
 
     def state_of(self, outcome: Outcome, language: Language) -> dict[str, Results]:
         """Of the places that these rows may belong to."""
-        kind, may_be = outcome.kind, self._region.places.may_be
+        kind = outcome.kind
         named = [names_of(kind, spelling) for spelling in outcome.spellings]
         places = {self.listed.key(kind, names) for names in named}
         if kind is FACES and all(place in self.faces.group_of for place in places):
             groups = {self.faces.group_of[place] for place in places}
             return {"faces": self._faces(groups, language), "sections": [], "units": []}
 
-        def near(names: RowCells) -> bool:
-            return any(may_be(place, key_of(names, FACES.names)) for place in places)
+        index = PlaceIndex(self._region.places, places)
 
-        groups = {g for g in self._groups if any(may_be(p, face) for p in places for face in g)}
+        def near(names: RowCells) -> bool:
+            return any(index.possibly(key_of(names, FACES.names)))
+
+        groups = {group for group in self._groups if any(any(index.possibly(f)) for f in group)}
         sections = self._sections(language) if kind.question is SECTION else []
         units = self.regional.results(DRAINAGE, language) if kind.question is DRAINAGE else []
         wanted = {self.listed.key(kind, names, ["unit"]) for names in named}

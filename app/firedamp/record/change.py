@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import orjson
 from sqlalchemy import Connection, insert, select
 
+from firedamp import input_limits
 from firedamp.record import clock, schema
 from firedamp.record.directory import Directory, Spelling, names_of, spelling_of
 from firedamp.record.keys import KeyRole, digest_of, new_key
@@ -59,7 +60,11 @@ class Change(Snapshot):
     def add(self, kind: Kind, rows: Sequence[Row]) -> range:
         """Returns the new ids."""
         ids = range(self.head.last_entry + 1, self.head.last_entry + 1 + len(rows))
-        places = [self._id_of(kind, spelling_of(kind, row.reading)) for row in rows]
+        spellings = [spelling_of(kind, row.reading) for row in rows]
+        input_limits.check_places(
+            sum((kind, each) not in self.directory.ids for each in set(spellings))
+        )
+        places = [self._id_of(kind, spelling) for spelling in spellings]
         for start in range(0, len(rows), ROWS_AT_A_TIME):
             some = slice(start, start + ROWS_AT_A_TIME)
             values = [

@@ -3,6 +3,8 @@
 No verdict ever gets milder here.
 """
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from firedamp.record.kinds import FACES
@@ -14,6 +16,7 @@ from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.places import Place
 from firedamp_models.messages import Language, Message
 
+MOST_NAMED = 5
 _STEPS = list(Step)
 
 
@@ -42,9 +45,18 @@ def joined(
         face["allowed_to_m"] = found.stop_at
         face["metres_left"] = round(found.stop_at - own["chainage_m"], 6)
         said.append(Message("stops_short"))
-    warnings = [*own["warnings"], *(message.as_json(language) for message in said)]
+    warnings = [*own["warnings"], *(message.as_json(language) for message in _first_few(said))]
     face["warnings"] = list({each["message"]: each for each in warnings}.values())
     return face
+
+
+def _first_few(messages: list[Message]) -> Iterator[Message]:
+    """Of each code, as a face that names no section may lie in every one."""
+    counts = Counter[str]()
+    for message in messages:
+        counts[message.code] += 1
+        if counts[message.code] <= MOST_NAMED:
+            yield message
 
 
 def joined_section(own: dict[str, Any], region: Region, language: Language) -> dict[str, Any]:

@@ -171,3 +171,11 @@ def test_any_cell_is_stored_and_exported(mine, cell):
     for kind in ("csv", "xlsx"):
         assert mine.client.get("/record/face", params={"format": kind}).status_code == 200
     assert mine.client.get("/board?format=html").status_code == 200
+
+
+def test_a_ledger_of_too_many_places_is_refused_whole(mine, monkeypatch):
+    monkeypatch.setattr("firedamp.input_limits.NEW_PLACES", 1)
+    reply = mine.send("face", cleared("1121") + cleared("2244"), 413)
+    assert (reply["error"]["code"], mine.entries("face")) == ("too_many_places", [])
+    mine.send("face", cleared("1121"))
+    assert mine.verdicts() == {"1121": CLEAR}
