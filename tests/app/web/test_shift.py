@@ -177,7 +177,7 @@ def test_a_typo_is_named_at_its_box_and_stores_nothing(technician, mine):
         page.fill(f"#{box}", typo)
         page.click("#store")
         user.sees("Not stored yet", message, within="#trouble")
-        expect(page.locator("[aria-invalid=true]")).to_have_id(box)
+        expect(page.locator("[aria-invalid=true]").first).to_have_id(box)
         assert green(user).count() == 0
         if typo == "o.2":
             user.looks("typo")

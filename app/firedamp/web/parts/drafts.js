@@ -1,6 +1,7 @@
 // What a technician has typed and the record does not have yet. It stays on the device, under its
 // own face, until it is stored or thrown away.
 import { keep, kept } from "../memory.js";
+import { listed, say } from "../words.js";
 import { namesOf } from "./sources.js";
 
 // Two mines may be served under one host.
@@ -27,6 +28,10 @@ export const facesWithDrafts = () =>
     .filter((key) => key.startsWith(PREFIX))
     .map((key) => kept(key).face);
 
+// Why a form that may show these faces as clear is not given out on this device, if there are any.
+export const draftRefusal = (faces) =>
+  faces.length > 0 && say("form_has_draft", { faces: listed(faces.map(({ face }) => face)) });
+
 // A draft may have been typed before its face was given a section.
 export function hasDraft(face) {
   const mayBeIt = (other) => namesOf(other).every(([name, value]) => !face[name] || face[name] === value);
@@ -37,16 +42,18 @@ export const suggestedDepth = (line) => String(2 * (line + 1)); // article 90
 
 export const newHole = (depths) => ({ angle: "", rows: depths.map((depth) => ({ hole_depth_m: depth })) });
 
-const isTyped = (text) => Boolean(text?.trim());
+export const isTyped = (text) => Boolean(text?.trim());
 
-const readingsOf = (row) => INDICES.filter((index) => isTyped(row[index]));
+export const readingsOf = (row) => INDICES.filter((index) => isTyped(row[index]));
 
 export class Draft {
   stage = null; // until it is chosen or something is typed, it follows the face's next step
   indices = null; // the grid's columns, which until then follow the face's last test
   boxes = {};
   holes = [1, 2, 3].map(() => newHole([0, 1, 2, 3, 4].map(suggestedDepth)));
-  sent = null; // { key, by, rows }, from the moment that the record may have it
+  sent = null; // { key, by, rows, note }, from the moment that the record may have it
+  stamped = null; // the time that the page gave it, if none was typed
+  awaitsContact = false; // Store was pressed, and the service did not answer
 
   constructor(face) {
     Object.assign(this, kept(keyOf(face)), { face });

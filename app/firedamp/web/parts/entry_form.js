@@ -2,9 +2,10 @@
 import { checkbox, fill, folded, hint, keepingFocus, make, select } from "../dom.js";
 import { nameOf, say, withUnit } from "../words.js";
 import { BOXES, boxId, hasGrid } from "./drafts.js";
+import { FACE_KINDS } from "./face_kind.js";
 import { holeGrid, numberBox } from "./hole_grid.js";
 
-const CHOICES = { wet: ["no", "yes"], face_type: ["heading", "longwall", "crosscut"] };
+const CHOICES = { wet: ["no", "yes"], face_type: FACE_KINDS };
 
 // `edited` is called after each change to the draft.
 export function entryForm(edited) {
@@ -30,7 +31,7 @@ export function entryForm(edited) {
 
   function choice(name, title) {
     const options = [
-      ["", say("not_stated")],
+      ["", say(name === "face_type" ? "shift_same_kind" : "not_stated")],
       ...CHOICES[name].map((value) => [value, say(`shift_${name}_${value}`)]),
     ];
     const oninput = ({ target }) => setter(name)(target.value);

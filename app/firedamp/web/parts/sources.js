@@ -1,5 +1,5 @@
 // Where a board comes from: the mine's record under the limits chosen for it, or the sample mine.
-import { QUICK_SECONDS, call } from "../api.js";
+import { QUICK_SECONDS, call, events } from "../api.js";
 import { fill, make, select } from "../dom.js";
 import { keep, kept } from "../memory.js";
 import { nameOf, say, valueOf } from "../words.js";
@@ -68,11 +68,15 @@ export function limitsChooser(lifetime, changed) {
     element.hidden = names.length < 2;
   }
 
-  offer([]);
   // If this fails, the board says why.
-  call({ path: "setup" }, { signal: lifetime, seconds: QUICK_SECONDS, locks: false }).then(
-    ({ names }) => offer(names),
-    () => {},
-  );
+  const ask = () =>
+    call({ path: "setup" }, { signal: lifetime, seconds: QUICK_SECONDS, locks: false }).then(
+      ({ names }) => offer(names),
+      () => {},
+    );
+
+  offer([]);
+  ask();
+  events.addEventListener("limits", ask, { signal: lifetime });
   return element;
 }

@@ -2,10 +2,13 @@
 import { QUICK_SECONDS, call } from "../api.js";
 import { mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
-import { Draft, INDICES, boxId, hasGrid } from "./drafts.js";
-import { RECORD, namesOf, readHistory, underLimits } from "./sources.js";
+import { Draft, boxId, hasGrid } from "./drafts.js";
+import { assumedKind, lacksKind, readFace } from "./face_kind.js";
+import { statesDanger, typingSlips } from "./slips.js";
+import { namesOf, underLimits } from "./sources.js";
 
 const STORING_SECONDS = 30;
+const CLOCKS_DIFFER_MS = 60_000;
 const NOT_NUMBERS = [
   "stage",
   "date",
@@ -23,10 +26,11 @@ const INCOMPLETE = ["holes_lacking", "incomplete_method", "hole_too_short", "lay
 const SLIPS = [...INCOMPLETE, "wet_unknown", "chainage_unclear", "check_too_deep"];
 
 // Why a draft was not stored: `faults` are each a message and perhaps the id of its box.
+// `answers` are those that would store it: "insist", "precursor", "no_precursor", "latest" or "late".
 export class Held extends Error {
-  constructor(faults, { mayInsist = false } = {}) {
+  constructor(faults, answers = []) {
     super();
-    Object.assign(this, { faults, mayInsist });
+    Object.assign(this, { faults, answers });
   }
 }
 
@@ -49,17 +53,6 @@ function omissions(draft, before) {
   ]
     .flat()
     .filter(Boolean);
-}
-
-// The record passes over a zero beside a hole's other readings, and "0." may be half of 0.6.
-function zeros({ rows }) {
-  const isZero = (text) => /^[^1-9]*0[^1-9]*$/.test(text?.normalize("NFKC") ?? "");
-  return rows.flatMap(({ cells, boxOf }) =>
-    INDICES.filter((index) => isZero(cells[index])).map((index) => ({
-      box: boxOf(index),
-      message: say("shift_zero", { text: cells[index] }),
-    })),
-  );
 }
 
 function cycleFor(stage, steps) {
@@ -105,35 +98,115 @@ function slips(draft, face) {
   }));
 }
 
-// The rows to send, once a dry run has found nothing to hold them for.
-async function tried(draft, { insists, signal }) {
-  const before = await readHistory(RECORD, draft.face, signal);
-  const [names, steps] = [Object.fromEntries(namesOf(before?.face.face ?? draft.face)), before?.steps ?? []];
-  const isLater = ({ date }) => /^\d{4}-/.test(date) && date.slice(0, 16) > draft.boxes.date;
-  const cycle = cycleFor(
-    draft.stage,
-    steps.filter((step) => !isLater(step)),
-  );
-  const rows = draft.rows.map(({ cells }) => ({ ...names, cycle, ...cells }));
-  const trial = await post(rows, { query: [["dry_run", "true"]], signal, seconds: QUICK_SECONDS });
-  const face = faceIn(trial, names);
+const minuteOf = ({ date }) => date?.match(/^\d{4}-\d\d-\d\d( \d\d:\d\d)?/)?.[0] ?? "";
 
-  // New danger is never kept from the control room, whatever else is wrong with the entry.
-  const knownDangers = before?.face.verdict === "danger" ? before.face.reasons : [];
-  if (face?.verdict === "danger" && face.reasons.some((code) => !knownDangers.includes(code))) return rows;
+// A draft beside its face's history, and dry runs of it.
+class Trial {
+  constructor(draft, before, signal) {
+    Object.assign(this, { draft, before, signal, steps: before?.steps ?? [] });
+    this.names = Object.fromEntries(namesOf(before?.face.face ?? draft.face));
+    this.later = this.steps.findLast((step) => minuteOf(step) > draft.boxes.date);
+    this.isAhead = draft.boxes.date > mineTime(Date.now() + CLOCKS_DIFFER_MS).slice(0, 16);
+    const [own, chosen] = [assumedKind(before), draft.boxes.face_type];
+    this.changesKind = Boolean(own && chosen) && chosen !== own;
+  }
 
-  const omitted = omissions(draft, before);
-  const mistyped = typos(draft, trial).filter(({ box }) => !omitted.some((each) => each.box === box));
-  if (omitted.length > 0) throw new Held([...omitted, ...mistyped]);
-  // Under a mistyped date, a dangerous test would pass for one that was dealt with long ago.
-  const later = steps.findLast(isLater);
+  // Another kind of face is sent only once it is confirmed. `changed` cells replace what was typed.
+  async run({ isConfirmed = false, ...changed }) {
+    const { draft, before, names, signal } = this;
+    const date = changed.date ?? draft.boxes.date;
+    const earlier = this.steps.filter((step) => minuteOf(step) <= date);
+    const cycle = cycleFor(draft.stage, earlier);
+    const kind = this.changesKind && !isConfirmed ? before?.kind : draft.boxes.face_type || before?.kind;
+    const rows = draft.rows.map(({ cells }) => ({ ...names, cycle, ...cells, face_type: kind, ...changed }));
+    const reply = await post(rows, { query: [["dry_run", "true"]], signal, seconds: QUICK_SECONDS });
+    const face = faceIn(reply, names);
+    const known = before?.face.verdict === "danger" ? before.face.reasons : [];
+    const isDanger = face?.verdict === "danger";
+    const newDangers = isDanger ? face.reasons.filter((code) => !known.includes(code)) : [];
+    return { rows, reply, face, isDanger, newDangers };
+  }
+
+  asLatest() {
+    const date = [mineTime().slice(0, 16), ...this.steps.map(minuteOf)].sort().at(-1);
+    return this.run({ date, cycle: cycleFor(this.draft.stage, this.steps) });
+  }
+
+  // The record does not understand this remark, and so holds the face until an engineer settles it.
+  asLate() {
+    return this.run({
+      remark: [say("shift_late_remark"), this.draft.boxes.remark].filter(Boolean).join("; "),
+    });
+  }
+
+  get timeDoubt() {
+    if (this.isAhead) return { box: boxId("date"), message: say("shift_future") };
+    return this.later && { box: boxId("date"), message: say("shift_backdated", this.later) };
+  }
+
+  get kindDoubt() {
+    const kinds = [assumedKind(this.before), this.draft.boxes.face_type];
+    const [own, chosen] = kinds.map((kind) => say(`shift_face_type_${kind}`));
+    return this.changesKind && { box: boxId("face_type"), message: say("shift_other_kind", { own, chosen }) };
+  }
+}
+
+// Under a mistyped time, danger would pass for one that was dealt with long ago.
+async function misplacedDanger(trial, latest, answer) {
+  const { draft, timeDoubt, isAhead } = trial;
+  if (!answer && draft.boxes.date !== draft.stamped) {
+    const faults = [{ message: say("shift_has_danger") }, timeDoubt].filter(Boolean);
+    throw new Held(faults, isAhead ? ["latest"] : ["latest", "late"]);
+  }
+  const asLatest = { rows: latest.rows, note: "shift_stored_as_latest" };
+  if (answer !== "late" && latest.isDanger) return asLatest;
+  const { rows, face } = await trial.asLate();
+  if (face && face.verdict !== "no_danger_indicated") return { rows, note: "shift_stored_late" };
+  if (latest.isDanger) return asLatest;
+  throw new Held([{ message: say("shift_has_danger") }, { message: say("shift_pending") }]);
+}
+
+// What to send, if the entry shows danger: that is never kept back for anything else that is wrong.
+async function ifDangerous(trial, typed, answer) {
+  const isStated = statesDanger(trial.draft, trial.before?.limits);
+  const isInOrder = !trial.timeDoubt;
+  if (typed.newDangers.length > 0 && !trial.isAhead) return { rows: typed.rows };
+  if (isInOrder && !isStated) return null;
+  if (isInOrder && typed.isDanger) return { rows: typed.rows };
+  const latest = await trial.asLatest();
+  const isShown = isStated || latest.newDangers.some((code) => code !== "advanced_too_far");
+  return isShown ? misplacedDanger(trial, latest, answer) : null;
+}
+
+// What to send, once a dry run has found nothing to hold it for. `answer` is to the last `Held`.
+async function tried(draft, { answer, signal }) {
+  const before = await readFace(draft.face, signal);
+  const trial = new Trial(draft, before, signal);
+  const isConfirmed = answer === "insist" || answer === "no_precursor";
+  const typed = await trial.run({ isConfirmed });
+  const dangerous = await ifDangerous(trial, typed, answer);
+  if (dangerous) return dangerous;
+
+  const { rows, reply, face } = typed;
+  const isUnread = reply.pending.some(({ reasons }) => reasons.some(({ header }) => header === "remark"));
+  const asked = isUnread ? [{ message: say("shift_unread_remark", draft.boxes) }] : [];
+  const omitted = [...omissions(draft, before), ...(trial.isAhead ? [trial.timeDoubt] : [])];
+  const mistyped = typos(draft, reply).filter(({ box }) => !omitted.some((each) => each.box === box));
+  if (omitted.length > 0) throw new Held([...omitted, ...mistyped, ...asked], isUnread ? ["precursor"] : []);
   const doubts = [
-    ...(later ? [{ box: boxId("date"), message: say("shift_backdated", later) }] : []),
-    ...zeros(draft),
-    ...(mistyped.length > 0 ? mistyped : slips(draft, face)),
-  ];
-  if (doubts.length > 0 && !insists) throw new Held(doubts, { mayInsist: true });
-  return rows;
+    trial.timeDoubt,
+    trial.kindDoubt,
+    ...typingSlips(draft, before),
+    ...(mistyped.length > 0 || trial.changesKind ? mistyped : slips(draft, face)),
+    ...asked,
+  ].filter(Boolean);
+  if (doubts.length > 0 && !isConfirmed)
+    throw new Held(doubts, isUnread ? ["precursor", "no_precursor"] : ["insist"]);
+  // A face that states no kind is a heading, once a test shows that the service takes it for one.
+  const isHeading = hasGrid(draft.stage) && face && !typed.isDanger && !lacksKind(face);
+  return {
+    rows: rows.map((row) => ({ ...row, face_type: row.face_type ?? (isHeading ? "heading" : undefined) })),
+  };
 }
 
 // Readies `draft.sent`, or throws why not. Nothing is stored by this.
@@ -143,14 +216,16 @@ export async function prepare(draft, options) {
   if (draft.stage === "sign" && !draft.hasSign) throw new Held([{ message: say("shift_no_sign") }]);
   // The time is that of the first try, however long the connection then takes.
   const isOfNow = !draft.boxes.date;
-  if (isOfNow) draft.boxes.date = mineTime().slice(0, 16);
+  if (isOfNow) draft.boxes.date = draft.stamped = mineTime().slice(0, 16);
+  draft.awaitsContact = false;
   draft.save();
   try {
-    const rows = await tried(draft, options);
+    const entry = await tried(draft, options);
     // `randomUUID` needs https, which a mine's network seldom has.
-    draft.sent = { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), by: user.name, rows };
+    draft.sent = { key: crypto.getRandomValues(new Uint32Array(4)).join("-"), by: user.name, ...entry };
   } catch (error) {
     if (isOfNow && error instanceof Held) delete draft.boxes.date;
+    draft.awaitsContact = !(error instanceof Held || error.status < 500);
     throw error;
   } finally {
     draft.save();

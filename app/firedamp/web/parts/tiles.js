@@ -7,6 +7,15 @@ import { tag, toneOf } from "./outcomes.js";
 import { groundOf } from "./sources.js";
 
 const WORST_FIRST = ["danger", "doubt", "safe"];
+// In the record, whatever was not understood is a pending entry.
+const UNREAD = ["unread_danger", "history_unread"];
+const PENDING = [...UNREAD, "pending_nearby"];
+
+const reasonIn = (code) => (UNREAD.includes(code) ? say("entry_waits") : reasonOf(code));
+
+// No prediction can clear such a face.
+const awaitsEngineer = ({ next_step: step, reasons }) =>
+  step === "predict" && reasons.some((code) => PENDING.includes(code));
 
 // To the centimetre, as the service gives them.
 export const metres = (value) => say("metres", { metres: Number(value.toFixed(2)) });
@@ -32,6 +41,7 @@ export function worstFirst(results) {
 // The metres, or what to do.
 function orderFor(face, isWithheld) {
   if (isWithheld) return say("do_not_advance");
+  if (awaitsEngineer(face)) return say("engineer_must_settle");
   if (toneOf(face.verdict) !== "safe") return label("step", face.next_step);
   return face.metres_left === null
     ? label("step", "advance")
@@ -54,7 +64,7 @@ function positionOf({ chainage_m: at, allowed_to_m: to, last_test: test }, isWit
   ];
 }
 
-export const reasonsOf = ({ reasons }) => reasons.map(reasonOf).join(" · ");
+export const reasonsOf = ({ reasons }) => [...new Set(reasons.map(reasonIn))].join(" · ");
 
 // Of a clearance, these are what a reader must know beside it.
 const cautionsOf = ({ warnings }) => reasonsOf({ reasons: [...new Set(warnings.map(({ code }) => code))] });
@@ -81,8 +91,9 @@ export const faceTile = (face, options) =>
 export function faceBanner(face, withheld) {
   const { tone, tag: verdict, isWithheld } = shownAs(face, withheld);
   const explained = new Set(face.warnings.map(({ code }) => code));
-  const reasons = face.reasons.filter((code) => !explained.has(code)).map(reasonOf);
-  const said = isWithheld ? [] : [...reasons, ...face.warnings.map(({ message }) => worded(message))];
+  const reasons = face.reasons.filter((code) => !explained.has(code)).map(reasonIn);
+  const sentence = ({ code, message }) => (UNREAD.includes(code) ? reasonIn(code) : worded(message));
+  const said = isWithheld ? [] : [...new Set([...reasons, ...face.warnings.map(sentence)])];
   return make(
     "div",
     `banner state ${tone}`,
@@ -100,12 +111,12 @@ export function faceBanner(face, withheld) {
 
 export const timeOfDay = (time) => mineTime(time).slice(11);
 
-export const lostBanner = ({ lost, heardAt }) =>
+export const lostBanner = ({ lost, lacksLimits, heardAt }) =>
   lost &&
   make(
     "div",
     "lost",
-    make("strong", {}, `✕ ${say("lost_title")}`),
+    make("strong", {}, `✕ ${say(lacksLimits ? "limits_gone_title" : "lost_title")}`),
     make(
       "p",
       {},
@@ -113,7 +124,7 @@ export const lostBanner = ({ lost, heardAt }) =>
       " ",
       heardAt && say("lost_since", { time: mineTime(heardAt) }),
       " ",
-      say("lost_advice"),
+      !lacksLimits && say("lost_advice"),
     ),
   );
 

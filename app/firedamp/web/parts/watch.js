@@ -1,5 +1,5 @@
 // Keeping up with the board, and knowing when what is on screen can no longer be trusted.
-import { QUICK_SECONDS, call } from "../api.js";
+import { QUICK_SECONDS, call, events } from "../api.js";
 import { say } from "../words.js";
 import { messageOf } from "./outcomes.js";
 
@@ -9,6 +9,7 @@ const STALE_SECONDS = 15; // after which a hung connection counts as lost, thoug
 export class Watch {
   latest; // what `read` last gave
   lost = null; // why that may be out of date, in words
+  lacksLimits = false; // the service answers, and no longer has the limits that were chosen
   heardAt; // when the request was sent that last confirmed it
 
   #etag = null;
@@ -28,6 +29,7 @@ export class Watch {
     // A hidden tab may be put to sleep, and is painted as it was before any script runs again.
     const shownOrHidden = () => (document.hidden ? this.#pause() : this.#poll());
     document.addEventListener("visibilitychange", shownOrHidden, whileShown);
+    addEventListener("storage", () => this.changed(), whileShown); // another tab's draft withholds green
     addEventListener("online", () => this.#poll(), whileShown);
     this.#poll();
   }
@@ -40,6 +42,15 @@ export class Watch {
     this.#poll();
   }
 
+  // Asks for everything again, and says whether `latest` is now that answer.
+  async confirm() {
+    this.#etag = null;
+    const polled = this.#poll();
+    const { signal } = this.#polling;
+    await polled;
+    return !signal.aborted && !this.lost;
+  }
+
   #stop() {
     clearTimeout(this.#next);
     this.#polling.abort();
@@ -50,9 +61,10 @@ export class Watch {
     this.#lose(say("lost_asleep"));
   }
 
-  #lose(why) {
+  #lose(why, lacksLimits = false) {
     if (why === this.lost) return;
-    this.lost = why;
+    Object.assign(this, { lost: why, lacksLimits });
+    if (lacksLimits) events.dispatchEvent(new Event("limits"));
     this.changed();
   }
 
@@ -81,7 +93,8 @@ export class Watch {
       this.heard();
     } catch (error) {
       if (signal.aborted) return;
-      this.#lose(messageOf(error));
+      const lacksLimits = error.code === "unknown_model";
+      this.#lose(lacksLimits ? say("limits_gone") : messageOf(error), lacksLimits);
     }
     this.#next = setTimeout(() => this.#poll(), 1000 * POLL_SECONDS);
   }

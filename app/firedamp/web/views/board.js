@@ -2,6 +2,7 @@
 import { fill, hint, keepingFocus, make } from "../dom.js";
 import { count, exactly, quantity, range } from "../figures.js";
 import { exportsOf } from "../parts/documents.js";
+import { draftRefusal, facesWithDrafts } from "../parts/drafts.js";
 import { outcomeName, tag } from "../parts/outcomes.js";
 import { RECORD, SAMPLE, addressOf, boardOf, groundOf, limitsChooser } from "../parts/sources.js";
 import {
@@ -140,7 +141,7 @@ function tools(lifetime, changed) {
       return RECORD.query();
     },
   };
-  const exports = exportsOf(request, lifetime, [say("view_board")]);
+  const exports = exportsOf(request, lifetime, [say("view_board")], () => draftRefusal(facesWithDrafts()));
   const sheet = fill(exports.form(), say("board_sheet"));
   return [limitsChooser(lifetime, changed), sheet, exports.download("xlsx"), exports.status];
 }

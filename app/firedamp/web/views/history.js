@@ -3,8 +3,18 @@ import { button, fill, hint, keepingFocus, make } from "../dom.js";
 import { count, exactly } from "../figures.js";
 import { chainageChart, isOver, limitsOf, placed } from "../parts/chainage.js";
 import { exportsOf } from "../parts/documents.js";
+import { draftRefusal, hasDraft } from "../parts/drafts.js";
 import { indexName } from "../parts/hole_grid.js";
-import { RECORD, SAMPLE, addressOf, boardOf, groundOf, historyOf, readHistory } from "../parts/sources.js";
+import {
+  RECORD,
+  SAMPLE,
+  addressOf,
+  boardOf,
+  groundOf,
+  historyOf,
+  limitsChooser,
+  readHistory,
+} from "../parts/sources.js";
 import {
   faceBanner,
   lostBanner,
@@ -68,7 +78,7 @@ function stepTable(steps, limits, withheld) {
 }
 
 // The face's form, for the days that are typed here. `suggest` fills them until the user does.
-function formTools(place, lifetime) {
+function formTools(place, lifetime, refusal) {
   let isChosen = false;
   const days = ["from", "to"].map((name) =>
     make("input", { type: "date", name, oninput: () => (isChosen = true) }),
@@ -80,7 +90,7 @@ function formTools(place, lifetime) {
       return [...historyOf(RECORD, place).query, ...period];
     },
   };
-  const exports = exportsOf(request, lifetime, [say("view_history"), place.face]);
+  const exports = exportsOf(request, lifetime, [say("view_history"), place.face], refusal);
   const labelled = days.map((day) => make("label", "inline", say(`history_${day.name}`), day));
 
   function suggest(steps) {
@@ -95,7 +105,8 @@ function historyView(source) {
   function build(_, lifetime, query) {
     const place = Object.fromEntries(query);
     const [alarm, body] = [make("div", { id: "lost", role: "alert" }), make("div", "lists")];
-    const form = !source.isSample && formTools(place, lifetime);
+    const refusal = () => draftRefusal([watch.latest?.face.face ?? place].filter(hasDraft));
+    const form = !source.isSample && formTools(place, lifetime, refusal);
     let pagesBack = 0;
 
     function pager(from, to, total) {
@@ -152,7 +163,7 @@ function historyView(source) {
     return [
       alarm,
       source.isSample && sampleBanner(),
-      make("div", "face-title", title, links),
+      make("div", "face-title", title, form && limitsChooser(lifetime, () => watch.restart()), links),
       body,
       form?.element,
     ];

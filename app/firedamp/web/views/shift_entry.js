@@ -2,12 +2,14 @@
 import { button, fill, hint, make } from "../dom.js";
 import { Draft, INDICES, keyOf } from "../parts/drafts.js";
 import { entryForm } from "../parts/entry_form.js";
+import { assumedKind, readFace } from "../parts/face_kind.js";
 import { messageOf } from "../parts/outcomes.js";
-import { RECORD, addressOf, boardOf, groundOf, readHistory } from "../parts/sources.js";
+import { mayShowDanger } from "../parts/slips.js";
+import { RECORD, addressOf, boardOf, groundOf, limitsChooser } from "../parts/sources.js";
 import { Held, faceIn, prepare, send } from "../parts/storing.js";
 import { faceBanner, lostBanner, withheldFor } from "../parts/tiles.js";
 import { Watch } from "../parts/watch.js";
-import { named, say, worded } from "../words.js";
+import { nameOf, named, say, worded } from "../words.js";
 
 // The kind of entry that each next step calls for.
 const STAGES = {
@@ -51,6 +53,7 @@ function receipt({ pending, warnings }, { stage, sent }) {
       "receipt",
       `✓ ${say("shift_stored", { stage: say(`stage_${stage}`), time: sent.rows[0].date })}`,
     ),
+    sent.note && make("p", "note", say(sent.note)),
     waiting.length > 0 && make("p", "note", waiting.join(" "), " ", say("shift_pending")),
     warnings.map(({ message }) => make("p", "note", worded(message))),
   ];
@@ -60,6 +63,7 @@ export function faceEntry(face, lifetime) {
   const alarm = make("div", { id: "lost", role: "alert" });
   const answer = make("div", { id: "result", tabIndex: -1 });
   const trouble = make("div", { id: "trouble", role: "alert", tabIndex: -1 });
+  const kind = make("small", { id: "face-kind" });
   const store = make("button", { id: "store", className: "primary" });
   const clear = button(say("shift_clear"), confirmClearing, { id: "clear" });
   const form = entryForm(edited);
@@ -80,6 +84,10 @@ export function faceEntry(face, lifetime) {
     };
     const needsEngineer = latest?.face.next_step === "regional_measure";
     fill(alarm, lostBanner(watch));
+    if (latest?.steps) {
+      const own = say(`shift_face_type_${assumedKind(latest)}`) ?? say("not_stated");
+      fill(kind, named(nameOf("face_type"), own));
+    }
     fill(
       answer,
       stored,
@@ -108,6 +116,7 @@ export function faceEntry(face, lifetime) {
 
   function edited() {
     [stored, isChosen] = [null, true];
+    draft.awaitsContact = false;
     draft.save();
     fill(trouble);
     showAnswer();
@@ -143,20 +152,29 @@ export function faceEntry(face, lifetime) {
   function explain(error) {
     if (!(error instanceof Held))
       return tell(say(draft.sent ? "shift_unconfirmed" : "shift_kept"), make("p", {}, messageOf(error)));
-    const insist = error.mayInsist && [
-      hint(say("shift_insist_hint")),
-      button(say("shift_insist"), () => submit({ insists: true }), { id: "insist" }),
-    ];
-    return tell(say("shift_held"), faultList(error.faults), insist);
+    const offer = (id) => button(say(`shift_answer_${id}`), () => answerWith(id), { id });
+    const { faults, answers } = error;
+    return tell(
+      say("shift_held"),
+      faultList(faults),
+      answers.includes("insist") && hint(say("shift_insist_hint")),
+      make("div", "actions", answers.map(offer)),
+    );
   }
 
-  async function submit({ insists = false } = {}) {
+  function answerWith(given) {
+    if (given !== "precursor") return submit(given);
+    draft.boxes.precursor = "yes";
+    return submit("latest");
+  }
+
+  async function submit(given) {
     if (isBusy) return;
     isBusy = true;
     fill(trouble);
     showControls();
     try {
-      if (!draft.sent) await prepare(draft, { insists, signal: lifetime });
+      if (!draft.sent) await prepare(draft, { answer: given, signal: lifetime });
       const reply = await send(draft, lifetime);
       const state = faceIn(reply, draft.sent.rows[0]);
       [stored, isBusy] = [receipt(reply, draft), false];
@@ -182,9 +200,18 @@ export function faceEntry(face, lifetime) {
     if (followsFace || wasUntested !== isUntested()) showForm();
   }
 
-  // What may already be stored is sent again as soon as the service answers.
-  const heard = () => draft.sent && submit();
-  const read = (_, signal) => readHistory(RECORD, face, signal);
+  // Danger, and what may already be stored, are sent as soon as the service answers.
+  function heard() {
+    if (isBusy) return;
+    if (draft.sent || (draft.awaitsContact && mayShowDanger(draft, watch.latest))) submit();
+    else if (draft.awaitsContact) {
+      draft.awaitsContact = false;
+      draft.save();
+      fill(trouble, make("p", "note", say("shift_contact_again")));
+    }
+  }
+
+  const read = (_, signal) => readFace(face, signal);
   const watch = new Watch(lifetime, { request: boardOf(RECORD), read, changed, heard });
   // Another tab has changed this draft, or stored it.
   function elsewhere({ key }) {
@@ -211,7 +238,8 @@ export function faceEntry(face, lifetime) {
     make(
       "div",
       "face-title",
-      make("h2", {}, face.face, " ", make("small", {}, groundOf(face, "face"))),
+      make("h2", {}, face.face, " ", make("small", {}, groundOf(face, "face")), " ", kind),
+      limitsChooser(lifetime, () => watch.restart()),
       links,
     ),
     answer,
