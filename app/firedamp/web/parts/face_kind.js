@@ -35,13 +35,13 @@ export async function readFace(place, signal) {
   const history = await readHistory(RECORD, place, signal);
   if (!history) return null;
   // With no kind stated, only a heading can have cleared.
-  const hasCleared = history.steps.some(({ verdict }) => verdict === "no_danger_indicated");
+  const hasCleared = history.steps.some(({ allowed_m: metres }) => metres > 0);
   const kind = settledKind(await statedKinds(history, signal)) ?? (hasCleared ? "heading" : undefined);
   return { ...history, kind };
 }
 
 // The service takes a face for a heading unless its name or its rows suggest another kind.
-export const lacksKind = (face) =>
+const lacksKind = (face) =>
   Boolean(face) && [...face.reasons, ...face.warnings.map(({ code }) => code)].includes("layout_unstated");
 
 export const assumedKind = (history) => history?.kind ?? (lacksKind(history?.face) ? undefined : "heading");

@@ -3,7 +3,7 @@ import { QUICK_SECONDS, call } from "../api.js";
 import { mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
 import { Draft, boxId, hasGrid } from "./drafts.js";
-import { assumedKind, lacksKind, readFace } from "./face_kind.js";
+import { assumedKind, readFace } from "./face_kind.js";
 import { statesDanger, typingSlips } from "./slips.js";
 import { namesOf, underLimits } from "./sources.js";
 
@@ -203,7 +203,7 @@ async function tried(draft, { answer, signal }) {
   if (doubts.length > 0 && !isConfirmed)
     throw new Held(doubts, isUnread ? ["precursor", "no_precursor"] : ["insist"]);
   // A face that states no kind is a heading, once a test shows that the service takes it for one.
-  const isHeading = hasGrid(draft.stage) && face && !typed.isDanger && !lacksKind(face);
+  const isHeading = face?.next_step === "advance" || face?.reasons.includes("history_unknown");
   return {
     rows: rows.map((row) => ({ ...row, face_type: row.face_type ?? (isHeading ? "heading" : undefined) })),
   };
