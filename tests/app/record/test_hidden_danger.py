@@ -195,3 +195,12 @@ def test_a_slip_in_a_faces_type_does_not_lift_its_limit(serving, kind, verdict):
     mine.send("face", cleared(face_type="掘进"))
     mine.send("face", [row | {"face_type": kind, "face_length_m": 30} for row in prediction(3)])
     assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("12风巷", CLEAR), ("12采面", HELD), ("12炮采工作面", HELD)]
+)
+def test_a_face_that_is_named_as_a_longwall_is_not_taken_for_a_heading(serving, name, verdict):
+    mine = serving(None)
+    mine.send("face", cleared(name))
+    assert list(mine.verdicts().values()) == [verdict]

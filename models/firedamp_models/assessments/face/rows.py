@@ -30,7 +30,7 @@ FACE_FIELDS = (
     f.ZONE,
 )
 # A name such as 1121综采工作面 says that the face is no heading, which is the default.
-_NOT_A_HEADING = re.compile(r"(回采|综采|综放|采煤)(工作)?面?$|揭煤|揭\w{0,8}煤|longwall$", re.I)
+_NOT_A_HEADING = re.compile(r"(采|综放|采煤)(工作)?面?$|揭煤|揭\w{0,8}煤|longwall$", re.I)
 _MAY_UNCOVER = re.compile(r"揭煤|揭\w{0,8}煤|石门$|cross-?cut$", re.I)
 
 
