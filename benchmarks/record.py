@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import create_engine, make_url
+from sqlalchemy import NullPool, create_engine, make_url
 
 from benchmarks.peers import QUIET
 from benchmarks.servers import running
@@ -34,14 +34,18 @@ FIRST_DAY, BLOCK = date(2005, 1, 1), 100
 @contextmanager
 def new_database():
     url, name = make_url(POSTGRESQL), f"test_{secrets.token_hex(6)}"
-    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        try:
-            yield url.set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
+    admin = url.set(drivername="postgresql+psycopg")
+    engine = create_engine(admin, isolation_level="AUTOCOMMIT", poolclass=NullPool)
+
+    def execute(statement):
+        with engine.connect() as connection:  # anew, as the soak restarts the server
+            connection.exec_driver_sql(statement)
+
+    execute(f"CREATE DATABASE {name}")
+    try:
+        yield url.set(database=name).render_as_string(hide_password=False)
+    finally:
+        execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def reading(number, faces):

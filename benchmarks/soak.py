@@ -128,7 +128,7 @@ def at_work(steps):
 def stop_the_database(service, seconds=4):
     pg_ctl = shlex.split(os.environ["TEST_PG_CTL"])
     with service.outage():
-        for action in (["stop", "-m", "immediate"], ["restart", "--log", os.devnull]):
+        for action in (["stop", "-m", "immediate"], ["restart", "--wait", "--log", os.devnull]):
             subprocess.run([*pg_ctl, *action], check=True, capture_output=True, cwd="/")
             time.sleep(seconds * (action[0] == "stop"))
     service.counts["database restarts"] += 1
