@@ -1,5 +1,6 @@
 """The soak's users. Each takes a step at a time, and checks its replies."""
 
+import re
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from benchmarks.synthetic import gas_table
 
 CLEARED = "no_danger_indicated"
 RECORD_FAULTS = {"record_unreadable", "record_unwritable"}
+STORES = re.compile(r"/record/\w+(/file)?")
 GETS = [
     "/",
     "/docs",
@@ -132,10 +134,12 @@ def newcomer(service):
     """Sends every example in turn. Those of the record are only tried, and store nothing."""
     posts = example_posts(service.ask("GET", "/openapi.json").json())
     requests = [("GET", path, {}) for path in GETS] + [
-        ("POST", path + "?dry_run=true" * path.startswith("/record"), body)
+        ("POST", path + "?dry_run=true" * bool(STORES.fullmatch(path)), body)
         for path, body in posts
         if not ("{" in path or path.startswith(("/train", "/models")))
     ]
+    for method, path, body in requests:  # so that a wrong one is found before the load begins
+        service.ask(method, path, **body)
     turns = cycle(enumerate(requests, 1))
 
     def step():
