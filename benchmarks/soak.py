@@ -193,7 +193,9 @@ def main(folder, requests):
         with serving(folder, record) as server:
             fuzzed = schemathesis(server.url, engineer, "--max-examples=25")
         assert fuzzed.returncode == 0, fuzzed.stdout
-        print("Schemathesis:", *(x.strip() for x in fuzzed.stdout.splitlines() if "generated" in x))
+        print(
+            "Schemathesis:", *(x.strip() for x in fuzzed.stdout.splitlines() if "generated," in x)
+        )
 
 
 if __name__ == "__main__":

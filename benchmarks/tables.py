@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from firedamp_models.domain.fields import CONTENT
+from firedamp_models.domain.fields import Task
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.inference.clearing import ClearingRules
 from firedamp_models.inference.measured_danger import measurements_in
@@ -94,7 +94,8 @@ class Table:
             rows = model.transform(encode(model.factors, new))
             estimates = model.estimate(rows)
             # The list of measured danger holds the fold's training rows, and no others.
-            rules = ClearingRules(model, [measurements_in(model, CONTENT)], CONTENT, STATUTE)
+            content = Task.GAS_CONTENT.target  # looked up here, as a copy of a field is not it
+            rules = ClearingRules(model, [measurements_in(model, content)], content, STATUTE)
             cleared = rules.clears(rows, estimates.as_shown())[0]
             return np.column_stack([*estimates[:3], cleared])
 

@@ -116,7 +116,6 @@ def is_numbered(key: str | None) -> bool:
 
 
 def is_one_mine(a: str, b: str) -> bool:
-    """With its company's name before it, or another name in brackets. 潘一东 is not 潘一."""
-    names, others = aliases(a, Role.MINE), aliases(b, Role.MINE)
-    pairs = (sorted([x, y], key=len) for x in names for y in others)
-    return any(x == y or (len(x) > 1 and y.endswith(x) and len(y) > len(x) + 1) for x, y in pairs)
+    """With or without its company's name. 潘一东 is not 潘一, and ledgers write it 潘一(潘一东)."""
+    short, long = sorted([a, b], key=len)
+    return a == b or (len(short) > 1 and long.endswith(short) and len(long) > len(short) + 1)
