@@ -5,8 +5,6 @@ from functools import cache
 from itertools import compress
 from typing import Any
 
-import numpy as np
-
 from firedamp.questions.question import Question
 from firedamp.questions.registry import DRAINAGE, SECTION
 from firedamp.questions.run import Run
@@ -16,7 +14,6 @@ from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, 
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
-from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.events import is_event
 from firedamp_models.assessments.region import (
@@ -32,7 +29,7 @@ from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import apply_rules
+from firedamp_models.domain.rules import trips_a_rule
 from firedamp_models.messages import Language
 
 REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
@@ -60,10 +57,12 @@ class Regional:
                 self._answers[question] = run.ask({k.table: self.readings[k] for k in kinds})
         log, points = self.readings[EVENTS], self.readings[POINTS]
         # A log's row that denies an outburst may still trip a rule.
-        logged = compress(self.rows[EVENTS], is_event(log, is_log=True) | _trips(log, in_force))
+        logged = compress(
+            self.rows[EVENTS], is_event(log, is_log=True) | trips_a_rule(log, in_force.limits)
+        )
         at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
         self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
-        over = compress(self.rows[POINTS], _trips(points, in_force))
+        over = compress(self.rows[POINTS], trips_a_rule(points, in_force.limits))
         self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
 
@@ -120,10 +119,6 @@ class Regional:
                     )
                 )
         return found
-
-
-def _trips(readings: Readings, in_force: InForce) -> Mask:
-    return np.any([finding.tripped for finding in apply_rules(readings, in_force.limits)], axis=0)
 
 
 def _place(names: RowCells) -> Place:

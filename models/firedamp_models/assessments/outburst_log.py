@@ -15,7 +15,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.respelling import mentions
-from firedamp_models.domain.rules import apply_rules
+from firedamp_models.domain.rules import trips_a_rule
 from firedamp_models.messages import Message
 
 EVENTS = "events"
@@ -41,7 +41,7 @@ class OutburstLog:
             if e.location and not e.place[GROUND]
         }
         # A row that is no event may still hold a doubt, or a value over its limit.
-        tripped = np.any([finding.tripped for finding in apply_rules(log, limits)], axis=0)
+        tripped = trips_a_rule(log, limits)
         tripped &= (log.measured(OUTBURST) == 0) & (log.worst_case(PRECURSOR) != 1)
         self._tripped = {of_log[row][:GROUND] for row in np.flatnonzero(tripped)}
         self._doubtful = defaultdict[Place, list[int]](list)

@@ -35,6 +35,10 @@ FIRMNESS_BANDS = {0.3: 0.74, 0.5: 1.0, 0.8: 1.5}
 ANY_COAL_PRESSURE = 2.0
 
 
+def trips_a_rule(readings: Readings, limits: Limits) -> Mask:
+    return np.any([finding.tripped for finding in apply_rules(readings, limits)], axis=0)
+
+
 def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
     findings = [
         _regional_pressure(readings, limits),

@@ -38,7 +38,7 @@ from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.roles import PLACES, Role
-from firedamp_models.domain.rules import RULE_FIELDS, apply_rules
+from firedamp_models.domain.rules import RULE_FIELDS, trips_a_rule
 from firedamp_models.domain.titles import is_title
 from firedamp_models.domain.units import folded
 from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
@@ -315,7 +315,7 @@ def _tripping_rows(ledger: Ledger, spec: ColumnSpec) -> list[NonDataRow]:
     empty = replace(ledger.layout, columns=[Cells.of([]) for _ in ledger.columns], lines=[])
     parsed = ParsedLedger(ledger.with_layout(empty.including(numeric)), Readings(len(numeric)), [])
     _read_fields(parsed, ColumnSpec([f for f in spec.fields if f in OF_DRAINAGE], limits=limits))
-    tripped = np.any([rule.tripped for rule in apply_rules(parsed.readings, limits)], axis=0)
+    tripped = trips_a_rule(parsed.readings, limits)
     lines = {row.line for row, trips in zip(numeric, tripped, strict=True) if trips}
     found = [row for row in rows if row.line in lines]
     if spec.names and len(found) <= MOST_TOTALS:
