@@ -13,10 +13,10 @@ from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import Directory, Spelling, spelling_of
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import ANSWERS, KINDS, PLACES, STORED_KINDS, Kind
+from firedamp.record.kinds import ANSWERS, KINDS, PLACES, POINTS, STORED_KINDS, Kind
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import OF_THE_LEDGER, Entry, Row, RowCells, Why
+from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
@@ -25,6 +25,7 @@ from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.rules import RULE_NAMES
 from firedamp_models.messages import FiredampError, Sentences
 
 READ_AGAIN = "read again"  # the reason for a void that a remembered answer brings about
@@ -122,7 +123,7 @@ class Writer:
             parsed = self._parse(KINDS[name], list(map(_to_read_again, entries)), ReadingOptions())
             better = {}
             for entry, row in zip(entries, rows_of(KINDS[name], parsed), strict=True):
-                row.doubts += (doubt for doubt in entry.doubts if doubt.why in OF_THE_LEDGER)
+                row.doubts += _still_in_doubt(entry, row)
                 if len(row.doubts) < len(entry.doubts) or not _says_anything(row):
                     better[entry] = _in_place_of(entry, row)
             self._succeed(KINDS[name], better, READ_AGAIN)
@@ -198,6 +199,13 @@ class Writer:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _still_in_doubt(entry: Entry, row: Row) -> list[Doubt]:
+    """What its ledger cast on it. A point that now shows a measurement is of the right kind."""
+    is_measured = entry.kind == POINTS.name and not RULE_NAMES.isdisjoint(row.reading)
+    kept = set(OF_THE_LEDGER) - ({Why.WRONG_KIND} if is_measured else set())
+    return [doubt for doubt in entry.doubts if doubt.why in kept]
 
 
 def _cells_in_doubt(row: Row) -> set[str]:

@@ -204,3 +204,13 @@ def test_a_face_that_is_named_as_a_longwall_is_not_taken_for_a_heading(serving, 
     mine = serving(None)
     mine.send("face", cleared(name))
     assert list(mine.verdicts().values()) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("option", "status"), [({"rename": "X1=瓦斯压力"}, 201), ({"ignore": "X1"}, 202)]
+)
+def test_points_are_of_the_right_kind_once_their_measurement_is_named(mine, option, status):
+    ledger = [{"区段": "East 1", "埋深": 500, "X1": 0.3}]
+    mine.upload("points", ledger, 202)
+    mine.upload("points", ledger, status, **option)
+    assert bool(mine.board()["pending"]) == (status == 202)
