@@ -13,6 +13,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 
 CACHED_CELLS = 2**16
+_BITS = 1 << np.arange(6, dtype=np.uint8)[:, None]
 
 
 def chunks(rows: int, width: int, cells: int = CACHED_CELLS) -> Iterator[slice]:
@@ -30,14 +31,16 @@ def sigmoid(log_odds: Array) -> Array:
 
 def distinct_rows(masks: Sequence[Mask]) -> tuple[list[list[bool]], Indices]:
     """The patterns that the masks form across rows, and each row's pattern. There are few."""
-    counts, rows = list(map(np.count_nonzero, masks)), len(masks[0])
-    varying = [mask for mask, count in zip(masks, counts, strict=True) if 0 < count < rows]
+    stacked, rows = np.array(masks), len(masks[0])
+    varying = stacked[[0 < np.count_nonzero(mask) < rows for mask in masks]].view(np.uint8)
     codes, examples = np.zeros(rows, dtype=np.intp), np.zeros(min(rows, 1), dtype=np.intp)
-    for start in range(0, len(varying), 6):  # a few bits at a time keep the tables small
-        for mask in (some := varying[start : start + 6]):
-            codes += codes
-            codes += mask
-        row_of = np.full(len(examples) << len(some), -1)
-        row_of[codes] = np.arange(rows)
-        examples, codes = row_of[row_of >= 0], (np.cumsum(row_of >= 0) - 1)[codes]
-    return np.array([mask[examples] for mask in masks]).T.tolist(), codes
+    for start in range(0, len(varying), len(_BITS)):  # a few at a time keep the tables small
+        some = varying[start : start + len(_BITS)]
+        codes <<= len(some)
+        codes += np.add.reduce(some * _BITS[: len(some)], dtype=np.uint8)
+        table = np.full(len(examples) << len(some), -1)
+        table[codes] = np.arange(rows)
+        examples = table[present := (table >= 0).nonzero()[0]]
+        table[present] = np.arange(len(present))
+        codes = table[codes]
+    return stacked.T[examples].tolist(), codes

@@ -2,10 +2,11 @@
 
 import math
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import repeat
+from operator import itemgetter
 from types import GenericAlias
 from typing import Annotated, Any, NamedTuple
 
@@ -17,9 +18,9 @@ from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from firedamp import input_limits
 from firedamp.api.json_names import check_ids
-from firedamp.results.columns import SEPARATOR
+from firedamp.results.columns import SEPARATOR, as_list
 from firedamp.results.names import IMPUTED
-from firedamp.tables.read.custom_factors import check_json_factors
+from firedamp.tables.read.custom_factors import check_json_factors, may_state_danger
 from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.arrays import Array
 from firedamp_models.artifact.model import Model
@@ -28,7 +29,7 @@ from firedamp_models.domain.fields import FIELDS, ID, OF_DRAINAGE, Field, field_
 from firedamp_models.domain.harmless import cell_test, remark_key
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.domain.wording import has_words
@@ -45,7 +46,7 @@ MOST_FAULTS = 10  # listed for one row
 
 
 class Validator(NamedTuple):
-    column: TypeAdapter[list[Any]]
+    validate: Callable[[list[Any]], object]
     complaint: Message
 
 
@@ -62,9 +63,17 @@ def _check(field: Field | None) -> Validator:
     """For a field's values; with None, for names."""
     if field is None:
         complaint = Message("must_be_text", most=input_limits.TEXT_LENGTH)
-        return Validator(TypeAdapter(list[Name]), complaint)
+        return Validator(TypeAdapter(list[Name]).validator.validate_python, complaint)
     column: Any = GenericAlias(list, value_type(field))
-    return Validator(TypeAdapter(column), Message(f"must_be_{field.kind}", bounds=field.bounds))
+    complaint = Message(f"must_be_{field.kind}", bounds=field.bounds)
+    return Validator(TypeAdapter(column).validator.validate_python, complaint)
+
+
+class _Column(NamedTuple):
+    key: str  # as it was sent
+    name: str
+    field: Field | None  # None: it holds names
+    check: Validator
 
 
 class RowSchema:
@@ -83,8 +92,19 @@ class RowSchema:
         # None: the key holds names.
         self.fields: dict[str, Field | None] = {**dict.fromkeys(names), **FIELDS, **own, ID: None}
         self.fields |= {field.name: field for field in (spec.fields if spec else ())}
-        self.order = {name: at for at, name in enumerate(self.fields)}
+        self.own_factors = [factor for factor in self.factors if may_state_danger(factor)]
         self.name_of = lru_cache(maxsize=1024)(self._name_of)
+        self.columns = lru_cache(maxsize=64)(self._columns)
+
+    def _columns(self, keys: tuple[str, ...]) -> list[_Column]:
+        """Those that these known keys name, in the order of `fields`."""
+        order = {name: at for at, name in enumerate(self.fields)}
+        columns = [
+            _Column(key, str(name), self.fields.get(name), _check(self.fields.get(name)))
+            for key in keys
+            if (name := self.name_of(key)) and name != IMPUTED
+        ]
+        return sorted(columns, key=lambda column: order.get(column.name, len(order)))
 
     def _name_of(self, key: str) -> str | None:
         """A key may be any spelling of a role, or any header of a field in its own unit."""
@@ -139,10 +159,9 @@ def read_rows(rows: list[Any], schema: RowSchema, limits: Limits) -> tuple[Readi
             readings.faults[at].append(Fault("row", Message("not_an_object")))
             readings.unintelligible.add(at)
     keys = set[str]().union(*objects)
-    keys = (
-        {key for key in keys if remark_key(key) not in schema.ignored} if schema.ignored else keys
-    )
-    if unknown := {key for key in keys if not schema.known(key)}:
+    if schema.ignored:
+        keys = {key for key in keys if remark_key(key) not in schema.ignored}
+    if unknown := {key for key in keys.difference(schema.fields) if not schema.known(key)}:
         for at, row in enumerate(objects):
             for key in [key for key in row if key in unknown][:MOST_FAULTS]:
                 readings.faults[at].append(schema.unknown(key))
@@ -165,36 +184,25 @@ def read_columns(
 def _read_into(
     readings: Readings, given: dict[str, list[Any]], schema: RowSchema, limits: Limits
 ) -> Each | None:
-    columns: dict[str, list[Any]] = {}
-    converted: dict[str, Array] = {}
-    for key, cells in given.items():
-        if (name := schema.name_of(key)) and name != IMPUTED:
-            if (
-                name not in columns
-                and (numbers := _valid_numbers(cells, schema.fields.get(name))) is not None
-            ):
-                columns[name], converted[name] = cells, numbers
-                continue
-            converted.pop(name, None)
-            _blank_bad_values(key, cells, _check(schema.fields.get(name)), readings)
-            cells = cells if schema.fields.get(name) else _long_numbers_kept(cells, name)
-            columns[name] = (
-                _one_of(name, columns[name], cells, readings) if name in columns else cells
-            )
+    columns: dict[str, Any] = {}
+    for column in schema.columns(tuple(given)):
+        key, name, field, _ = column
+        cells: Any = given[key]
+        if not field:
+            _blank_bad_values(column, cells, readings)
+            cells = _long_numbers_kept(cells, name)
+        elif len(cells) < LONG_COLUMN or (cells := _valid_numbers(column, cells)) is None:
+            _blank_bad_values(column, given[key], readings)
+            cells = np.array(given[key], float)
+        columns[name] = _one_of(name, columns[name], cells, readings) if name in columns else cells
     for row, names in enumerate(given.get(IMPUTED, ())):
         for name in columns.keys() & _imputed_names(schema, names, row, readings):
             columns[name][row] = None
-            converted.pop(name, None)
     ids = columns.pop(ID, None)
-    for name in sorted(columns, key=lambda name: schema.order.get(name, len(schema.order))):
-        cells = columns[name]
-        if schema.fields.get(name) and name not in converted:
-            converted[name] = np.fromiter(cells, float, len(cells))
-        readings.values[str(name)] = converted.get(name, cells)
-    check_json_factors(schema.factors, readings, limits, with_names=not schema.spec)
-    if not _OF_DRAINAGE.isdisjoint(
-        columns
-    ):  # only the question that asks for them understands them
+    readings.values |= columns
+    if schema.own_factors:
+        check_json_factors(schema.own_factors, readings, limits, with_names=not schema.spec)
+    if not _OF_DRAINAGE.isdisjoint(columns):  # only the question that asks understands them
         unasked = (f for f in OF_DRAINAGE if not (schema.spec and f in schema.spec.fields))
         readings.add_unread({field.name: readings.supplied(field) for field in unasked})
     if ids:
@@ -202,16 +210,16 @@ def _read_into(
     return None if ids is None else Each(ids)
 
 
-def _valid_numbers(cells: list[Any], field: Field | None) -> Array | None:
+def _valid_numbers(column: _Column, cells: list[Any]) -> Array | None:
     """A short cut for a long column with no gap or fault: it is within bounds if its ends are."""
-    if len(cells) < LONG_COLUMN or not field or field.kind != "number":
+    if not column.field or column.field.kind != "number":
         return None
     numbers = np.empty(len(cells))
     try:
         struct.pack_into(f"{len(cells)}d", numbers.data, 0, *cells)
         maybe_flags = (numbers * numbers == numbers).nonzero()[0].tolist()  # true packs as 1
-        telling = (int(numbers.argmin()), int(numbers.argmax()), *maybe_flags)
-        _check(field).column.validate_python([cells[row] for row in telling])
+        telling = itemgetter(numbers.argmin(), numbers.argmax(), *maybe_flags)
+        column.check.validate(list(telling(cells)))
     except (struct.error, ValidationError):
         return None
     return numbers
@@ -225,27 +233,28 @@ def _long_numbers_kept(cells: list[Any], name: str) -> list[Any]:
     return [keep(c) if type(c) is int and not -(2**63) <= c < 2**64 else c for c in cells]
 
 
-def _blank_bad_values(key: str, cells: list[Any], check: Validator, readings: Readings) -> None:
+def _blank_bad_values(column: _Column, cells: list[Any], readings: Readings) -> None:
     try:
-        check.column.validate_python(cells)
+        column.check.validate(cells)
     except ValidationError as error:
         details = error.errors(include_url=False, include_context=False, include_input=False)
         for row in {int(detail["loc"][0]) for detail in details}:
             if type(cells[row]) is float and math.isinf(cells[row]):
                 raise FiredampError("invalid_json", cause="a number is out of range") from None
-            readings.faults[row].append(Fault(key, check.complaint))
+            readings.faults[row].append(Fault(column.key, column.check.complaint))
             if has_words(cells[row]):
                 readings.unintelligible.add(row)
             cells[row] = None
 
 
-def _one_of(name: str, first: list[Any], second: list[Any], readings: Readings) -> list[Any]:
+def _one_of(name: str, first: Values, second: Values, readings: Readings) -> Values:
     """Two spellings of one field. Of a field that repeats, the worse counts."""
-    pairs = list(zip(first, second, strict=True))
+    pairs = list(zip(as_list(first), as_list(second), strict=True))
     if not (repeats := field_named(name).repeats):
         for row in (row for row, pair in enumerate(pairs) if None not in pair):
             readings.faults[row].append(Fault(name, Message("given_twice")))
-    return [b if a is None or (repeats and b and b > a) else a for a, b in pairs]
+    cells = [b if a is None or (repeats and b and b > a) else a for a, b in pairs]
+    return np.array(cells, float) if isinstance(first, np.ndarray) else cells
 
 
 def _imputed_names(schema: RowSchema, given: Any, row: int, readings: Readings) -> list[str]:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 
 import numpy as np
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
@@ -50,15 +51,17 @@ class Metrics:
         self._latency(route, status).observe(seconds)
 
     def count(self, task: str, name: str, answer: Answer) -> None:
-        labels, codes, found = (task, name), answer.outcome_codes, answer.assessment
+        codes, found = answer.outcome_codes, answer.assessment
         answered = np.delete(codes, list(answer.errors)) if answer.errors else codes
         for outcome, rows in zip(found.outcomes, np.bincount(answered).tolist(), strict=False):
-            _add(self._outcomes(*labels, outcome), rows)
+            _add(self._outcomes(task, name, outcome), rows)
         if isinstance(found, Modelled):
-            imputed = np.any(list(found.imputed.values()), axis=0).sum() if found.imputed else 0
-            _add(self._imputed(*labels), int(imputed))
-            outside = np.count_nonzero(found.modelled) - np.count_nonzero(found.in_domain)
-            _add(self._outside(*labels), int(outside))
+            imputed = np.count_nonzero(reduce(or_, found.imputed.values())) if found.imputed else 0
+            _add(self._imputed(task, name), int(imputed))
+            outside = 0
+            if found.in_domain is not found.modelled:
+                outside = int(np.count_nonzero(found.modelled ^ found.in_domain))
+            _add(self._outside(task, name), outside)
 
     def exposition(self, faults: int) -> bytes:
         self._faults.set(faults)

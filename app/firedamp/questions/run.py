@@ -118,10 +118,9 @@ class Run(NamedTuple):
             return 0.0
         names, rows, holed, gaps = model.predictor.factors.names, 0, 0, 0
         for readings in parts:
-            stated = [readings.stated(name) for name in names if name in readings.values]
-            missing = len(names) - np.sum([readings.no_row, *stated], axis=0)
-            rows, holed = rows + readings.rows, holed + int(np.count_nonzero(missing))
-            gaps += int(missing.sum())
+            missing = ~np.array([readings.stated(name) for name in names])
+            rows, gaps = rows + readings.rows, gaps + int(np.count_nonzero(missing))
+            holed += int(np.count_nonzero(np.logical_or.reduce(missing)))
         seconds = seconds_for(model.predictor, rows, holed, gaps, self.explained)
         input_limits.check_work(rows, seconds, rows * len(names) * (4 if self.explained else 1))
         SUPERVISOR.get().expect(seconds)

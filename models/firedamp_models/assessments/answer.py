@@ -185,7 +185,10 @@ class Answer:
             reasons[error.code][row] = doubtful[row]
         for warning in self.row_warnings:
             if warning.blocks:
-                reasons[warning.code] = reasons.get(warning.code, False) | (doubtful & warning.rows)
+                rows = doubtful & warning.rows
+                reasons[warning.code] = (
+                    rows | reasons[warning.code] if warning.code in reasons else rows
+                )
         return Listing(list(reasons), list(reasons.values()))
 
     @property
@@ -202,9 +205,8 @@ class Answer:
         """What each code in a `warnings` column means."""
         named: dict[str, list[str]] = {}
         for code, where, fields, *_ in self.row_warnings:
-            named.setdefault(code, []).extend(
-                compress(fields, map(np.any, where)) if fields else ()
-            )
+            found = np.logical_or.reduce(where, axis=1).tolist() if fields else ()
+            named.setdefault(code, []).extend(compress(fields, found))
         return [Message(code, fields=list(dict.fromkeys(each))) for code, each in named.items()]
 
     @property

@@ -89,11 +89,13 @@ class Estimate(Modelled):
             return obstacles, if_structural
         rules = model.clearing_rules(self.limits)
         found = rules.obstacles(self.rows, estimates, self.readings.worst)
+        if not (found := {code: rows for code, rows in found.items() if np.count_nonzero(rows)}):
+            return obstacles, if_structural
+        in_zone = self._zone == 1
         for code, rows in found.items():
-            if np.count_nonzero(rows):
-                by_limit = np.atleast_2d(rows) & self.modelled
-                obstacles[code] = by_limit[0] | (by_limit[-1] & (self._zone == 1))
-                if_structural = if_structural | by_limit[-1]
+            by_limit = rows & self.modelled[None]
+            obstacles[code] = by_limit[0] | (by_limit[-1] & in_zone)
+            if_structural = if_structural | by_limit[-1]
         return obstacles, if_structural & (self._zone != 0)
 
 

@@ -58,7 +58,8 @@ class Modelled(Assessment):
         self.in_domain = self.modelled
         if rows.has_out_of_domain:
             self.in_domain = self.modelled & ~rows.out_of_domain
-            self.warn("out_of_domain", rows.excess.T != 0, factors.names, blocks=True)
+            self.warn("out_of_domain", rows.is_beyond.T, factors.names, blocks=True)
+        if rows.has_out_of_domain and len(factors.categories):
             unknown = rows.x == factors.unseen
             self.warn("unseen_category", unknown.T, factors.names, blocks=True)
             self.warn("unsampled_seam", (rows.unseen & ~unknown).any(axis=1), blocks=True)

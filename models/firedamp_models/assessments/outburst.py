@@ -106,7 +106,9 @@ class Outburst(Modelled):
 
     def _on_the_safe_side(self, rows: Rows) -> Mask:
         """Beyond the training range, only a factor's known safe side may clear."""
-        safe = ~((rows.excess != 0) & (rows.excess * rows.factors.side >= 0)).any(axis=1)
+        safe: Mask = ~np.logical_or.reduce(
+            rows.is_beyond & (rows.excess * rows.factors.side >= 0), axis=1
+        )
         self.row_warnings = [
             each._replace(waived=safe) if each.code == "out_of_domain" else each
             for each in self.row_warnings

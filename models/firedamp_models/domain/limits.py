@@ -87,8 +87,8 @@ class Limits:
 
     def of(self, field: Field, zone: Array) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
-        trips_from, clears_under = self._by_zone[field.name].take(_ZONES.searchsorted(zone), 1)
-        return trips_from, clears_under
+        values = self._by_zone[field.name].take(_ZONES.searchsorted(zone), axis=1)
+        return values[0], values[1]
 
     @cached_property
     def _by_zone(self) -> dict[str, Array]:

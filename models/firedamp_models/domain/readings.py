@@ -124,9 +124,9 @@ class Readings:
         ]
 
     def stated(self, name: str) -> Mask:
-        column = self.values[name]
+        column = self.values.get(name, self.absent)
         if isinstance(column, np.ndarray):
-            return ~np.isnan(column)
+            return column == column
         return np.array([value is not None for value in column], dtype=bool)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -36,6 +36,24 @@ class _Judged(NamedTuple):
     level: Array  # the deepest that it may lie
 
 
+class _Extent(NamedTuple):
+    """How far a seam was sampled: for one seam, or with a figure for each row."""
+
+    is_unsampled: Any
+    top: Any
+    bottom: Any
+    too_deep_from: Any  # NaN, which no level reaches, if it is unsampled
+    danger_from: Any  # danger at its shallowest sample may begin anywhere above that
+
+    @classmethod
+    def of(cls, seam: Seam) -> Self:
+        too_deep = np.nextafter(seam.sampled_to, np.inf) if seam.sampled_to > -np.inf else -np.inf
+        too_deep_from = too_deep if seam.is_sampled else np.nan
+        return cls(
+            not seam.is_sampled, seam.top, seam.bottom, too_deep_from, min(seam.top, seam.bottom)
+        )
+
+
 class ClearingRules:
     """Results have a row for each of `limits`: the ordinary one, then any structural one."""
 
@@ -46,10 +64,11 @@ class ClearingRules:
         self.danger = MeasuredDanger(lists, seams, regressor.imputer.drilled, target, limits)
         self.limits = self.danger.limits
         self._limits = np.array(self.limits)[:, None]
+        self._close = CLOSE * self._limits
         self._completions = Completions(regressor, seams)
         self._level_columns = np.array(list(seams.level_columns), dtype=np.intp)
-        self._signs = regressor.factors.side[self._level_columns]
-        self._extents = BySeam(seams, (4,), lambda s: (s.is_sampled, s.top, s.bottom, s.sampled_to))
+        self._signs = regressor.factors.side[self._level_columns, None]
+        self._extents = BySeam(seams, (len(_Extent._fields),), _Extent.of)
         if seams.axis is not None:
             self._axis_at = list(seams.level_columns).index(seams.axis)
             # The factors that a profile leaves open unless it is told otherwise.
@@ -67,7 +86,7 @@ class ClearingRules:
         `worst` has the lower ends of any levels that were given as ranges."""
         numbers, levels = self.seams.numbers(rows.x), self._deepest(rows)
         for at, level in enumerate(self.seams.level_columns.values() if worst else ()):
-            levels[:, at] = np.fmax(levels[:, at], worst.get(level.name, np.nan) * level.side)
+            levels[at] = np.fmax(levels[at], worst.get(level.name, np.nan) * level.side)
         judged = self._judge(rows, estimates, numbers, levels)
         found, clear = judged.obstacles, judged.clear
         if not np.count_nonzero(clear):
@@ -87,20 +106,20 @@ class ClearingRules:
 
     def _judge(self, rows: Rows, estimates: Estimates, numbers: Indices, levels: Array) -> _Judged:
         highest, worst = self._highest(estimates), rows.filled
-        is_sampled, top, bottom, sampled_to = self._extents[numbers].T
-        in_domain = ~rows.out_of_domain if rows.has_out_of_domain else True
-        unsampled = is_sampled == 0
-        found = {"near_limit": highest >= self._limits, "unsampled_seam": unsampled & in_domain}
-        level = bottom
+        extent = _Extent(*self._extents[numbers])
+        of_seam, level = {"unsampled_seam": extent.is_unsampled.astype(bool)}, extent.bottom
         if self.seams.axis is not None:
-            on_axis = levels[:, self._axis_at]
-            level = np.where(on_axis == ANYWHERE, bottom, on_axis)
-            deeper = (level > sampled_to) | np.isinf(sampled_to)
-            found["deeper_than_sampled"] = deeper & ~unsampled & in_domain
-            # Danger at a seam's shallowest sample may begin anywhere above it.
-            np.maximum(on_axis, np.minimum(top, bottom), out=on_axis)
-        found[NEARBY] = self.danger.nearby(rows, numbers, levels)
-        clear = ~reduce(or_, found.values()) & in_domain
+            on_axis = levels[self._axis_at]
+            level = np.where(on_axis == ANYWHERE, level, on_axis)
+            of_seam["deeper_than_sampled"] = level >= extent.too_deep_from
+            np.maximum(on_axis, extent.danger_from, out=on_axis)
+        if rows.has_out_of_domain:  # which says it all
+            of_seam = {code: each & ~rows.out_of_domain for code, each in of_seam.items()}
+        nearby = self.danger.nearby(rows, numbers, levels)
+        found = {"near_limit": highest >= self._limits, **of_seam, NEARBY: nearby}
+        clear = ~reduce(or_, found.values())
+        if rows.has_out_of_domain:
+            clear &= ~rows.out_of_domain
         if rows.has_gaps and np.count_nonzero(clear):
             worst = worst.copy()
             has_gaps = np.logical_or.reduce(rows.gaps & rows.factors.varies, axis=1)
@@ -116,17 +135,17 @@ class ClearingRules:
         return np.array([self.regressor.highest(estimates, limit) for limit in self.limits])
 
     def _deepest(self, rows: Rows) -> Array:
-        """(rows, level factors): the deepest that each row may lie."""
+        """(level factors, rows): the deepest that each row may lie."""
         if not len(self._level_columns):
-            return np.full((len(rows.x), 1), ANYWHERE)
-        levels = rows.x.take(self._level_columns, axis=1) * self._signs
+            return np.full((1, len(rows.x)), ANYWHERE)
+        levels = rows.x.T.take(self._level_columns, axis=0) * self._signs
         if rows.has_gaps and np.count_nonzero(gaps := np.isnan(levels)):
             low, high = (
-                end[:, self._level_columns] * self._signs
+                end.T[self._level_columns] * self._signs
                 for end in self.seams.plausible_ranges(rows)
             )
             levels = np.where(gaps, np.maximum(low, high), levels)
-            levels[gaps.all(axis=1) & ~rows.is_located] = ANYWHERE
+            levels[:, gaps.all(axis=0) & ~rows.is_located] = ANYWHERE
         return levels
 
     def _worst_completions(self, rows: Rows, numbers: Indices, at: Indices) -> tuple[Array, Array]:
@@ -134,7 +153,7 @@ class ClearingRules:
         low, high = self.seams.plausible_ranges(rows)
         gaps = Gaps(rows.x[at], rows.filled[at], low[at], high[at], numbers[at])
         worst, highest = self._worst_of(*self._completions.first_round(gaps))
-        close = (highest >= CLOSE * self._limits) & (highest < self._limits)
+        close = (highest >= self._close) & (highest < self._limits)
         if np.count_nonzero(again := np.logical_or.reduce(close)):
             gaps = Gaps(*(column[again] for column in gaps._replace(filled=worst)))  # type: ignore[arg-type]
             worst[again], highest[:, again] = self._worst_of(*self._completions.second_round(gaps))
@@ -150,7 +169,7 @@ class ClearingRules:
         """(limits, rows): how far down each row clears without a break, as its level is varied.
         It is -inf unless that reaches the seam's shallowest sample or, for a row that states more
         than its seam, comes near it."""
-        top, bottom = self._extents[self.seams.numbers(conditions)].T[1:3]
+        _, top, bottom, *_ = self._extents[self.seams.numbers(conditions)]
         steps = np.minimum(self.seams.steps, bottom[:, None].clip(self.seams.steps[0]))
         last, failed = self._descend(conditions, steps)
         for limit, between in enumerate(map(np.flatnonzero, np.isfinite(last + failed))):
@@ -191,22 +210,22 @@ class ClearingRules:
         at the levels above it where its seam's estimates peak, if they fall on the way down to it
         by half of what it has to spare, or if it has next to nothing to spare. Few rows are.
         """
-        found, among = np.zeros(judged.clear.shape, dtype=bool), np.logical_or.reduce(judged.clear)
+        found, among = np.zeros(judged.clear.shape, dtype=bool), judged.clear
         if rows.imputer.drilled:
-            among &= ~rows.is_located
+            among = among & ~rows.is_located
         if rows.has_gaps or not len(self._conditions):
-            plain = among & np.logical_and.reduce(rows.gaps[:, self._conditions], axis=1)
-            if np.count_nonzero(plain):
+            plain = np.logical_and.reduce(rows.gaps[:, self._conditions], axis=1)
+            if np.count_nonzero(plain := plain & np.logical_or.reduce(among)):
                 found[:, plain] = judged.level[plain] > self._profiles_of(numbers[plain]).T
-                among &= ~plain
-        if not len(at := among.nonzero()[0]):
+                among = among & ~plain
+        if not np.count_nonzero(among):
             return found
-        falls, curves = self._falls[numbers[at]].swapaxes(0, 1)
-        fall = falls[np.arange(len(at)), self._step_of(judged.level[at])]
-        close = judged.clear[:, at] & (judged.highest[:, at] + 2 * fall >= self._limits * CLOSE)
-        if np.count_nonzero(close):
-            at, curves = at[close.any(axis=0)], curves[close.any(axis=0)]
-            near_top = self._extents[numbers[at]][:, 1] - NEAR_SAMPLES_M
+        falls = self._falls.table(numbers)
+        fall = falls[0][self._step_of(judged.level), numbers]
+        if np.count_nonzero(close := among & (judged.highest + (fall + fall) >= self._close)):
+            at = np.logical_or.reduce(close).nonzero()[0]
+            curves = falls[1].T[numbers[at]]
+            near_top = _Extent(*self._extents[numbers[at]]).top - NEAR_SAMPLES_M
             above = self._probed <= np.maximum(judged.level[at], near_top)[:, None]
             peaks = np.where(above, -curves, np.inf).argsort(axis=1)[:, :PEAKS]
             peaks = np.where(np.take_along_axis(above, peaks, axis=1), peaks, peaks[:, :1])
@@ -224,6 +243,8 @@ class ClearingRules:
 
     def _falls_in(self, seam: Seam) -> Array:
         """By level: the most that the seam's estimates fall on the way down, and their mean."""
+        if not seam.is_sampled:  # it clears nowhere
+            return np.zeros((2, len(self._probed)))
         probes = self.seams.probes(seam)
         steps = np.tile(np.arange(len(self._probed)), (len(probes), 1))
         highest = self._moved(probes, steps).reshape(-1, len(self._probed))
@@ -240,6 +261,6 @@ class ClearingRules:
         """(limits, rows, steps): the highest to allow for, with each row moved to probed levels."""
         moves = self._probed[steps] - complete[:, self.seams.axis, None] * self.seams.sign
         x = complete.repeat(steps.shape[1], axis=0)
-        x[:, self._level_columns] += moves.reshape(-1, 1) * self._signs
+        x[:, self._level_columns] += moves.reshape(-1, 1) * self._signs.T
         estimates = self.regressor.estimate_at(self.regressor.factors.clip(x))
         return self._highest(estimates).reshape(-1, *steps.shape)

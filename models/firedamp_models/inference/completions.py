@@ -59,7 +59,7 @@ class Completions:
         start, varied = gaps.filled.copy(), list[Values]()
         for j, rows in self._open(gaps):
             if j in self._gassiest:
-                codes = self._gassiest[j][gaps.seams[rows]]
+                codes = self._gassiest[j][gaps.seams[rows]].T
                 start[rows, j] = codes[:, 0]
                 varied.append(_each(rows, j, codes[:, 1:]))
             elif j not in self._coordinates:

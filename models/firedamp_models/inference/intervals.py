@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -85,6 +86,7 @@ class Clearance:
         return min(float(margins[first_refused]), start + decay * math.log(TAIL / LEAST_CHANCE))
 
 
+@lru_cache(maxsize=64)
 def _rank(count: int, level: float) -> int:
     """The order statistic of `count` scores that a new one stays under with chance `level`."""
     return max(1, math.ceil(round((count + 1) * level, 9)))

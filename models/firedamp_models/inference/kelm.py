@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firedamp_models.arrays import Array, Indices, Mask, chunks
-from firedamp_models.inference.curves import PiecewiseLinear
+from firedamp_models.inference.curves import CurvePair
 from firedamp_models.inference.kernel import Kernel
 
 
@@ -72,10 +71,8 @@ class Kelm:
     output: Array | None = None  # (2, k): a rising curve that undoes the target's transform
 
     @cached_property
-    def _curves(self) -> PiecewiseLinear:
-        # With the places as the real part and the effects as the imaginary part, one search for
-        # the knot reads both curves.
-        return PiecewiseLinear(self.knots, self.places + 1j * self.effects)
+    def _curves(self) -> CurvePair:
+        return CurvePair(self.knots, self.places, self.effects)
 
     @cached_property
     def terms(self) -> list[KernelTerm]:
@@ -88,37 +85,39 @@ class Kelm:
 
     def score(self, positions: Array, nearest: Array | None = None) -> Array:
         """`nearest` receives the similarity to the nearest borehole, or else the nearest centre."""
-        return self._score(self._read_curves(positions), positions, nearest)
+        return self._score(*self._read_curves(positions), positions, nearest)
 
     def score_mixtures(self, positions: Array, other: Array, members: Mask) -> Array:
         """Scores (mixtures, rows), where each mixture of `members` takes those factors from the
         row and the rest from the one row `other`. The curves are read only once."""
 
-        def mixed(own: NDArray[Any], others: NDArray[Any]) -> NDArray[Any]:
+        def mixed(own: Array, others: Array) -> Array:
             both = np.stack([np.broadcast_to(others, own.shape), own], axis=1)
             return both[np.arange(len(own))[:, None], members.T.astype(np.intp)].reshape(
                 len(own), -1
             )
 
-        curves = mixed(self._read_curves(positions), self._read_curves(other))
-        return self._score(curves, mixed(positions.T, other.T).T).reshape(len(members), -1)
+        places, effects = map(mixed, self._read_curves(positions), self._read_curves(other))
+        scores = self._score(places, effects, mixed(positions.T, other.T).T)
+        return scores.reshape(len(members), -1)
 
-    def _read_curves(self, positions: Array) -> NDArray[np.complex128]:
-        curves = self._curves(positions.T)
-        if self.spatial:
-            curves[self.spatial.factors] = 0  # coordinates are not clipped, and have no curve
-        return curves
+    def _read_curves(self, positions: Array) -> tuple[Array, Array]:
+        """The places and the effects, each as (factors, rows)."""
+        places, effects = self._curves(positions.T)
+        if self.spatial:  # coordinates are not clipped, and have no curve
+            places[self.spatial.factors] = effects[self.spatial.factors] = 0
+        return places, effects
 
     def _score(
-        self, curves: NDArray[np.complex128], positions: Array, nearest: Array | None = None
+        self, places: Array, effects: Array, positions: Array, nearest: Array | None = None
     ) -> Array:
-        scores = np.add.reduce(curves.imag) + self.intercept
+        scores = np.add.reduce(effects) + self.intercept
         for each in self.level_slopes:
-            slopes = each.slopes[np.rint(curves.real[each.category]).astype(np.intp)]
+            slopes = each.slopes[np.rint(places[each.category]).astype(np.intp)]
             scores += slopes * (positions[:, each.factor] - each.centre)
         if self.interactions:
-            places = curves.real[self.interactions.factors].T
-            self.interactions.add_to(scores, places, None if self.spatial else nearest)
+            own = places.take(self.interactions.factors, axis=0).T
+            self.interactions.add_to(scores, own, None if self.spatial else nearest)
         if self.spatial:
             coordinates = positions[:, self.spatial.factors]
             scores += (coordinates - self.spatial.origin) @ self.spatial.trend

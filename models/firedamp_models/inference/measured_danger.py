@@ -92,9 +92,8 @@ class MeasuredDanger:
         """(limits, rows), given each row's seam and the deepest that its level factors may be."""
         tops = self._tops[numbers]
         if not self._drilled:
-            return np.logical_or.reduce(levels[:, None] >= tops[:, 0], axis=2).T
-        tops = np.where(rows.is_located[:, None, None], tops[:, 1], tops[:, 0])
-        near = np.logical_or.reduce(levels[:, None] >= tops, axis=2).T
+            return np.logical_or.reduce(levels >= tops[0], axis=1)
+        near = np.logical_or.reduce(levels >= np.where(rows.is_located, tops[1], tops[0]), axis=1)
         for number in set(numbers[rows.is_located].tolist()):
             holes = self.boreholes(number)
             if holes.counts[-1]:

@@ -93,8 +93,8 @@ class Estimates(NamedTuple):
 
     def as_shown(self) -> "Estimates":
         """A limit is judged on the digits that a reply shows."""
-        value, lower, upper = np.array(self[:3]).round(DECIMALS)
-        return Estimates(value, lower, upper, self.scale)
+        shown = np.array(self[:3]).round(DECIMALS)
+        return Estimates(shown[0], shown[1], shown[2], self.scale)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +136,12 @@ class Regressor(Predictor):
             if self.unsampled:
                 scale = np.hypot(scale, self.unsampled.doubt(rows.x))
             # Clipping a value leaves out whatever trend it had at the edge.
-            beyond = np.abs(rows.excess)
-            scale *= 1 + WIDENING * beyond.sum(axis=1)
-            scale += beyond @ (intervals.sensitivity * self.factors.span) / (quantile or 1.0)
-            score += self.added_trend(rows.excess)
+            at = rows.out_of_domain.nonzero()[0]
+            beyond = np.abs(excess := rows.excess[at])
+            widened = scale[at] * (1 + WIDENING * np.add.reduce(beyond, axis=1))
+            trend = beyond @ (intervals.sensitivity * self.factors.span) / (quantile or 1.0)
+            scale[at] = widened + trend
+            score[at] += self.added_trend(excess)
         return self._bounded(score, scale, quantile)
 
     def estimate_at(self, complete: Array) -> Estimates:

@@ -44,15 +44,23 @@ class Rows:
     @cached_property
     def excess(self) -> Array:
         """How far each value lies past the training range, as a share of it."""
-        excess = np.where(self.gaps, 0.0, self.x - self._clipped) / self.factors.span
+        excess = (self.x - self._clipped) / self.factors.span
+        if self.has_gaps:
+            excess[self.gaps] = 0.0
         if drilled := self.imputer.drilled:
             columns = self.factors.coordinates
             excess[:, columns] = drilled.excess(self.x[:, columns])[:, None] / 2
         return excess
 
-    @property
+    @cached_property
+    def is_beyond(self) -> Mask:
+        """The values past the training range."""
+        return self.excess != 0
+
+    @cached_property
     def out_of_domain(self) -> Mask:
-        return ((self.excess != 0) | self.unseen).any(axis=1)
+        strange = self.is_beyond | self.unseen if len(self.factors.categories) else self.is_beyond
+        return np.logical_or.reduce(strange, axis=1)
 
     @cached_property
     def ranges(self) -> tuple[Array, Array]:
@@ -65,7 +73,7 @@ class Rows:
 
     @property
     def imputation_std(self) -> Array | None:
-        if not (self.has_gaps or self.has_out_of_domain):
+        if not (self.has_gaps or (self.has_out_of_domain and len(self.factors.categories))):
             return None
         unknown = (self.x == self.factors.unseen) | (self.gaps & self.factors.is_category)
         return self.spread + unknown

@@ -67,6 +67,8 @@ class Seams:
         self.count, self._found = int(np.prod(self._shape)), dict[int, Seam]()
 
     def numbers(self, x: Array) -> Indices:
+        if not self.columns:
+            return np.zeros(len(x), dtype=np.intp)
         codes = np.fmin(x.take(self._columns, axis=1), self._gap)
         return (codes @ self._strides).astype(np.intp)
 
@@ -186,17 +188,22 @@ class Seams:
 
 
 class BySeam:
-    """A cache of figures for each seam, which many rows look up at once."""
+    """A cache of figures for each seam, which many rows look up at once. Seams, and so rows, run
+    along the last axis, where NumPy is quick."""
 
     def __init__(
         self, seams: Seams, shape: tuple[int, ...], compute: Callable[[Seam], ArrayLike]
     ) -> None:
         self._seams, self._compute = seams, compute
-        self._values, self._known = np.empty((seams.count, *shape)), np.zeros(seams.count, bool)
+        self._values, self._unknown = np.empty((*shape, seams.count)), np.ones(seams.count, bool)
+
+    def table(self, numbers: Indices) -> Array:
+        """With a place for every seam, and with the figures of at least these."""
+        if np.count_nonzero(unknown := self._unknown[numbers]):
+            for number in set(numbers[unknown].tolist()):
+                self._values[..., number] = self._compute(self._seams[number])
+                self._unknown[number] = False
+        return self._values
 
     def __getitem__(self, numbers: Indices) -> Array:
-        if np.count_nonzero(known := self._known.take(numbers)) < len(numbers):
-            for number in set(numbers[~known].tolist()):
-                self._values[number] = self._compute(self._seams[number])
-                self._known[number] = True
-        return self._values.take(numbers, axis=0)
+        return self.table(numbers).take(numbers, axis=-1)

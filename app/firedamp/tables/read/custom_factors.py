@@ -39,6 +39,10 @@ def danger_in_factor(column: Column, limits: Limits) -> Mask:
     return column.cells.where(stated.__contains__) & ~(column.cells.numbers < safe_under)
 
 
+def may_state_danger(factor: Factor) -> bool:
+    return bool(factor.levels) or _may_be_a_rules_field(factor.name)
+
+
 def check_json_factors(
     factors: Sequence[Factor], readings: Readings, limits: Limits, *, with_names: bool
 ) -> None:
