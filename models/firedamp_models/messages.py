@@ -42,6 +42,12 @@ def row_label(name: str, language: Language) -> str:
     return _ROW.sub(r"row \1", name)
 
 
+@cache
+def _template(book: str, code: str, language: Language) -> str:
+    phrase = phrasebook(book)[code]
+    return phrase.get(language) or phrase[language[:2]]
+
+
 class Message:
     book = "messages"
 
@@ -50,9 +56,10 @@ class Message:
         self.details = details
 
     def text(self, language: Language = "en") -> str:
-        phrase = phrasebook(self.book)[self.code]
-        details = {name: _worded(detail, language) for name, detail in self.details.items()}
-        return (phrase.get(language) or phrase[language[:2]]).format_map(details)
+        template = _template(self.book, self.code, language)
+        if not self.details:
+            return template.format() if "{" in template else template
+        return template.format_map({k: _worded(v, language) for k, v in self.details.items()})
 
     def as_json(self, language: Language) -> dict[str, str]:
         return {"code": self.code, "message": self.text(language)}

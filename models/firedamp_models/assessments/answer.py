@@ -4,7 +4,7 @@ The doubts are taken from the readings before the question sees them, so it cann
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import chain, compress
 from operator import or_
 from typing import Any, NamedTuple
@@ -102,6 +102,8 @@ class Answer:
                 w.code for w in assessment.readings.warnings
             }
             self._leave_failed_rows_their_error(failed, general - {UNREAD})
+        self.outcome_codes: Indices = self.cleared.astype(np.intp)
+        self.outcome_codes[self.danger] = DANGER
         self.parts = {
             name: Answer(part, doubts, caveats) for name, part in assessment.parts.items()
         }
@@ -164,10 +166,6 @@ class Answer:
         if output.attribute in OWN_OUTPUTS:
             return getattr(self, output.attribute)
         return self.assessment.result(output.attribute, self.cleared)
-
-    @cached_property
-    def outcome_codes(self) -> Indices:
-        return np.where(self.danger, DANGER, self.cleared)
 
     @property
     def outcome(self) -> OneOf:

@@ -52,7 +52,7 @@ class ExplanationResults:
         self.swings = self._by_factor(why.high - why.low)
 
     def _by_factor(self, matrix: Array) -> dict[str, Array]:
-        shown = np.where(self._modelled, matrix.T, np.nan).round(DECIMALS)
+        shown = np.where(self._modelled, matrix.T, np.nan).round(DECIMALS) + 0.0  # never -0.0
         return dict(zip(self._predictor.factors.names, shown, strict=True))
 
     @property

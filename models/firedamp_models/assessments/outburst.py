@@ -96,7 +96,7 @@ class Outburst(Modelled):
             )
             self.warn("alarm_within_ranges", self._hinges_on_gaps, blocks=True)
         self.evidence = quiet & ~self._hinges_on_gaps
-        if not classifier.is_monotone and len(among := np.flatnonzero(self.evidence)):
+        if not classifier.is_monotone and len(among := self.evidence.nonzero()[0]):
             cancelled = self.readings.no_row.copy()  # more danger must never cancel an alarm
             cancelled[among] = classifier.alarms(highest_over_safer_twins(classifier, rows, among))
             self.warn("safer_twin_alarms", cancelled)
@@ -137,7 +137,7 @@ class Outburst(Modelled):
     def measure_next(self) -> OneOf:
         """For each undetermined row, the fields that would settle it, the most telling first."""
         codes = np.zeros(self.count, dtype=np.intp)
-        if not len(among := np.flatnonzero(self._is_open)):
+        if not len(among := self._is_open.nonzero()[0]):
             return OneOf([[]], codes)
         # How far each field could move the probability; NaN if it is not needed.
         swings = {

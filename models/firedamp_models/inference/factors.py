@@ -9,7 +9,7 @@ import numpy as np
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import Field, field_named
 from firedamp_models.domain.levels import level_key, level_name
-from firedamp_models.domain.readings import Values
+from firedamp_models.domain.readings import Values, constant_columns
 from firedamp_models.domain.roles import Role, role_of
 
 
@@ -121,7 +121,7 @@ class Factors:
     @cached_property
     def _edges(self) -> tuple[Array, Array]:
         unbounded = np.where(self._vector("is_coordinate"), np.inf, 0.0)
-        return self.low - unbounded, self.high + unbounded
+        return (self.low - unbounded)[None], (self.high + unbounded)[None]
 
     @cached_property
     def unseen(self) -> Array:
@@ -132,11 +132,9 @@ class Factors:
         return 10.0 ** self._vector("decimals")
 
     def encode(self, columns: Mapping[str, Values], rows: int) -> Array:
-        x = np.full((rows, len(self)), np.nan, order="F")  # NumPy is slow along short rows
-        for j, factor in enumerate(self.each):
-            if factor.name in columns:
-                x[:, j] = factor.encode(columns[factor.name])
-        return x
+        absent = constant_columns(rows)[0]
+        coded = [f.encode(columns[f.name]) if f.name in columns else absent for f in self.each]
+        return np.array(coded, float).T  # in columns, as NumPy is slow along short rows
 
     def codes(self, x: Array) -> Indices:
         """The categories' columns, with a gap counted as unseen."""
@@ -152,8 +150,10 @@ class Factors:
 
     def along_axis(self, x: Array) -> Array:
         """Lay the factors end to end, factor j on [2j, 2j + 1], for one lookup to serve all."""
-        return (x - self.low) / self.span + self._starts
+        low, span, starts = self._axis
+        return (x - low) / span + starts
 
     @cached_property
-    def _starts(self) -> Array:
-        return np.arange(0.0, 2 * len(self), 2)
+    def _axis(self) -> tuple[Array, Array, Array]:
+        """Shaped as one row, which spares NumPy broadcasting them for a single request."""
+        return self.low[None], self.span[None], np.arange(0.0, 2 * len(self), 2)[None]

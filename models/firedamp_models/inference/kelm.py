@@ -23,7 +23,7 @@ class KernelTerm:
         """`nearest`, if given, receives each row's similarity (0 to 1) to the nearest centre."""
         for rows in chunks(len(scores), self.kernel.cells_per_row):
             similarity = self.kernel(places[rows])
-            scores[rows] += similarity @ self.weights
+            scores[rows] += similarity.dot(self.weights)
             if nearest is not None:
                 nearest[rows] = similarity.max(axis=1)
 

@@ -66,7 +66,11 @@ class Kernel:
         cauchy_one = self.shape == "cauchy"
         return np.vstack([-2 * c, np.ones(c.shape[1]), (c * c).sum(axis=0) + cauchy_one])
 
-    @property
+    @cached_property
+    def _ones(self) -> Array:
+        return np.ones(len(self._numbers))
+
+    @cached_property
     def cells_per_row(self) -> int:
         return len(self.centres) * (max(1, len(self._numbers)) if self.shape == "laplace" else 1)
 
@@ -76,17 +80,17 @@ class Kernel:
         for j, by_code in zip(self._categories, self._mismatches, strict=True):
             distance += by_code.take(np.rint(places[:, j]).astype(np.intp), axis=0, mode="clip")
         if self.shape == "cauchy":  # the product has added the 1 already
-            return np.divide(1.0, distance, out=distance)
+            return np.reciprocal(distance, out=distance)
         return similarity(self.shape, distance)
 
     def _absolute(self, x: Array) -> Array:
-        pairs = np.ones((x.shape[1], len(x), 2))
-        pairs[:, :, 1] = x.T
-        apart = (pairs @ self._paired).reshape(x.shape[1], len(x) * len(self.centres))
-        return (np.ones(x.shape[1]) @ np.abs(apart, out=apart)).reshape(len(x), len(self.centres))
+        rows, factors = x.shape
+        pairs = np.empty((factors, rows, 2))
+        pairs[:, :, 0], pairs[:, :, 1] = 1.0, x.T
+        apart = (pairs @ self._paired).reshape(factors, rows * len(self.centres))
+        return self._ones.dot(np.abs(apart, out=apart)).reshape(rows, len(self.centres))
 
     def _squared(self, x: Array) -> Array:
-        expanded = np.ones((x.shape[1] + 2, len(x)))
-        expanded[:-2] = x.T
-        expanded[-2] = (x * x).sum(axis=1)
-        return expanded.T @ self._expanded
+        expanded = np.empty((x.shape[1] + 2, len(x)))
+        expanded[:-2], expanded[-2], expanded[-1] = x.T, (x * x).dot(self._ones), 1.0
+        return expanded.T.dot(self._expanded)
