@@ -26,16 +26,16 @@ def test_text_splits_as_the_standard_library_splits_it(pieces, usual_width):
         rows.extend(csv.reader(io.StringIO(text, newline=""), skipinitialspace=True, strict=True))
     except csv.Error:
         with pytest.raises(FiredampError, match=f"Row {len(rows) + 1} cannot"):
-            csv_cells.split(text, ",", usual_width)
+            csv_cells.split(text.encode(), ",", usual_width)
         return
     expected = list(zip_longest(*rows, fillvalue=""))
-    columns, _ = csv_cells.split(text, ",", usual_width)
+    columns, _ = csv_cells.split(text.encode(), ",", usual_width)
     assert list(map(tuple, columns[: len(expected)])) == expected
     assert not any(map(any, columns[len(expected) :]))
 
 
 def test_plain_rows_keep_their_spaces():
-    columns, lengths = csv_cells.split("a, b\n 1,2 \n", ",", 2)
+    columns, lengths = csv_cells.split(b"a, b\n 1,2 \n", ",", 2)
     assert (list(map(list, columns)), lengths) == ([["a", " 1"], [" b", "2 "]], None)
 
 
@@ -44,7 +44,7 @@ def test_plain_rows_keep_their_spaces():
 def test_a_long_column_reads_as_a_short_one_does(distinct, title):
     typed = [*ODD, *(f"{row % distinct / 7 - 50}" for row in range(csv_cells.MANY_ROWS)), *ODD]
     text = title + "".join(f'"{cell}",x\n' for cell in typed)
-    cells = csv_cells.split(text, ",", 2)[0][0].take(slice(bool(title), None))
+    cells = csv_cells.split(text.encode(), ",", 2)[0][0].take(slice(bool(title), None))
     assert list(cells) == [cells[row] for row in range(len(cells))] == typed
     np.testing.assert_array_equal(cells.numbers, plain_numbers(typed))
     assert set(cells.texts) == {"", "未测", "-", "13-1", "①", "５", "inf", "9" * 400}
@@ -76,9 +76,18 @@ def test_reading_loads_no_more_than_it_needs():
 import sys
 from firedamp.tables.read.csv_cells import MANY_ROWS, split
 for rows in (5, MANY_ROWS):
-    list(split("title\\n" + "".join(f"{row},a\\n" for row in range(rows)), ",", 2)[0][0])
+    list(split(("title\\n" + "".join(f"{row},a\\n" for row in range(rows))).encode(), ",", 2)[0][0])
     print(*{"pandas", "pyarrow.compute"} & set(sys.modules))
 """
     assert (
         subprocess.check_output([sys.executable, "-c", script], text=True) == "\npyarrow.compute\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("补3", "补3"), ("补３", "补3"), ("补\u30003", "补 3"), ("补3\t", "补3"), ("'-3", "-3")],
+)
+def test_a_name_among_clean_ones_is_cleaned_as_it_is_alone(tmp_path, typed, name):
+    (path := tmp_path / "holes.csv").write_text(f"孔号,埋深\n补1,500\n{typed},510\n", "utf-8")
+    assert list(read_table(path).iloc[:, 0]) == ["补1", name]

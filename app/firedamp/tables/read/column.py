@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -108,7 +108,7 @@ class Column:
     @property
     def value_levels(self) -> list[str | None]:
         """The name that each of `cells.values` states, or None."""
-        names = list(map(_level, self.cells.values))
+        names = _levels(self.cells.values)
         if self.same:
             names = [name and renamed(name, self.role, self.same) for name in names]
         return names
@@ -213,10 +213,21 @@ class Column:
         return {r: Message("maybe_fraction", cell=t) for r, t in texts.items() if "%" not in t}
 
 
-def _level(cell: Cell) -> str | None:
-    name = level_name(unescaped(cell))
+def _levels(cells: list[Cell]) -> list[str | None]:
+    names: list[Any] = cells if _are_names(cells) else [level_name(unescaped(c)) for c in cells]
     # Most of a long list of names end in a number, and no mark for a gap does.
-    return name if name[-1:].isdigit() or not is_gap(plain(cell)) else None
+    return [
+        name if name[-1:].isdigit() or not is_gap(plain(cell)) else None
+        for name, cell in zip(names, cells, strict=True)
+    ]
+
+
+def _are_names(cells: list[Any]) -> bool:
+    """Whether each is a name as it stands. Asking once of them all is twenty times as quick."""
+    if set(map(type, cells)) != {str}:
+        return False
+    joined = "|".join(cells)
+    return " " not in joined and "'" not in joined and level_name(joined) == joined
 
 
 def unescaped(cell: Cell) -> Cell:

@@ -19,9 +19,9 @@ LONGEST_QUOTED = 131_072  # bytes; any more, and a stray quotation mark has swal
 MANY_ROWS = 10_000  # with fewer, Arrow's functions are not worth their import
 
 
-def split(text: str, delimiter: str, usual_width: int) -> tuple[list[Cells], Indices | None]:
-    """The columns and, if the rows differ in length, the length of each."""
-    data = (text if text.endswith(("\n", "\r")) else text + "\n").encode()
+def split(data: bytes, delimiter: str, usual_width: int) -> tuple[list[Cells], Indices | None]:
+    """The columns of UTF-8 text and, if the rows differ in length, the length of each."""
+    data = data if data.endswith((b"\n", b"\r")) else data + b"\n"
     feeds, returns, delimiters = (_count(data, each) for each in ("\n", "\r", delimiter))
     check_size(lines := max(feeds, returns), 1)
     if delimiters > input_limits.CELLS:

@@ -1,5 +1,6 @@
 """csv and tsv files."""
 
+import codecs
 import csv
 import io
 import re
@@ -13,6 +14,7 @@ from firedamp_models.messages import FiredampError
 # Windows-1252 is left out, as a small GBK table fits it too.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"]
 DELIMITERS = ",;\t|"
+_HEAD_BYTES = 100_000
 _SPARE_LINES = 10_000  # for titles, notes and repeated headers
 _LINE = re.compile(rb'(?:[^"\n]++|"[^"]*+")++')
 _HINT = re.compile(rf"sep=([{DELIMITERS}])[\r\n]*", re.I)  # Excel's; it is not a row
@@ -22,26 +24,28 @@ _MARKUP = re.compile(
 
 
 def read_delimited(content: bytes, name: str, encoding: str | None) -> Sheet:
-    text = _decode(content, encoding).removeprefix("\ufeff")
-    if _MARKUP.match(text):  # what many programs export under the name .xls
+    data = _as_utf8(content, encoding).removeprefix(codecs.BOM_UTF8)
+    head = data[:_HEAD_BYTES].decode(errors="ignore")  # it may end inside a character
+    if _MARKUP.match(head):  # what many programs export under the name .xls
         raise FiredampError("markup_file")
     delimiters = DELIMITERS
-    if hint := _HINT.match(text):
-        delimiters, text = hint[1], text[hint.end() :]
-    regularity = {each: _regularity(text[:50_000], each) for each in delimiters}
+    if hint := _HINT.match(head):
+        delimiters, data, head = hint[1], data[len(hint[0].encode()) :], head[hint.end() :]
+    regularity = {each: _regularity(head, each) for each in delimiters}
     delimiter = max(delimiters, key=regularity.__getitem__)
-    columns, lengths = split(text, delimiter, usual_width=regularity[delimiter][1])
+    columns, lengths = split(data, delimiter, usual_width=regularity[delimiter][1])
     return Sheet(name, columns, row_lengths=lengths)
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
+def _as_utf8(content: bytes, encoding: str | None) -> bytes:
     import chardet
 
     encoding = encoding or chardet.detect(
         content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, no_match_encoding=None
     )["encoding"]  # fmt: skip
     try:
-        return content.decode(encoding or "utf-8")
+        text = content.decode(encoding or "utf-8")
+        return content if encoding == "utf-8" else text.encode()
     except LookupError as error:
         raise FiredampError("unknown_encoding", encoding=encoding) from error
     except ValueError as error:
