@@ -9,6 +9,7 @@ from firedamp_models.assessments.prediction import predict
 from firedamp_models.domain.fields import DEPTH, EAST, ELEVATION, NORTH, ZONE
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import STATUTE
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.domain.roles import Role
 from firedamp_models.inference.predictor import Regressor
@@ -42,8 +43,9 @@ def objections(model: Model, active: Model | None) -> list[Message]:
 
 
 def _forgotten_danger(model: Model, active: Model) -> list[str]:
-    """The active model's dangerous measurements at whose place the new one would clear."""
-    lost = active.measurements.not_in(model.measurements)
+    """The dangerous measurements that the active model obeys, where the new one would clear."""
+    obeyed = Measurements.joined([active.measurements, *active.other_measurements])
+    lost = obeyed.not_in(model.measurements)
     lost = lost.take(lost.reach_a_limit(STATUTE))
     if not len(lost):
         return []

@@ -4,12 +4,12 @@ import logging
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from firedamp.store.measured import Measured, stamp_of
 from firedamp.store.recorded import NO_RECORD, Recorded, RecordView
-from firedamp.store.versions import DEFAULT_NAME, History, Store
+from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import Task
@@ -18,7 +18,6 @@ from firedamp_models.domain.measurements import Measurements
 from firedamp_models.messages import FiredampError
 
 REFRESH_SECONDS = 1.0
-OTHER_QUANTITY = {Task.GAS_CONTENT: Task.GAS_PRESSURE, Task.GAS_PRESSURE: Task.GAS_CONTENT}
 log = logging.getLogger("firedamp")
 
 
@@ -49,6 +48,7 @@ class Slot:
     model: Model | None = None
     folder: Path = Path()
     fault: FiredampError | None = None
+    measured: tuple[Measured, ...] = ()  # by the other versions that its model must obey
 
 
 class Known(NamedTuple):
@@ -111,7 +111,8 @@ class ModelRegistry:
 
     def informed(self, model: Model) -> Model:
         """A model as it is served: with what the mine knows beyond its training."""
-        known = self._known_beside(model, (record := self.record).recorded)
+        stored, record = self.store.measured_beside(model), self.record
+        known = self._known_beside(model, stored, record.recorded)
         return _unless_outdated(replace(model, **known._asdict()), record)
 
     def prepare(self, recorded: Recorded) -> None:
@@ -131,23 +132,16 @@ class ModelRegistry:
         limits = self._limits
         return limits.get(model.card.name, STATUTE) if isinstance(limits, dict) else STATUTE
 
-    def _known_beside(self, model: Model, recorded: Recorded | None) -> Known:
-        known = self._known_of_the_other_quantity(model)
-        if not recorded or model.card.demo:
-            return known
-        lists = (*known.other_measurements, *filter(None, [recorded.measurements_for(model)]))
-        drifted = recorded.contradicts(model, self._limits_of(model))
-        return known._replace(other_measurements=lists, drifted=drifted)
-
-    def _known_of_the_other_quantity(self, model: Model) -> Known:
-        """The measurements of the other quantity's model of the same name. A model that was held
-        back for lack of skill has true measurements too, so with none active the newest counts."""
-        task, name = OTHER_QUANTITY.get(model.card.task), model.card.name
-        if not task or model.card.demo or not self.is_trained(task, name):
+    def _known_beside(
+        self, model: Model, stored: tuple[Measured, ...], recorded: Recorded | None
+    ) -> Known:
+        if model.card.demo:
             return Known()
-        slot = self.slots[task, name]
-        other = slot.model or (None if slot.stamp else _newest(self.store.history(task, name)))
-        return Known((other.measurements,)) if other else Known(lacks_measurements=True)
+        lists = [each for measured in stored for each in measured.lists]
+        if recorded and (in_record := recorded.measurements_for(model)):
+            lists.append(in_record)
+        drifted = bool(recorded and recorded.contradicts(model, self._limits_of(model)))
+        return Known(tuple(lists), drifted, not all(measured.is_whole for measured in stored))
 
     def is_trained(self, task: Task | None, name: str) -> bool:
         return (task, name) in self.slots and not self.is_demo(task, name)
@@ -183,7 +177,8 @@ class ModelRegistry:
         known = set(map(str, self.faults()))
         try:
             self.store.require()
-            self.slots = {key: slot for task in Task for key, slot in self._scan(task).items()}
+            slots = (each for task in Task for each in self._scan(task).items())
+            self.slots = {key: self._with_measurements(slot) for key, slot in slots}
             self.fault = None
         except (FiredampError, OSError) as error:
             self.fault = _as_fault(error)
@@ -199,7 +194,7 @@ class ModelRegistry:
         """A model keeps what it has worked out for each seam while its sources stay the same."""
         for key, slot in self.slots.items():
             if slot.model:
-                sources = slot.model, self._known_beside(slot.model, recorded)
+                sources = slot.model, self._known_beside(slot.model, slot.measured, recorded)
                 if key not in self._in_service or self._in_service[key][0] != sources:
                     self._in_service[key] = sources, replace(slot.model, **sources[1]._asdict())
         self._informed_of = recorded
@@ -228,6 +223,11 @@ class ModelRegistry:
             return {key: self.slots[key]}
         return {key: Slot(None, artifact.load(folder / artifact.MODEL_FILE), folder)}
 
+    def _with_measurements(self, slot: Slot) -> Slot:
+        if not slot.model or slot.model.card.demo:
+            return slot
+        return replace(slot, measured=self.store.measured_beside(slot.model))
+
     def _slot(self, task: Task, name: str) -> Slot:
         history, last = self.store.history(task, name), self.slots.get((task, name), Slot())
         if last.folder.is_relative_to(artifact.DEMOS):
@@ -240,7 +240,7 @@ class ModelRegistry:
             fault = FiredampError("no_active_version", task=task.value, name=name)
             return Slot(None, last.model, last.folder, fault)
         folder = history.folder / version
-        stamp = (version, _stamp(folder / artifact.MODEL_FILE))
+        stamp = (version, stamp_of(folder / artifact.MODEL_FILE))
         if stamp == last.stamp and not last.fault:
             return last
         try:
@@ -256,28 +256,7 @@ def _unless_outdated(model: Model, record: RecordView) -> Model:
     return model if is_current else model.lacking_measurements
 
 
-def _newest(history: History) -> Model | None:
-    try:
-        path = history.folder / history.versions()[-1] / artifact.MODEL_FILE
-        return _loaded(path, _stamp(path))
-    except (FiredampError, OSError, IndexError):
-        return None
-
-
-@lru_cache(maxsize=64)
-def _loaded(path: Path, stamp: object) -> Model:
-    return artifact.load(path)
-
-
 def _as_fault(error: FiredampError | OSError) -> FiredampError:
     if isinstance(error, FiredampError):
         return error
     return FiredampError("store_unreadable", cause=str(error))
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -23,15 +23,18 @@ from firedamp.files import (
     write_durably,
 )
 from firedamp.store.activation import objections
+from firedamp.store.measured import Measured, load_model, measured_beyond
 from firedamp_models import artifact
 from firedamp_models.artifact.model import Model
 from firedamp_models.artifact.plain_data import to_plain
 from firedamp_models.domain.fields import Task
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.messages import FiredampError, Language, Message
 
 DEFAULT_STORE = Path("models/trained")
 DEFAULT_NAME = "default"
 NAME = re.compile(r"\w([\w.()（）·#-]{0,62}[\w)）#])?")  # safe as a folder name, Chinese included
+OTHER_QUANTITY = {Task.GAS_CONTENT: Task.GAS_PRESSURE, Task.GAS_PRESSURE: Task.GAS_CONTENT}
 
 
 def new_version() -> str:
@@ -68,6 +71,17 @@ class Store:
             raise FiredampError("bad_name", name=name)
         return History(self.root / task / name, task, name)
 
+    def measured_beside(self, model: Model) -> tuple[Measured, ...]:
+        """By its own newer versions, and by the other quantity's model of the same name."""
+        task, name = model.card.task, model.card.name
+        if task not in OTHER_QUANTITY:
+            return ()
+        own, other = self.history(task, name), self.history(OTHER_QUANTITY[task], name)
+        try:
+            return own.measured_after(model), other.measured()
+        except OSError:
+            return (Measured(is_whole=False),)
+
 
 class History:
     """The versions of one named model."""
@@ -92,10 +106,7 @@ class History:
     def load(self, version: str) -> Model:
         if version not in self.versions():
             raise FiredampError("unknown_version", version=version, versions=self.versions()[-5:])
-        path = self.folder / version / artifact.MODEL_FILE
-        model = artifact.load(path)
-        if model.card.task is not self.task:
-            raise FiredampError("damaged_model", path=str(path), cause=f"a {model.card.task} model")
+        model = load_model(self.folder / version / artifact.MODEL_FILE, self.task)
         # A folder may be copied under another name, and limits go by the name that is served.
         return replace(model, card=replace(model.card, name=self.name, version=version))
 
@@ -105,6 +116,24 @@ class History:
             return self.load(version) if (version := self.active()) else None
         except FiredampError:
             return None
+
+    def measured_after(self, model: Model) -> Measured:
+        """What the versions that are newer than this one add to its measurements."""
+        newer = [each for each in self.versions() if each > model.card.version]
+        return self._measured_by(newer, beyond=model.measurements)
+
+    def measured(self) -> Measured:
+        """By the active version and those after it. One that was held back for lack of skill has
+        true measurements too, so with none active the newest counts."""
+        versions, active = self.versions(), self.active()
+        if active is None or not versions:
+            return self._measured_by(versions[-1:])
+        if active not in versions:
+            return Measured(is_whole=False)
+        return self._measured_by(versions[versions.index(active) :])
+
+    def _measured_by(self, versions: list[str], beyond: Measurements | None = None) -> Measured:
+        return measured_beyond(beyond, self.task, [self.folder / each for each in versions])
 
     def summary(self, version: str, language: Language) -> dict[str, Any]:
         row = {"task": self.task.value, "name": self.name, "version": version}
@@ -124,7 +153,7 @@ class History:
     def add(self, model: Model, reports: Mapping[Language, str], force: bool) -> Message | None:
         """Store a version and activate it, or return the reason why that needs `force`."""
         with self._adding(model, reports):
-            found = [] if force else objections(model, self.active_model())
+            found = [] if force else self._objections(model)
             if not found:
                 replace_file(self._pointer, model.card.version.encode())
         return Message("held", causes=found) if found else None
@@ -132,7 +161,12 @@ class History:
     def add_inactive(self, model: Model, reports: Mapping[Language, str]) -> list[Message]:
         """Returns what speaks against activating it."""
         with self._adding(model, reports):
-            return objections(model, self.active_model())
+            return self._objections(model)
+
+    def _objections(self, model: Model) -> list[Message]:
+        if (active := self.active_model()) and self.task in OTHER_QUANTITY:
+            active = replace(active, other_measurements=self.measured_after(active).lists)
+        return objections(model, active)
 
     @contextmanager
     def _adding(self, model: Model, reports: Mapping[Language, str]) -> Iterator[None]:

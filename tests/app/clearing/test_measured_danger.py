@@ -155,6 +155,57 @@ def test_nothing_clears_while_the_other_model_cannot_be_read(train, ask):
     assert ask("gas-content", 400) == [""]
 
 
+def roll_back(task):
+    history = Store(STORE).history(Task(task), "default")
+    history.activate(history.versions()[0])
+    return history
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [("潘一矿,13-1,651,2.8", NEARBY), ("潘一矿,13-1,651,0.3", ""), ("潘一矿,8,651,2.8", "")],
+)
+def test_a_rollback_keeps_the_danger_of_newer_versions(train, ask, row, reason):
+    train("gas-content", CONTENTS)
+    train("gas-pressure", PRESSURES)
+    train("gas-pressure", [*PRESSURES, row], "--activate")
+    roll_back("gas-pressure")
+    assert ask("gas-pressure", 600, 680) == ask("gas-content", 600, 680) == ["", reason]
+
+
+def test_only_an_engineer_lets_a_new_version_drop_that_danger(train, ask):
+    train("gas-pressure", PRESSURES)
+    train("gas-pressure", [*PRESSURES, "潘一矿,13-1,651,>2"])
+    roll_back("gas-pressure")
+    train("gas-pressure", PRESSURES)
+    assert ask("gas-pressure", 680) == [NEARBY]
+    train("gas-pressure", PRESSURES, "--activate")
+    assert ask("gas-pressure", 680) == [""]
+
+
+def test_a_newer_version_is_read_once_and_holds_all_while_it_cannot_be(train, ask):
+    train("gas-pressure", PRESSURES)
+    train("gas-pressure", [*PRESSURES, "潘一矿,13-1,651,>2"])
+    history, registry = roll_back("gas-pressure"), ModelRegistry(Store(STORE))
+    served = registry.get(Task.GAS_PRESSURE, "default").model
+    registry.refresh()
+    assert registry.get(Task.GAS_PRESSURE, "default").model is served
+    newer = history.folder / history.versions()[-1]
+    (newer / "model.joblib").write_bytes(b"torn")
+    assert ask("gas-pressure", 400) == ["measurements_unavailable"]
+    shutil.rmtree(newer)
+    assert ask("gas-pressure", 680) == [""]
+
+
+def test_a_server_whose_store_has_gone_keeps_the_danger_that_it_knew(train, connect):
+    train("gas-content", CONTENTS)
+    train("gas-pressure", [*PRESSURES, "潘一矿,13-1,651,2.8"], "--activate")
+    client = connect(models=STORE)
+    shutil.rmtree(STORE)
+    reply = client.post("/predict/gas-content", json={"depth_m": 680, "structural_zone": False})
+    assert reply.json()["reasons"] == [NEARBY]
+
+
 def test_points_and_outbursts_can_join_a_served_model(train):
     train("gas-content", CONTENTS)
     model = ModelRegistry(Store(STORE)).get(Task.GAS_CONTENT, "default").model
