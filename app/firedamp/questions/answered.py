@@ -51,7 +51,7 @@ class Answered(Result):
             run.require_columns(readings, headers)
         inputs = run.question.inputs.items()
         run.expect_work(self.tables.readings[name] for name, spec in inputs if spec.has_factors)
-        self.answer = answer = run.ask(self.tables.readings)
+        self.answer = answer = run.ask(self.tables.readings, self.tables.caveats)
         self.answers = {"results": answer, **answer.parts}
         # The table that a CSV file holds, and that comes first in a workbook.
         self.main = next((name for name in run.question.parts if run.options.get(name)), "results")

@@ -47,6 +47,11 @@ class Tables:
         return [*said, *how_to_settle(self.parsed)]
 
     @property
+    def caveats(self) -> list[Caveat]:
+        sheets = [name for each in self.parsed for name in each.ledger.source.tables_set_aside]
+        return [Caveat("sheets_set_aside", fields=list(dict.fromkeys(sheets)))] if sheets else []
+
+    @property
     def names(self) -> list[str]:
         return [each.ledger.source.name for each in self.parsed] or ["JSON"]
 
@@ -94,9 +99,9 @@ class Run(NamedTuple):
         remembered = self.remembered.get(table, Remembered())
         return replace(reading_options(self.options), remembered=remembered)
 
-    def ask(self, tables: Mapping[str, Readings]) -> Answer:
+    def ask(self, tables: Mapping[str, Readings], caveats: Iterable[Caveat] = ()) -> Answer:
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
-        return answer(self.question.judge, inputs, self.caveats)
+        return answer(self.question.judge, inputs, [*self.caveats, *caveats])
 
     def record(self, result: Answer, request_ids: Any, ids: Any, lines: Lines) -> None:
         if self.recorder and self.question.may_clear:

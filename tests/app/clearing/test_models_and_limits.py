@@ -70,7 +70,8 @@ def test_another_mines_ledger_is_held_back(train):
     assert "another mine's" in train(elsewhere.assign(depth_m=elsewhere.depth_m + 500)).err
     richer = elsewhere.gas_content_m3_t + 6
     assert "another mine's" in train(elsewhere.assign(gas_content_m3_t=richer)).err
-    assert "is active" in train(gas_frame(60, 3)).err
+    assert "have danger" in train(gas_frame(60, 3)).err  # the richer ledger's, which still counts
+    assert "is active" in train(gas_frame(60, 3), "--activate").err
     assert "is active" in train(gas_frame(60, 4).assign(煤矿="甲矿")).err
     assert "another mine (甲矿)" in train(gas_frame(40, 1).assign(煤矿="乙矿")).err
 

@@ -1,5 +1,6 @@
 """What stands around a table: its title, its sheet's name, and the other sheets."""
 
+import json
 from pathlib import Path
 
 import openpyxl
@@ -81,6 +82,18 @@ def test_a_sheets_name_is_a_title(verdicts, tab, verdict):
 )
 def test_choosing_a_sheet_sets_other_tables_aside_but_no_note(verdicts, other, verdict):
     assert verdicts("face", save(预测=TESTS, 其他=other), "--sheet", "预测") == [verdict]
+
+
+def test_the_result_names_the_tables_that_were_set_aside(firedamp):
+    def warnings(**others):
+        path = save(东区=POINTS, Sheet3=[], **others)
+        run = firedamp("assess", "section", path, "--sheet", "东区", "--json")
+        [result] = json.loads(run.out)["results"]
+        assert result["verdict"] == CLEAR
+        return [(each["code"], "西区" in str(each)) for each in result["warnings"]]
+
+    assert warnings(西区=POINTS) == [("sheets_set_aside", True)]
+    assert warnings(封面=[["瓦斯参数台账"]]) == []
 
 
 @pytest.mark.parametrize("result", ["r.csv", "r.xlsx"])

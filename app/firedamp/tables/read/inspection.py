@@ -7,6 +7,7 @@ import numpy as np
 
 from firedamp.results.names import is_result_column
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.comments import COMMENTS
 from firedamp.tables.read.layout import EXTRA_CELLS, Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp_models.arrays import Array, Mask
@@ -55,7 +56,7 @@ class ColumnReader:
 
 
 def data_names(ledger: Ledger) -> list[str]:
-    names = (column.name for column in ledger.in_use if column.name != EXTRA_CELLS)
+    names = (column.name for column in ledger.in_use if column.name not in (EXTRA_CELLS, COMMENTS))
     return list(dict.fromkeys(name for name in names if not is_result_column(name)))
 
 

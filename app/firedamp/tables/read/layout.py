@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -15,6 +15,7 @@ import numpy as np
 from firedamp import input_limits
 from firedamp.results.names import column_name, is_result_column
 from firedamp.tables.read.cells import looks_numeric
+from firedamp.tables.read.comments import COMMENTS, by_line
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.header_rows import (
     HEAD_ROWS,
@@ -75,6 +76,19 @@ class Layout:
         is_data[[bisect_left(self.lines, line) for line in self.included]] = False
         return is_data
 
+    def with_columns(self, added: Mapping[str, Cells]) -> Self:
+        """After its own, by their headers."""
+        after = self.indices[-1] + 1
+        return replace(
+            self,
+            headers=[*self.headers, *added],
+            indices=[*self.indices, *range(after, after + len(added))],
+            columns=[*self.columns, *added.values()],
+            non_data=[
+                row._replace(cells=[*row.cells, *[""] * len(added)]) for row in self.non_data
+            ],
+        )
+
     def including(self, non_data: Sequence[NonDataRow]) -> Self:
         """With these rows as data, each in its place."""
         lines = [*self.lines, *(row.line for row in non_data)]
@@ -121,7 +135,7 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
         j for j, name in enumerate(headers) if name or not all(map(_is_blank, columns[j].values))
     ]
     input_limits.check_columns(len(kept))
-    return Layout(
+    layout = Layout(
         sheet.name,
         [headers[j] for j in kept],
         kept,
@@ -129,6 +143,19 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
         (rows + 1).tolist(),
         [NonDataRow(row + 1, reasons[row], _cells(sheet, row, kept)) for row in sorted(reasons)],
     )
+    return _with_comments(layout, sheet) if sheet.comments else layout
+
+
+def _with_comments(layout: Layout, sheet: Sheet) -> Layout:
+    """The rows' own make a last column, and the rest a note under the table."""
+    own, rest = by_line(sheet, layout.lines)
+    if own:
+        cells = Cells.of(own.get(line, "") for line in layout.lines)
+        layout = layout.with_columns({COMMENTS: cells})
+    if rest:
+        cells_of_note = [rest, *[""] * (len(layout.headers) - 1)]
+        layout.non_data.append(NonDataRow(sheet.height + 1, Reason.NOTE, cells_of_note))
+    return layout
 
 
 def _spread_merged(sheet: Sheet) -> None:

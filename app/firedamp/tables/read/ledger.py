@@ -52,6 +52,7 @@ class Source:
     is_workbook: bool
     other_sheets: Sequence[str] = ()  # not read, and not empty as far as is known
     sheets_with_notes: Sequence[str] = ()  # those of them that say something
+    tables_set_aside: Sequence[str] = ()  # those of them that may hold data
     sheet: str | None = None  # of a workbook
     is_one_of_several: bool = False  # sheets that are read together
     file: int = 0  # its place among the files that are read together
@@ -134,7 +135,7 @@ class Ledger:
         sheet = options.sheet
         if options.shared and not has_sheet(content, name, sheet):
             options, sheet = replace(options, sheet=None), None
-        tables, others, noted = choose_tables(content, name, sheet, options.encoding, known)
+        tables, others, noted, aside = choose_tables(content, name, sheet, options.encoding, known)
         found, several = [], len(tables) > 1
         options = replace(options, shared=options.shared or several)
         for layout in tables:
@@ -144,7 +145,7 @@ class Ledger:
             if options.shared and tab != name:  # so that each cell can be traced to its file
                 layout.sheet = f"{name}, {tab}"
             is_book = is_workbook(content)
-            source = Source(own, is_book, others, noted, tab if is_book else None, several)
+            source = Source(own, is_book, others, noted, aside, tab if is_book else None, several)
             found.append(cls(layout, source, options, expected))
         return found
 

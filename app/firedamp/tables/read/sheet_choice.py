@@ -24,6 +24,7 @@ class Chosen(NamedTuple):
     tables: list[Layout]
     others: Sequence[str] = ()  # the sheets that were not read
     with_notes: Sequence[str] = ()  # those of them that may speak of the tables' rows
+    set_aside: Sequence[str] = ()  # those of them that may hold data
 
 
 def choose_tables(
@@ -38,10 +39,8 @@ def choose_tables(
     if workbook is None:
         return Chosen([_table_in(read_delimited(content, name, encoding), known)])
     if named:
-        table, others = _table_in(workbook.sheet(named), known), [n for n in names if n != named]
-        return Chosen([table], others, [n for n in others if _is_a_note(workbook, n, known)])
-    sheets = [sheet for sheet in map(workbook.sheet, names) if sheet.height]
-    sheets = [sheet for sheet in sheets if not _is_record(sheet)]
+        return _one_of(workbook, named, known)
+    sheets = [sheet for sheet in map(workbook.sheet, names) if _says_something(sheet)]
     chosen = sheets if len(sheets) == 1 else [s for s in sheets if _may_hold_data(s, known)]
     if len(chosen := chosen or sheets) > (MOST_SHEETS if asked else 1):
         raise FiredampError("several_sheets", sheets=[sheet.name for sheet in chosen])
@@ -52,17 +51,29 @@ def choose_tables(
     return Chosen([_table_in(each, known) for each in chosen], [s.name for s in rest], noted)
 
 
-def _is_a_note(workbook: Workbook, name: str, known: Collection[str]) -> bool:
+def _one_of(workbook: Workbook, named: str, known: Collection[str]) -> Chosen:
     """Choosing one sheet sets the other tables aside, but not a note or a log of precursors."""
-    try:
-        sheet = workbook.sheet(name)
-    except FiredampError as error:
-        if error.code == "busy":
-            raise
-        return False  # too large to be a note
-    if not sheet.height or _is_record(sheet):
-        return False
-    return _names_a_precursor(sheet) or (not _may_hold_data(sheet, known) and _holds_a_note(sheet))
+    table = _table_in(workbook.sheet(named), known)
+    others, notes, tables = [name for name in workbook.names if name != named], [], []
+    for name in others:
+        try:
+            sheet = workbook.sheet(name)
+        except FiredampError as error:
+            if error.code == "busy":
+                raise
+            tables.append(name)  # too large to be a note
+            continue
+        if not _says_something(sheet):
+            continue
+        if _may_hold_data(sheet, known) and not (sheet.comments or _names_a_precursor(sheet)):
+            tables.append(name)
+        elif _names_a_precursor(sheet) or _holds_a_note(sheet):
+            notes.append(name)
+    return Chosen([table], others, notes, tables)
+
+
+def _says_something(sheet: Sheet) -> bool:
+    return bool(sheet.comments or (sheet.height and not _is_record(sheet)))
 
 
 def _names_a_precursor(sheet: Sheet) -> bool:
@@ -79,7 +90,7 @@ def _names_a_precursor(sheet: Sheet) -> bool:
 def _holds_a_note(sheet: Sheet) -> bool:
     """A cover and a blank form hold only titles, signatures and headers."""
     rows = (row for row in map(sheet.row, range(sheet.height)) if any(row))
-    return not all(
+    return bool(sheet.comments) or not all(
         is_harmless_row(row, may_be_title=True) or all(is_heading(header_text(c)) for c in row)
         for row in rows
     )

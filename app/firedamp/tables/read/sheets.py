@@ -18,12 +18,19 @@ UNCALCULATED = "#UNCALCULATED"
 SECONDS_PER_CELL = 2e-6  # to read it and write it back
 
 
+class Comment(NamedTuple):
+    cells: Range
+    text: str
+    author: str = ""
+
+
 @dataclass
 class Sheet:
     name: str
     columns: list[Cells]  # of one length, from the sheet's first row and column
     merged: Sequence[Range] = ()
     row_lengths: Indices | None = None  # of a text file whose rows differ in length
+    comments: Sequence[Comment] = ()  # but for those that only say that all is well
 
     @property
     def height(self) -> int:
@@ -50,13 +57,14 @@ class Outline:
     characters: int = 0  # calamine copies a text for every cell that repeats it
     formulas: list[Formula] = field(default_factory=list)
     merged: list[Range] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
 
     def reach(self, cell: Corner) -> None:
         self.height, self.width = max(self.height, cell[0] + 1), max(self.width, cell[1] + 1)
 
     def check_size(self) -> None:
         check_size(self.height, self.width)
-        check_size(1, max(self.stored, len(self.formulas), len(self.merged)))
+        check_size(1, max(self.stored, len(self.formulas), len(self.merged), len(self.comments)))
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,7 +1,6 @@
 """A form states its face, date and shift once, above the rows that they hold for."""
 
 from bisect import bisect
-from dataclasses import replace
 
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Reason
@@ -31,15 +30,7 @@ def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, 
                     labels.add(label)
     if not columns:
         return ledger, labels
-    headers, cells_of_each = zip(*columns.values(), strict=True)
-    after = layout.indices[-1] + 1
-    wider = replace(
-        layout,
-        headers=[*layout.headers, *headers],
-        indices=[*layout.indices, *range(after, after + len(headers))],
-        columns=[*layout.columns, *map(Cells.of, cells_of_each)],
-        non_data=[r._replace(cells=[*r.cells, *[""] * len(headers)]) for r in layout.non_data],
-    )
+    wider = layout.with_columns({header: Cells.of(cells) for header, cells in columns.values()})
     return ledger.with_layout(wider), labels
 
 

@@ -1,7 +1,6 @@
 """xls, xlsx and ods files. A sheet is measured before it is unpacked."""
 
 import io
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import time, timedelta
@@ -12,6 +11,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
 from firedamp import input_limits
 from firedamp.tables.read.archives import Archive
+from firedamp.tables.read.comments import not_understood
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.sheets import (
     UNCALCULATED,
@@ -22,16 +22,13 @@ from firedamp.tables.read.sheets import (
     check_size,
     column_letter,
 )
+from firedamp.tables.read.xls_records import outline_xls, with_their_texts
 from firedamp_models.messages import FiredampError, Message
 from firedamp_models.work import SUPERVISOR, Abandoned
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SECONDS_PER_CHARACTER = 1e-7
 _ZEROS = (0, "0", time(0), timedelta(0))  # as a cell's format may show it
-# Kinds of record in an xls file ([MS-XLS], 2.3). That of a cell starts with its row and column.
-_BOF, _EOF, _SHEET, _LABEL_SST, _MUL_RK = 0x809, 0xA, 0x85, 0xFD, 0xBD
-_XLS_CELLS = frozenset({0x6, 0xD6, 0x203, 0x204, 0x205, 0x27E, _LABEL_SST, _MUL_RK})
-_TWO_NUMBERS = struct.Struct("<HH").unpack_from
 
 
 class Allowance(NamedTuple):
@@ -63,7 +60,7 @@ class Workbook:
         with _refusing_damage():
             self._archive = archive = Archive(content) if content.startswith(ZIP) else None
             # calamine unpacks every sheet of an ods or xls file as it opens it.
-            outlines = archive.ods_sheets if archive else _outline_xls(content)
+            outlines = archive.ods_sheets if archive else outline_xls(content)
             for name, outline in outlines:
                 self._admit(name, outline)
             self._book = book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -71,7 +68,10 @@ class Workbook:
             # is empty text only because nothing ever calculated it.
             self._undated_xls = not archive and not book.workbook_properties.modified
         self._never_calculated = bool(archive and archive.never_calculated)
-        self._outlines = dict(outlines)
+        if not archive:  # by their order, as xlrd may have failed to name them
+            pairs = zip(book.sheets_metadata, outlines, strict=False)
+            outlines = [(sheet.name, outline) for sheet, (_, outline) in pairs]
+        self._outlines, self._content = dict(outlines), content
         self.names = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
 
     def sheet(self, name: str) -> Sheet:
@@ -85,17 +85,20 @@ class Workbook:
         columns: list[list[Cell]] = [cells[across::width] for across in range(width)]
         if outline.formulas:
             _mark_uncalculated(columns, outline, self._never_calculated)
-        found = Sheet(name, list(map(self._as_cells, columns)), merged)
+        if comments := not_understood(outline.comments):
+            columns = columns or [[""]]  # it is not empty
+        found = Sheet(name, list(map(self._as_cells, columns)), merged, comments=comments)
         self._count_merged(found)
         return found
 
     def _outline(self, name: str) -> Outline:
-        if not self._archive:
-            return Outline()  # all that is needed of an xls file was checked as it was opened
-        if self._archive.is_xlsx:
+        if self._archive and self._archive.is_xlsx:
             self._admit(name, outline := self._archive.outline(name))
             return outline
-        return self._outlines[name]
+        outline = self._outlines[name]
+        if outline.comments and not self._archive:
+            outline.comments = with_their_texts(outline.comments, self._content, name)
+        return outline
 
     def _admit(self, name: str, outline: Outline) -> None:
         """The limits hold for all the sheets that are unpacked, together."""
@@ -158,61 +161,6 @@ def _mark_uncalculated(columns: list[list[Cell]], outline: Outline, never_calcul
                 has_result = not is_blank or is_text
             if cell is None or not has_result:
                 columns[across][down] = UNCALCULATED
-
-
-def _outline_xls(content: bytes) -> list[tuple[str, Outline]]:
-    from xlrd.compdoc import CompDoc
-
-    document = CompDoc(content, logfile=io.StringIO(), ignore_workbook_corruption=True)
-    stream = document.get_named_stream("Workbook") or document.get_named_stream("Book")
-    if not stream:  # as in an xlsx file with a password
-        raise ValueError("it holds no sheets")
-    (names, lengths), outlines, walked = _names_and_texts_of_xls(stream), [], 0
-    for start in [at for kind, _, at in _xls_records(stream, 0) if kind == _SHEET]:
-        first, outline = int.from_bytes(stream[start : start + 4], "little"), Outline()
-        outlines.append((names.get(first, "?"), outline))
-        for kind, size, at in _xls_records(stream, first):
-            walked += size + 4
-            if kind in _XLS_CELLS:
-                down, across = _TWO_NUMBERS(stream, at)
-                cells = max(1, (size - 6) // 6) if kind == _MUL_RK else 1
-                outline.stored += cells
-                if down >= outline.height or across + cells > outline.width:
-                    outline.reach((down, across + cells - 1))
-                if kind == _LABEL_SST:
-                    text = int.from_bytes(stream[at + 6 : at + 10], "little")
-                    outline.characters += lengths[text] if text < len(lengths) else 0
-        if walked > len(stream):
-            raise ValueError("its sheets overlap")
-        SUPERVISOR.get().checkpoint()
-    return outlines
-
-
-def _xls_records(stream: bytes, at: int) -> Iterator[tuple[int, int, int]]:
-    """The kind, size and place of each, up to the end of the part that starts there."""
-    depth = 0  # a chart is a part within a sheet
-    while at + 4 <= len(stream):
-        kind, size = _TWO_NUMBERS(stream, at)
-        yield kind, size, at + 4
-        at += 4 + size
-        if kind == _BOF:
-            depth += 1
-        elif kind == _EOF and (depth := depth - 1) < 1:
-            return
-
-
-def _names_and_texts_of_xls(stream: bytes) -> tuple[dict[int, str], list[int]]:
-    """The sheets' names by where they start, and the lengths of the shared texts."""
-    import xlrd
-
-    try:
-        book = xlrd.open_workbook(file_contents=stream, on_demand=True, logfile=io.StringIO())
-    except MemoryError:
-        raise
-    except Exception:  # what is wrong with the file is for calamine to say
-        return {}, []
-    names = dict(zip(book._sh_abs_posn, book.sheet_names(), strict=True))
-    return names, list(map(len, book._sharedstrings))
 
 
 @contextmanager
