@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from firedamp_models.domain.calendar import is_time
 from firedamp_models.domain.choices import CHOICES, choice_of
 from firedamp_models.domain.levels import DITTO_MARKS, level_name, seam_behind_date
-from firedamp_models.domain.place_words import is_name
+from firedamp_models.domain.place_words import is_full_name, is_name
 from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.domain.units import folded, is_unit
@@ -207,6 +207,7 @@ _BY_ROLE: dict[Role, Test] = {
     Role.SAMPLING: _is_underground,
 }
 _CODE = re.compile(r"[A-Za-z]{0,3}[-_\d]+")
+_WORD = re.compile("[一-龥]|[a-z]{3,}")
 _UNIT = re.compile(r"\([^()]{0,8}\)$|/[a-z°%]{1,3}$")
 
 
@@ -246,6 +247,21 @@ def is_understood(cell: object, test: Test | None) -> bool:
     if test and cell not in DITTO_MARKS and test(text):
         return True
     return says_all_is_well(plain(text))
+
+
+def unlike_their_column(cells: Collection[Any], test: Test | None) -> set[Any]:
+    """A short remark looks like a bare proper noun. So where a column writes names in full, a bare
+    one needs its words from those: 潘北 is a name beside 潘一矿, and 冒烟 is not."""
+    if test not in (is_name, _is_seam, _is_site, _is_serial):
+        return set()
+    texts = {cell: level_name(cell) for cell in without_codes(cells, test)}
+    bare = {cell for cell, text in texts.items() if not is_full_name(text) and is_name(text)}
+    if not (bare := {cell for cell in bare if not is_understood(cell, None)}):
+        return set()
+    others = (level_name(cell) for cell in cells if cell not in bare)
+    full = [text for text in others if not is_understood(text, None) and is_full_name(text)]
+    words = "|".join(sorted(set(_WORD.findall(plain(" ".join(full)))), key=len, reverse=True))
+    return {cell for cell in bare if full and not is_full_name(texts[cell], also=words)}
 
 
 def without_codes(cells: Iterable[Any], test: Test | None) -> Iterable[Any]:

@@ -62,6 +62,11 @@ def is_name(cell: str, *, may_be_bare: bool = True, strict: bool = False, also: 
     return any(_is_known(main[end:], also) for end in ends)
 
 
+def is_full_name(cell: str, also: str = "") -> bool:
+    """It shows itself to be a name, as 张集矿 and 东一 do. 张集 and 李Ⅰ may be any words."""
+    return is_name(cell, may_be_bare=False, strict=True, also=also)
+
+
 def _is_alias(inside: str, main: str, also: str) -> bool:
     """潘一矿(潘一东), 顾桥矿(顾北), 1262(1) or 2#(正常)."""
     shared = re.match(f"[{re.escape(main[:2])}]*" if main else "", inside)

@@ -141,3 +141,25 @@ def test_an_events_location_may_name_its_section(verdicts, location, verdict):
 def test_a_face_may_be_named_with_where_it_lies(firedamp, name, verdict):
     run = firedamp("assess", "face", save(Sheet1=[*TESTS, *day(3, 0.7, name)[1:]]), "--faces")
     assert {row["face"]: row["verdict"] for row in parse_csv(run.out)}["1121回风巷"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "name", "clears"),
+    [
+        ("采区", "东一", "冒烟", False),
+        ("采区", "东一", "西二", True),
+        ("采区", "东一", "丁家湾采区", True),
+        ("煤矿", "潘一矿", "表漏气", False),
+        ("煤矿", "潘一矿", "潘北", True),
+        ("煤矿", "顾桥", "张集", True),
+        ("测点", "1#", "冒烟2#", False),
+        ("编号", "A1", "孔内冒烟", False),
+        ("face", "Heading 1", "smoking", False),
+        ("face", "Heading 1", "Heading 2", True),
+    ],
+)
+def test_a_bare_word_is_a_name_only_among_its_like(predict, header, usual, name, clears):
+    rows = (f"{each},0.3,4,0.9,5" for each in (usual, name))
+    table = "\n".join([f"{header},瓦斯压力,瓦斯含量,坚固性系数,瓦斯放散初速度", *rows])
+    assert predict(table).outcomes == [CLEAR, CLEAR if clears else OPEN]
+    assert predict(table, ignore=name).outcomes == [CLEAR, CLEAR]

@@ -33,7 +33,12 @@ from firedamp_models.domain.fields import (
     PRECURSOR,
     Field,
 )
-from firedamp_models.domain.harmless import cell_test, describes_an_event, remark_key
+from firedamp_models.domain.harmless import (
+    cell_test,
+    describes_an_event,
+    remark_key,
+    unlike_their_column,
+)
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings, RowWarning
@@ -211,7 +216,11 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
         else:
             test = level_test(factor) if factor else cell_test(column.name, spec.names)
             known = ledger.options.remembered.names if column.role else ()
-            unread = unread_cells(column.cells.values, test, settled.union(known))
+            settled = settled.union(known)
+            unread = unread_cells(column.cells.values, test, settled)
+            if not parsed.readings.is_from_record:  # whose names were judged as they came
+                odd = unlike_their_column(column.cells.values, test)
+                unread |= {cell for cell in odd if remark_key(cell) not in settled}
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
         if not unread:
             continue
