@@ -35,7 +35,8 @@ _HOLE = (
     r"(bore|drill)?hole(id|no\.?|name|number)?|well(id|no\.?|name)?"
     rf"|{_TESTING}?(孔号|孔位|钻?孔{_NAME})|井号|测点{_NAME}|point(id|no\.?|name)?"
 )
-_LOCATION = rf"site(id)?|group|location|place|({_TESTING}|测点|突出|发生)?(位置|地点)(名称)?"
+_EVENT = "突出|发生|event"
+_LOCATION = rf"site(id)?|group|location|place|({_TESTING}|测点|{_EVENT})?(位置|地点)(名称)?"
 _SPELLINGS = {
     Role.MINE: r"(coal)?mine(name)?|colliery|(所属)?(煤矿|矿井|矿)(名称?)?|矿别",
     Role.SEAM: rf"(coal)?seam(no\.?|name)?|(所[属在]|开采|突出)?煤层{_NAME}",
@@ -44,8 +45,8 @@ _SPELLINGS = {
     Role.SECTION: rf"(section|district|panel)(name)?|(所[属在])?(采区|盘区|区段|地质单元){_NAME}",
     Role.FACE: r"((working)?face|heading|roadway)(name|id)?"
     rf"|((掘进|回采|采煤|采掘)?工作面(\(作业点\))?|巷道|作业点|掘进头){_NAME}",
-    Role.DATE: r"(test|sample|event)?(date|time)"
-    rf"|({_TESTING}|突出|发生)?(日期|时间)(/?(班次|时间))?",
+    Role.DATE: rf"(test|sample|{_EVENT})?(date|time)"
+    rf"|({_TESTING}|{_EVENT})?(日期|时间)(/?(班次|时间))?",
     Role.SHIFT: r"shift|班[次别]",
     Role.CYCLE: r"cycle(no\.?)?|循环(号|序号|编号|次?数)?",
     Role.STAGE: r"stage|阶段|类别|(预测|测试|检验|作业)(类[别型]|性质)|预测/效检",
@@ -68,3 +69,8 @@ def role_of(header: str) -> Role | None:
 @lru_cache(maxsize=4096)
 def has_role(header: str, role: Role) -> bool:
     return bool(re.fullmatch(_SPELLINGS[role], folded(header)))
+
+
+def is_of_an_event(header: str) -> bool:
+    """Of a header over times, places or levels: 突出日期, and not 测定日期."""
+    return bool(re.match(_EVENT, folded(header)))

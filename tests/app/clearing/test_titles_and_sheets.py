@@ -163,3 +163,26 @@ def test_a_bare_word_is_a_name_only_among_its_like(predict, header, usual, name,
     table = "\n".join([f"{header},瓦斯压力,瓦斯含量,坚固性系数,瓦斯放散初速度", *rows])
     assert predict(table).outcomes == [CLEAR, CLEAR if clears else OPEN]
     assert predict(table, ignore=name).outcomes == [CLEAR, CLEAR]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "verdict"),
+    [
+        ("突出日期", "2024-03-01", DANGER),
+        ("发生地点", "1121风巷", DANGER),
+        ("突出标高(m)", -480, DANGER),
+        ("Event date", "2024-03-01", DANGER),
+        ("突出日期", "/", CLEAR),
+        ("测定日期", "2024-03-01", CLEAR),
+        ("突出煤层", "13-1", CLEAR),
+    ],
+)
+def test_an_outburst_log_with_gas_does_not_pass_for_points(verdicts, header, cell, verdict):
+    rows = [[*row[1:], cell if at else header] for at, row in enumerate(POINTS)]
+    assert verdicts("section", save(Sheet1=rows)) == [verdict]
+
+
+@pytest.mark.parametrize(("label", "verdict"), [("", OPEN), ("否", CLEAR)])
+def test_a_blank_column_does_not_explain_a_title(verdicts, label, verdict):
+    rows = [[*row, label if at else "是否突出"] for at, row in enumerate(POINTS)]
+    assert verdicts("section", save(Sheet1=[["瓦斯突出记录"], *rows])) == [verdict]

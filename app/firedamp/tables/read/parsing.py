@@ -19,6 +19,7 @@ from firedamp.tables.read.header_rows import header_text, is_heading, is_types
 from firedamp.tables.read.inspection import how_read, overview
 from firedamp.tables.read.layout import EXTRA_CELLS, NonDataRow, Reason
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
+from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
@@ -71,6 +72,8 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     parsed = ParsedLedger(ledger, Readings(ledger.rows), overview(ledger))
     parsed.readings.is_from_record = RECORD_ENTRY in ledger.layout.headers
     _read_fields(parsed, spec)
+    if spec.limits and not spec.is_log:
+        parsed.read_log += read_logged_outbursts(ledger, parsed.readings)
     if Role.HOLE in spec.names:
         read_layout(parsed)
     for name in spec.names:
@@ -242,8 +245,9 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
 
 
 def _stated_by(ledger: Ledger, spec: ColumnSpec) -> set[str]:
-    """The fields and roles that the table has, which its title may thus speak of."""
-    has = {str(column.role or column.name) for column in ledger.in_use}
+    """The fields and roles that the table states, which its title may thus speak of."""
+    stating = (column for column in ledger.in_use if column.sample or not ledger.rows)
+    has = {str(column.role or column.name) for column in stating}
     return has | {OUTBURST.name, PRECURSOR.name} if spec.is_log else has
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.ledger import Ledger
+from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp_models.arrays import Mask
 from firedamp_models.domain.fields import EAST, NORTH, OUTBURST, PRECURSOR, ZONE, Field
 from firedamp_models.domain.levels import level_key
@@ -44,6 +45,7 @@ def read_measurements(
         for column in (column for column in ledger.in_use if column.field is of):
             with suppress(FiredampError):  # a position that cannot be read may be any
                 readings.add(of, *column.numbers(of)[:2])
+    read_logged_outbursts(ledger, readings)
     for role in (Role.MINE, Role.SEAM, Role.SITE):
         if named := ledger.with_role(role):
             readings.values[role] = named.levels()
