@@ -21,8 +21,7 @@ def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
         where = np.array(list(readings.unread.values()))
         found.append(RowWarning(UNREAD, where, list(readings.unread), blocks=True))
     if PRESSURE.name in readings.values:
-        pressure = readings.measured(PRESSURE)
-        tiny = (pressure > 0) & (pressure < PRESSURE.least_real)
+        tiny = PRESSURE.is_too_small(readings.measured(PRESSURE))
         found.append(RowWarning("implausible_measurement", tiny[None], [PRESSURE.name], True))
     if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         between = FaceRules(readings, limits).between_limits

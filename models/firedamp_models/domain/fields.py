@@ -48,6 +48,10 @@ class Field:
         """Ledgers write 0 where a measurement failed."""
         return values >= self.least_real if self.least_real else values > 0
 
+    def is_too_small(self, values: Array) -> Mask:
+        """To be in the field's unit, though it is not the zero of a failed measurement."""
+        return (values > 0) & (values < self.least_real)
+
     @property
     def bounds(self) -> Message:
         code = "bounds_above" if self.above_low else "bounds_from"

@@ -33,8 +33,7 @@ def doubts_in_ledger(ledger: Ledger, learned: Collection[str], limits: Limits) -
     readings = parsed.readings
     # Content and pressure are kept by their values, for whatever limits are later in force.
     others = (f for f in apply_rules(readings, limits) if set(f.fields).isdisjoint(QUANTITIES))
-    pressure = readings.measured(PRESSURE)
-    in_another_unit = (pressure > 0) & ~PRESSURE.is_real(pressure)
+    in_another_unit = PRESSURE.is_too_small(readings.measured(PRESSURE))
     rows = np.any([in_another_unit, *(finding.tripped for finding in others)], axis=0)
     hiding = {
         column: _may_hide_danger(column, unread, parsed, limits)
