@@ -60,7 +60,8 @@ is_person = _matching(
 )
 _OFFICES = "通风|防突|地测|抽采|技术|调度|安[全监检]|生产|瓦斯|实验室|研究[院所]|[科部室班]"
 _is_rock = _matching(
-    r"([中粗细粉泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]){0,14}[岩土] ?(互层)?|煤",
+    r"([中粗细粉粒泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]|风化|石英){0,14}"
+    r"([岩土] ?(互层)?|互层)|煤",
     r"([a-z]+[ -])?([a-z]*stone|shale|clay|coal|conglomerate)",
 )
 _is_coal_rank = _matching(r"(\d/\d ?)?([a-z]{1,3}|[气肥焦瘦贫褐弱不中黏粘长焰无烟]{1,3}煤)")
@@ -187,6 +188,11 @@ _HARMLESS: list[tuple[Test, str]] = [
 ]
 # At a face these shorten the advance that a hole covers, so there they are not harmless.
 _HOLE_DIRECTION = re.compile(r"(钻孔)?(倾角|仰角|方位角?)|azimuth|inclination")
+# The shares of a sample's gas. At a face they may be those of the air.
+_COMPOSITION = re.compile(
+    r"(gas|(瓦斯|气体)?(自然)?[成组]分)(n2|co2|ch4|氮气|二氧化碳|甲烷|重烃)"
+    r"|(n2|co2|ch4|氮气|二氧化碳|甲烷|重烃)[成组]分|n2|氮气"
+)
 # These say that the ground was drained, which only the check of drainage expects.
 _OF_DRAINAGE = re.compile(r"(瓦斯)?抽采(率|负压|浓度)|钻孔(间距|总长度?|总进尺)|(评价)?单元长度")
 # What an outburst log says of each event, which counts in full whatever its size.
@@ -228,6 +234,8 @@ def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
         return is_name
     if _HOLE_DIRECTION.fullmatch(key):
         return _is_at_most(0) if at_face else _is_number
+    if _COMPOSITION.fullmatch(key) and not at_face:
+        return _is_number
     return _is_number if Role.UNIT in names and _OF_DRAINAGE.fullmatch(key) else _harmless(key)
 
 

@@ -45,6 +45,11 @@ def reasons(firedamp):
         ("残余瓦斯含量", "11.5", "", "measured_danger_nearby"),
         ("K1", "0.9", "0.2", "measured_danger_nearby"),
         ("瓦斯压力(kPa)", "1.8", "", "measured_danger_nearby"),
+        ("二测", "1.8", "0.2", "measured_danger_nearby"),
+        ("孔内状况", "冒烟", "好的", "measured_danger_nearby"),
+        ("孔内状况", "正常", "正常", ""),
+        ("瓦斯成分CH4(%)", "91.5", "88", ""),
+        ("钻孔类型", "顺层钻孔", "顺层钻孔", ""),
         ("钻孔类型", "地面钻孔", "地面钻孔", "cores_only"),
     ],
 )
@@ -52,6 +57,30 @@ def test_another_column(train, reasons, header, cell, usual, expected):
     ledger = [f"{HEADER},{header}", *(f"{row},{usual}" for row in SOUND), f"{AT_420},{cell}"]
     train(ledger, options=["--factors", "埋深(m),煤矿,煤层"])
     assert reasons() == expected
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        ("ZK90", "ZK90(冒烟)"),
+        ("ZK90", "冒烟90"),
+        ("13-1", "13-1(冒烟)"),
+        ("2.1", "2.1(表漏气)"),
+    ],
+)
+def test_a_remark_in_a_cell_that_training_needs_is_settled_by_its_text(train, reasons, usual, odd):
+    ledger = [HEADER, *SOUND, AT_420.replace(usual, odd)]
+    assert odd in train(ledger).rpartition("--ignore")[2]
+    assert reasons() == "measured_danger_nearby"
+    train(ledger, options=["--ignore", odd, "--activate"])
+    assert reasons() == ""
+
+
+@pytest.mark.parametrize(("header", "clears"), [("测定日期", True), ("突出日期", False)])
+def test_an_outburst_log_with_gas_counts_from_20_m_above(train, reasons, header, clears):
+    log = [f"煤矿,煤层,{header},埋深(m),瓦斯压力(MPa)", "潘一矿,13-1,2024-03-01,465,0.4"]
+    train([HEADER, *SOUND], log, options=["--factors", "埋深(m),煤矿,煤层"])
+    assert (reasons() == "") == clears
 
 
 def test_a_note_holds_the_whole_mine_until_it_is_set_aside(train, reasons):
