@@ -68,7 +68,10 @@ class Plan:
         undrilled = self._without(self.outline, drilled)
         self._find_zones(answers)
         self._trace_contours(answers, undrilled, chosen_step=options.step)
-        if shapely.contains_xy(self.outline, self._nodes[answers.near_danger]).any():
+        # The ground around a dangerous hole may fall between the nodes.
+        low = (answers.highest < gas_map.clears_under) & ~answers.below
+        held = np.vstack([gas_map.dangerous, self._nodes[low]])
+        if gas_map.near_danger(held[shapely.contains_xy(self.outline, held)]).any():
             self.warnings.append(Message(NEARBY))
         if (share := undrilled.area / self.outline.area) > NOTABLE_SHARE:
             self.warnings.append(Message("beyond_the_holes", share=share))

@@ -34,7 +34,6 @@ class Answers(NamedTuple):
     above: Mask
     below: Mask
     in_domain: Mask
-    near_danger: Mask  # it would be below, but for a measurement that reached a limit
 
 
 class MeasuredHoles(NamedTuple):
@@ -105,10 +104,25 @@ class GasMap:
         answers = [self._ask(locations[rows]) for rows in pieces]
         return Answers(*map(np.concatenate, zip(*answers, strict=True)))
 
+    def near_danger(self, locations: Array) -> Mask:
+        """Those that would be below, but for a measurement that reached the map's lowest limit."""
+        rules = self.model.clearing_rules(self.limits)
+        at, near = rules.limits.index(self.clears_under), np.zeros(len(locations), dtype=bool)
+        for part in chunks(len(locations), len(self._row), CELLS_AT_ONCE):
+            rows = self.regressor.transform(self._factors_at(locations[part]))
+            estimates = self.regressor.estimate(rows).as_shown()
+            is_low = self.regressor.highest(estimates, self.clears_under) < self.clears_under
+            near[part] = is_low & rules.obstacles(rows, estimates)[NEARBY][at]
+        return near
+
     def kernel_places(self, locations: Array) -> Array:
+        x = self._factors_at(locations)
+        return self.spatial.places(self.regressor.factors.along_axis(x)[:, self.spatial.factors])
+
+    def _factors_at(self, locations: Array) -> Array:
         x = np.tile(self._row, (len(locations), 1))
         x[:, self._coordinates] = locations
-        return self.spatial.places(self.regressor.factors.along_axis(x)[:, self.spatial.factors])
+        return x
 
     def _ask(self, locations: Array) -> Answers:
         count = len(locations)
@@ -125,10 +139,7 @@ class GasMap:
         assert isinstance(found, Estimate)
         figures = Estimates(found.estimate, found.lower, found.upper, found.scale)
         highest = self.regressor.highest(figures, self.clears_under)
-        warned = (each.rows for each in answer.row_warnings if each.code == NEARBY)
-        near_danger = next(warned, False) & (highest < self.clears_under)
-        verdicts = answer.danger, answer.cleared, found.in_domain, near_danger
-        return Answers(*figures[:3], highest, *verdicts)
+        return Answers(*figures[:3], highest, answer.danger, answer.cleared, found.in_domain)
 
     def _one_seam(self, conditions: dict[int, list[float]]) -> Array:
         """The factors that are the same all over the map, with NaN for the others."""

@@ -281,6 +281,15 @@ def test_a_hole_over_the_limit_is_drawn_and_is_not_below(mapped, name, values):
     assert below.area > 3e6
 
 
+@pytest.mark.parametrize(("zone", "held"), [(None, True), ("是", True), ("否", False)])
+def test_a_hole_over_the_structural_limit_is_warned_of_where_it_counts(train, firedamp, zone, held):
+    train("gas-content", [*HOLES, f"ZK99,13-1,{SPOT.x},{SPOT.y},5~7"])
+    where = ["--where", f"构造带={zone}"] if zone else []
+    assert firedamp("map", "gas-content", "--grid", 60, "-o", "m.geojson", *where).code == 0
+    warnings = json.loads(Path("m.geojson").read_bytes())["warnings"]
+    assert [warning["code"] for warning in warnings] == [NEARBY] * held
+
+
 def test_its_safe_twin_is_below(mapped):
     below, drawn, warnings = mapped([*HOLES, f"ZK99,13-1,{SPOT.x},{SPOT.y},1.5"])
     assert (below.contains(SPOT), drawn, warnings) == (True, [1.5], [])

@@ -72,9 +72,7 @@ def test_ground_around_a_reading_over_the_limit_is_never_below(model, plan):
     pocket = replace(cases, target=np.where(lean, 8.0, cases.target))
     drawn = plan_of(replace(model, predictor=replace(model.predictor, cases=pocket)), nodes=40)
     [spot] = cases.measured[lean, :2]
-    assert (
-        inside(plan, "below", spot[None]).all() and drawn.gas_map.at(spot[None]).near_danger.all()
-    )
+    assert inside(plan, "below", spot[None]).all() and drawn.gas_map.near_danger(spot[None]).all()
     assert drawn.zones["below"].distance(shapely.Point(spot)) > 0.49 * drawn.holes.spacing
     nearest = np.linalg.norm(ANYWHERE[:, None] - cases.measured[:, :2], axis=2).argmin(axis=1)
     assert inside(drawn, "uncertain", ANYWHERE[lean[nearest]]).all()

@@ -58,10 +58,10 @@ def test_a_hole_is_guarded_from_6_unless_the_ground_is_known_to_be_no_structural
     assert len(gas_map.dangerous) == is_guarded
     assert plan.zones["below"].contains(shapely.Point(ORIGIN + SPOT)) != is_guarded
     assert plan.zones["below"].contains(shapely.Point(ORIGIN + 250))
-    there = gas_map.at(ORIGIN + np.array([SPOT, (250, 250)]))
-    assert there.below.tolist() == [not is_guarded, True]
-    if not np.isnan(zone):
-        assert there.near_danger.tolist() == [is_guarded, False]
+    assert ("measured_danger_nearby" in codes(plan.warnings)) == is_guarded
+    there = ORIGIN + np.array([SPOT, (250, 250)])
+    assert gas_map.at(there).below.tolist() == [not is_guarded, True]
+    assert gas_map.near_danger(there).tolist() == [is_guarded, False]
 
 
 @pytest.mark.parametrize(("zone", "over"), [(np.nan, 2), (0, 1)])
@@ -220,7 +220,7 @@ def test_a_map_warns_of_danger_and_of_a_coarse_grid(lean):
     gas_map = GasMap(told(lean, place(SPOT, gas_content_m3_t=8)), STATUTE, {}, 0)
     fine, coarse = (Plan(gas_map, MapOptions(nodes=nodes)) for nodes in (20, 8))
     assert (codes(fine.warnings), fine.has_boundary) == (["measured_danger_nearby"], False)
-    assert codes(coarse.warnings) == ["coarse_grid"]
+    assert codes(coarse.warnings) == ["measured_danger_nearby", "coarse_grid"]
 
 
 def test_below_keeps_a_tenth_of_a_cell_from_ground_that_does_not_clear(lean):
@@ -260,6 +260,6 @@ def test_the_cost_of_a_location_counts_every_hole(lean):
 
 def test_ground_that_would_not_clear_anyway_is_not_put_down_to_a_hole(lean, monkeypatch):
     gas_map = GasMap(told(lean, place(SPOT, gas_content_m3_t=8)), STATUTE, {}, 0)
-    assert gas_map.at((ORIGIN + SPOT)[None]).near_danger.all()
+    assert gas_map.near_danger((ORIGIN + SPOT)[None]).all()
     monkeypatch.setattr(type(lean.predictor), "highest", lambda _, at, limit: at.value * 0 + limit)
-    assert not gas_map.at((ORIGIN + SPOT)[None]).near_danger.any()
+    assert not gas_map.near_danger((ORIGIN + SPOT)[None]).any()
