@@ -114,6 +114,24 @@ def test_demos_serve_only_a_default_store_that_has_no_model(store, connect):
     assert connect().post("/predict/outburst", json=QUIET).json()["reasons"] == ["no_model"]
 
 
+def test_a_demo_serves_until_the_first_version_is_active(store, connect, caplog):
+    own = shutil.copytree(store / GAS, Path("models/trained") / GAS)
+    (own / "default/active").unlink()
+    client, stranger = connect(models=None), connect("203.0.113.9", models=None)
+
+    def answered_by(client):
+        return client.post("/predict/gas-content", json={"depth_m": 400}).json()
+
+    assert answered_by(client)["model"]["demo"] and answered_by(stranger)["model"]["demo"]
+    assert client.get("/health/ready").json()["faults"] == []
+    assert not [each for each in caplog.records if each.levelname == "ERROR"]
+    assert client.get("/models/gas-content?version=v1").json()["version"] == "v1"
+    assert stranger.get("/models/gas-content?version=v1").json()["error"]["code"] == "local_only"
+    Store(None).history(GAS, "default").activate("v1")
+    assert answered_by(client)["model"]["version"] == "v1"
+    assert answered_by(stranger)["error"]["code"] == "local_only"
+
+
 def test_limits_apply_to_their_name_alone(store, connect):
     shutil.copytree(store / "outburst/default", store / "outburst/东翼")
     text = '["东翼"]\ngas_pressure_mpa = 0.3\ngas_content_m3_t = 5\nsource = "批复 12"'

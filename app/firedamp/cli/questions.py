@@ -77,7 +77,7 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         kind, language = "html" if kind == "htm" else kind, given["lang"]
         tune_process()
         registry = ModelRegistry(Store(given["models"]))
-        if question.is_about_a_task and registry.is_trained(question.task, given["name"]):
+        if question.is_about_a_task and registry.is_stored(question.task, given["name"]):
             registry.record = record_view(given["record"])
         served = serve(question, registry, given["name"], options.get("version"))
         files = {name: list(map(load, some)) for name, some in paths.items()}

@@ -49,6 +49,7 @@ class Slot:
     folder: Path = Path()
     fault: FiredampError | None = None
     measured: tuple[Measured, ...] = ()  # by the other versions that its model must obey
+    is_stored: bool = True  # the name has versions, though a demo may serve until one is active
 
 
 class Known(NamedTuple):
@@ -146,6 +147,10 @@ class ModelRegistry:
     def is_trained(self, task: Task | None, name: str) -> bool:
         return (task, name) in self.slots and not self.is_demo(task, name)
 
+    def is_stored(self, task: Task | None, name: str) -> bool:
+        slot = self.slots.get((task, name)) if task else None
+        return bool(slot and slot.is_stored)
+
     def is_demo(self, task: Task | None, name: str) -> bool:
         slot = self.slots.get((task, name)) if task else None
         return bool(slot and slot.model and slot.model.card.demo)
@@ -162,7 +167,7 @@ class ModelRegistry:
 
     @property
     def holds_trained(self) -> bool:
-        return not all(slot.model and slot.model.card.demo for slot in self.slots.values())
+        return any(slot.is_stored for slot in self.slots.values())
 
     @property
     def ready(self) -> bool:
@@ -202,7 +207,7 @@ class ModelRegistry:
     def _read_limits(self) -> None:
         try:
             text = (self.store.root / "limits.toml").read_text(encoding="utf-8-sig")
-            names = {*self._coming, *(key[1] for key in self.slots if not self.is_demo(*key))}
+            names = {*self._coming, *(key[1] for key in self.slots if self.is_stored(*key))}
             if (text, names) != self._limits_read_from or not isinstance(self._limits, dict):
                 from firedamp.store.limits_file import parse_limits  # pydantic is slow to import
 
@@ -216,12 +221,13 @@ class ModelRegistry:
 
     def _scan(self, task: Task) -> dict[tuple[Task, str], Slot]:
         slots = {(task, name): self._slot(task, name) for name in self.store.names(task)}
-        if slots or self.store.named or not (artifact.DEMOS / task).is_dir():
+        is_active = any(slot.model or slot.stamp for slot in slots.values())
+        if is_active or self.store.named or not (artifact.DEMOS / task).is_dir():
             return slots
         key, folder = (task, DEFAULT_NAME), artifact.DEMOS / task
-        if key in self.slots and self.slots[key].folder == folder:
-            return {key: self.slots[key]}
-        return {key: Slot(None, artifact.load(folder / artifact.MODEL_FILE), folder)}
+        last = self.slots.get(key, Slot())
+        demo = last.model if last.folder == folder else artifact.load(folder / artifact.MODEL_FILE)
+        return slots | {key: Slot(None, demo, folder, is_stored=key in slots)}
 
     def _with_measurements(self, slot: Slot) -> Slot:
         if not slot.model or slot.model.card.demo:
@@ -236,6 +242,8 @@ class ModelRegistry:
             version = history.active()
         except OSError as error:
             return Slot(last.stamp or "unreadable", last.model, last.folder, _as_fault(error))
+        if version is None and not last.model:
+            return Slot()  # its first version waits for an engineer, which is no fault
         if version is None:
             fault = FiredampError("no_active_version", task=task.value, name=name)
             return Slot(None, last.model, last.folder, fault)
