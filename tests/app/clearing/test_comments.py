@@ -95,3 +95,17 @@ def test_one_on_an_otherwise_empty_sheet(predict, options):
     book.save(path)
     assert predict(path, **options).outcomes == [OPEN] * 3
     assert predict(path, ignore="Sheet2", **options).outcomes == [CLEAR] * 3
+
+
+@pytest.mark.parametrize(("text", "clears"), [("孔内冒烟", False), ("正常", True)])
+def test_one_in_a_training_ledger_holds_the_ground_near_its_row(firedamp, text, clears):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["埋深", "瓦斯含量"])
+        for at, depth in enumerate(range(300, 801, 20), 1):
+            sheet.write_row(at, 0, [depth, depth / 200 + depth % 3 / 10])
+        sheet.write_comment("B8", text)
+    assert firedamp("train", "gas-content", "a.xlsx", "--folds", 0, "--factors", "all").code == 0
+    Path("ask.csv").write_text("埋深\n350\n450", "utf-8")
+    rows = parse_csv(firedamp("predict", "gas-content", "ask.csv").out)
+    assert [row["limit_status"] == "below" for row in rows] == [True, clears]
