@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from firedamp_models.domain.calendar import is_time
 from firedamp_models.domain.choices import CHOICES, choice_of
 from firedamp_models.domain.levels import DITTO_MARKS, level_name, seam_behind_date
-from firedamp_models.domain.place_words import is_name
+from firedamp_models.domain.place_words import is_full_name, is_name
 from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.domain.units import folded, is_unit
@@ -60,7 +60,8 @@ is_person = _matching(
 )
 _OFFICES = "通风|防突|地测|抽采|技术|调度|安[全监检]|生产|瓦斯|实验室|研究[院所]|[科部室班]"
 _is_rock = _matching(
-    r"([中粗细粉泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]){0,14}[岩土] ?(互层)?|煤",
+    r"([中粗细粉粒泥砂页灰岩土炭碳铝质粘黏砾石含花斑状与夹及、/ -]|风化|石英){0,14}"
+    r"([岩土] ?(互层)?|互层)|煤",
     r"([a-z]+[ -])?([a-z]*stone|shale|clay|coal|conglomerate)",
 )
 _is_coal_rank = _matching(r"(\d/\d ?)?([a-z]{1,3}|[气肥焦瘦贫褐弱不中黏粘长焰无烟]{1,3}煤)")
@@ -187,6 +188,11 @@ _HARMLESS: list[tuple[Test, str]] = [
 ]
 # At a face these shorten the advance that a hole covers, so there they are not harmless.
 _HOLE_DIRECTION = re.compile(r"(钻孔)?(倾角|仰角|方位角?)|azimuth|inclination")
+# The shares of a sample's gas. At a face they may be those of the air.
+_COMPOSITION = re.compile(
+    r"(gas|(瓦斯|气体)?(自然)?[成组]分)(n2|co2|ch4|氮气|二氧化碳|甲烷|重烃)"
+    r"|(n2|co2|ch4|氮气|二氧化碳|甲烷|重烃)[成组]分|n2|氮气"
+)
 # These say that the ground was drained, which only the check of drainage expects.
 _OF_DRAINAGE = re.compile(r"(瓦斯)?抽采(率|负压|浓度)|钻孔(间距|总长度?|总进尺)|(评价)?单元长度")
 # What an outburst log says of each event, which counts in full whatever its size.
@@ -207,6 +213,7 @@ _BY_ROLE: dict[Role, Test] = {
     Role.SAMPLING: _is_underground,
 }
 _CODE = re.compile(r"[A-Za-z]{0,3}[-_\d]+")
+_WORD = re.compile("[一-龥]|[a-z]{3,}")
 _UNIT = re.compile(r"\([^()]{0,8}\)$|/[a-z°%]{1,3}$")
 
 
@@ -227,6 +234,8 @@ def cell_test(header: str, names: Collection[str] = ()) -> Test | None:
         return is_name
     if _HOLE_DIRECTION.fullmatch(key):
         return _is_at_most(0) if at_face else _is_number
+    if _COMPOSITION.fullmatch(key) and not at_face:
+        return _is_number
     return _is_number if Role.UNIT in names and _OF_DRAINAGE.fullmatch(key) else _harmless(key)
 
 
@@ -246,6 +255,21 @@ def is_understood(cell: object, test: Test | None) -> bool:
     if test and cell not in DITTO_MARKS and test(text):
         return True
     return says_all_is_well(plain(text))
+
+
+def unlike_their_column(cells: Collection[Any], test: Test | None) -> set[Any]:
+    """A short remark looks like a bare proper noun. So where a column writes names in full, a bare
+    one needs its words from those: 潘北 is a name beside 潘一矿, and 冒烟 is not."""
+    if test not in (is_name, _is_seam, _is_site, _is_serial):
+        return set()
+    texts = {cell: level_name(cell) for cell in without_codes(cells, test)}
+    bare = {cell for cell, text in texts.items() if not is_full_name(text) and is_name(text)}
+    if not (bare := {cell for cell in bare if not is_understood(cell, None)}):
+        return set()
+    others = (level_name(cell) for cell in cells if cell not in bare)
+    full = [text for text in others if not is_understood(text, None) and is_full_name(text)]
+    words = "|".join(sorted(set(_WORD.findall(plain(" ".join(full)))), key=len, reverse=True))
+    return {cell for cell in bare if full and not is_full_name(texts[cell], also=words)}
 
 
 def without_codes(cells: Iterable[Any], test: Test | None) -> Iterable[Any]:

@@ -1,5 +1,6 @@
 """What stands around a table: its title, its sheet's name, and the other sheets."""
 
+import json
 from pathlib import Path
 
 import openpyxl
@@ -83,6 +84,18 @@ def test_choosing_a_sheet_sets_other_tables_aside_but_no_note(verdicts, other, v
     assert verdicts("face", save(预测=TESTS, 其他=other), "--sheet", "预测") == [verdict]
 
 
+def test_the_result_names_the_tables_that_were_set_aside(firedamp):
+    def warnings(**others):
+        path = save(东区=POINTS, Sheet3=[], **others)
+        run = firedamp("assess", "section", path, "--sheet", "东区", "--json")
+        [result] = json.loads(run.out)["results"]
+        assert result["verdict"] == CLEAR
+        return [(each["code"], "西区" in str(each)) for each in result["warnings"]]
+
+    assert warnings(西区=POINTS) == [("sheets_set_aside", True)]
+    assert warnings(封面=[["瓦斯参数台账"]]) == []
+
+
 @pytest.mark.parametrize("result", ["r.csv", "r.xlsx"])
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_note_on_another_sheet_outlives_a_round_trip(firedamp, verdicts, result, language):
@@ -128,3 +141,48 @@ def test_an_events_location_may_name_its_section(verdicts, location, verdict):
 def test_a_face_may_be_named_with_where_it_lies(firedamp, name, verdict):
     run = firedamp("assess", "face", save(Sheet1=[*TESTS, *day(3, 0.7, name)[1:]]), "--faces")
     assert {row["face"]: row["verdict"] for row in parse_csv(run.out)}["1121回风巷"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "name", "clears"),
+    [
+        ("采区", "东一", "冒烟", False),
+        ("采区", "东一", "西二", True),
+        ("采区", "东一", "丁家湾采区", True),
+        ("煤矿", "潘一矿", "表漏气", False),
+        ("煤矿", "潘一矿", "潘北", True),
+        ("煤矿", "顾桥", "张集", True),
+        ("测点", "1#", "冒烟2#", False),
+        ("编号", "A1", "孔内冒烟", False),
+        ("face", "Heading 1", "smoking", False),
+        ("face", "Heading 1", "Heading 2", True),
+    ],
+)
+def test_a_bare_word_is_a_name_only_among_its_like(predict, header, usual, name, clears):
+    rows = (f"{each},0.3,4,0.9,5" for each in (usual, name))
+    table = "\n".join([f"{header},瓦斯压力,瓦斯含量,坚固性系数,瓦斯放散初速度", *rows])
+    assert predict(table).outcomes == [CLEAR, CLEAR if clears else OPEN]
+    assert predict(table, ignore=name).outcomes == [CLEAR, CLEAR]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "verdict"),
+    [
+        ("突出日期", "2024-03-01", DANGER),
+        ("发生地点", "1121风巷", DANGER),
+        ("突出标高(m)", -480, DANGER),
+        ("Event date", "2024-03-01", DANGER),
+        ("突出日期", "/", CLEAR),
+        ("测定日期", "2024-03-01", CLEAR),
+        ("突出煤层", "13-1", CLEAR),
+    ],
+)
+def test_an_outburst_log_with_gas_does_not_pass_for_points(verdicts, header, cell, verdict):
+    rows = [[*row[1:], cell if at else header] for at, row in enumerate(POINTS)]
+    assert verdicts("section", save(Sheet1=rows)) == [verdict]
+
+
+@pytest.mark.parametrize(("label", "verdict"), [("", OPEN), ("否", CLEAR)])
+def test_a_blank_column_does_not_explain_a_title(verdicts, label, verdict):
+    rows = [[*row, label if at else "是否突出"] for at, row in enumerate(POINTS)]
+    assert verdicts("section", save(Sheet1=[["瓦斯突出记录"], *rows])) == [verdict]
