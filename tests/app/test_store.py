@@ -123,6 +123,8 @@ def test_a_demo_serves_until_the_first_version_is_active(store, connect, caplog)
         return client.post("/predict/gas-content", json={"depth_m": 400}).json()
 
     assert answered_by(client)["model"]["demo"] and answered_by(stranger)["model"]["demo"]
+    [waiting] = Store(store).history(GAS, "default").versions()
+    assert waiting in client.get("/setup").text and waiting not in stranger.get("/setup").text
     assert client.get("/health/ready").json()["faults"] == []
     assert not [each for each in caplog.records if each.levelname == "ERROR"]
     assert client.get("/models/gas-content?version=v1").json()["version"] == "v1"

@@ -21,6 +21,7 @@ from firedamp.api.json_names import check_ids
 from firedamp.results.columns import SEPARATOR, as_list
 from firedamp.results.names import IMPUTED
 from firedamp.tables.read.custom_factors import check_json_factors, may_state_danger
+from firedamp.tables.read.logged_outbursts import add_outbursts, is_stated, places_an_outburst
 from firedamp.tables.read.parsed_ledger import ColumnSpec
 from firedamp_models.arrays import Array
 from firedamp_models.artifact.model import Model
@@ -74,6 +75,7 @@ class _Column(NamedTuple):
     name: str
     field: Field | None  # None: it holds names
     check: Validator
+    places_an_outburst: bool
 
 
 class RowSchema:
@@ -99,12 +101,15 @@ class RowSchema:
     def _columns(self, keys: tuple[str, ...]) -> list[_Column]:
         """Those that these known keys name, in the order of `fields`."""
         order = {name: at for at, name in enumerate(self.fields)}
-        columns = [
-            _Column(key, str(name), self.fields.get(name), _check(self.fields.get(name)))
-            for key in keys
-            if (name := self.name_of(key)) and name != IMPUTED
-        ]
+        names = {key: self.name_of(key) for key in keys}
+        columns = [self._column(key, n) for key, n in names.items() if n and n != IMPUTED]
         return sorted(columns, key=lambda column: order.get(column.name, len(order)))
+
+    def _column(self, key: str, name: str) -> _Column:
+        field, spec = self.fields.get(name), self.spec
+        is_judged = spec is None or bool(spec.limits and not spec.is_log)
+        is_logged = is_judged and places_an_outburst(key, role_of(key), field)
+        return _Column(key, str(name), field, _check(field), is_logged)
 
     def _name_of(self, key: str) -> str | None:
         """A key may be any spelling of a role, or any header of a field in its own unit."""
@@ -185,8 +190,8 @@ def _read_into(
     readings: Readings, given: dict[str, list[Any]], schema: RowSchema, limits: Limits
 ) -> Each | None:
     columns: dict[str, Any] = {}
-    for column in schema.columns(tuple(given)):
-        key, name, field, _ = column
+    for column in (layout := schema.columns(tuple(given))):
+        key, name, field, _, _ = column
         cells: Any = given[key]
         if not field:
             _blank_bad_values(column, cells, readings)
@@ -200,6 +205,9 @@ def _read_into(
             columns[name][row] = None
     ids = columns.pop(ID, None)
     readings.values |= columns
+    for column in layout:
+        if column.places_an_outburst:
+            add_outbursts(readings, np.fromiter(map(is_stated, given[column.key]), bool))
     if schema.own_factors:
         check_json_factors(schema.own_factors, readings, limits, with_names=not schema.spec)
     if not _OF_DRAINAGE.isdisjoint(columns):  # only the question that asks understands them

@@ -15,7 +15,7 @@ from firedamp_models.domain.harmless import cell_test, remark_key
 from firedamp_models.domain.levels import level_name, renamed, without_dittos
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role, role_of
-from firedamp_models.domain.unread import by_key, unread_cells
+from firedamp_models.domain.unread import by_key, unread_cells, unread_in_column
 from firedamp_models.messages import Message
 
 _MAY_BE_WORDS = re.compile(rb"[\x80-\xff]|[a-zA-Z]{3}")
@@ -32,7 +32,7 @@ def read_names(
         cells, is_name = without_dittos(given), name in spec.names or bool(role_of(name))
         settled = options.settled.union(options.remembered.names if is_name else ())
         settled |= options.remembered.harmless_under(name)
-        unread = unread_cells(cells, cell_test(name, spec.names), settled)
+        unread = unread_in_column(cells, cell_test(name, spec.names), settled)
         _mark(readings, name, cells, unread, is_name=is_name)
         if is_name and (pairs := options.same_as(role_of(name)) or options.same):
             same = {c: renamed(level_name(c), role_of(name), pairs) for c in set(cells) - {None}}

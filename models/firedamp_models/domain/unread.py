@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.harmless import Test, is_understood, remark_key, without_codes
+from firedamp_models.domain.harmless import (
+    Test,
+    is_understood,
+    remark_key,
+    unlike_their_column,
+    without_codes,
+)
 
 MOST_NAMES = 100  # that are listed one by one; more are listed as their column
 
@@ -20,6 +26,14 @@ def unread_cells(
         for cell in without_codes(set(cells), test)
         if cell is not None and not is_understood(cell, test) and remark_key(cell) not in settled
     }
+
+
+def unread_in_column(
+    cells: Collection[Any], test: Test | None, settled: Collection[str]
+) -> set[Any]:
+    """With the bare words that are unlike the names beside them."""
+    odd = unlike_their_column(set(cells) - {None}, test)
+    return unread_cells(cells, test, settled) | {c for c in odd if remark_key(c) not in settled}
 
 
 def rows_holding(cells: Sequence[Any], wanted: Collection[Any]) -> Mask:

@@ -186,3 +186,32 @@ def test_an_outburst_log_with_gas_does_not_pass_for_points(verdicts, header, cel
 def test_a_blank_column_does_not_explain_a_title(verdicts, label, verdict):
     rows = [[*row, label if at else "是否突出"] for at, row in enumerate(POINTS)]
     assert verdicts("section", save(Sheet1=[["瓦斯突出记录"], *rows])) == [verdict]
+
+
+def section_in_json(client, rows):
+    header, *rows = rows
+    reply = client.post(
+        "/assess/section", json={"rows": [dict(zip(header, r, strict=True)) for r in rows]}
+    )
+    return [each["verdict"] for each in reply.json()["results"]]
+
+
+@pytest.mark.parametrize(
+    ("key", "cell", "verdict"),
+    [
+        ("突出日期", "2024-03-01", DANGER),
+        ("突出标高(m)", -480, DANGER),
+        ("突出日期", None, CLEAR),
+        ("测定日期", "2024-03-01", CLEAR),
+    ],
+)
+def test_an_outburst_log_does_not_pass_for_points_in_json(client, key, cell, verdict):
+    rows = [[*row[1:], cell if at else key] for at, row in enumerate(POINTS)]
+    assert section_in_json(client, rows) == [verdict]
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("冒烟2#", OPEN), ("9#", CLEAR)])
+def test_a_bare_word_among_names_is_unread_in_json(client, last, verdict):
+    names = ["测点", *(f"{at}#" for at in range(1, len(POINTS) - 1)), last]
+    rows = [[name, *row[1:]] for name, row in zip(names, POINTS, strict=True)]
+    assert section_in_json(client, rows) == [verdict]

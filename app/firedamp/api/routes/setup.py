@@ -23,7 +23,7 @@ from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain.fields import Task
 from firedamp_models.inference.predictor import Predictor
 from firedamp_models.inference.seams import mine_and_seam
-from firedamp_models.messages import FiredampError, Language, Message
+from firedamp_models.messages import FiredampError, Message
 
 RELEASE = version("firedamp")
 
@@ -78,7 +78,7 @@ async def _setup(call: Call) -> Response:
         raise refusals[0]
     state = [(key, each.model and each.model.identity, each.limits) for key, each in served.items()]
     offers = [
-        _offer(service, task, each, caller.language)
+        _offer(service, task, each, caller)
         for (task, _), each in served.items()
         if task and (each.model or task is Task.OUTBURST)  # the rules estimate nothing
     ]
@@ -110,7 +110,7 @@ def _served(
     return served, refusals
 
 
-def _offer(service: Service, task: Task, served: Served, language: Language) -> Offer:
+def _offer(service: Service, task: Task, served: Served, caller: Caller) -> Offer:
     model, run = served.model, Run(question_at(f"predict/{task}"), served)
     factors = model.card.factors if model else ()
     inputs = [Input(each.name, each.kind, "model", each.range, each.levels) for each in factors]
@@ -128,11 +128,11 @@ def _offer(service: Service, task: Task, served: Served, language: Language) -> 
         task,
         served.name,
         Identity(**model.identity) if model else None,
-        [caveat.message.text(language) for caveat in run.caveats if caveat.blocks],
+        [caveat.message.text(caller.language) for caveat in run.caveats if caveat.blocks],
         inputs,
         [served.factor_names[at] for at in places],
         _sampled(model.predictor, places) if model and places else [],
-        _latest_versions(service, task, served.name),
+        _latest_versions(service, task, served.name) if caller.trusted else [],
     )
 
 

@@ -38,7 +38,6 @@ from firedamp_models.domain.harmless import (
     cell_test,
     describes_an_event,
     remark_key,
-    unlike_their_column,
 )
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
@@ -47,7 +46,7 @@ from firedamp_models.domain.roles import PLACES, Role
 from firedamp_models.domain.rules import RULE_FIELDS, trips_a_rule
 from firedamp_models.domain.titles import is_title
 from firedamp_models.domain.units import folded
-from firedamp_models.domain.unread import by_key, rows_holding, unread_cells
+from firedamp_models.domain.unread import by_key, rows_holding, unread_cells, unread_in_column
 from firedamp_models.domain.wording import has_words
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import Fault, FiredampError, Message
@@ -219,11 +218,9 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
         else:
             test = level_test(factor) if factor else cell_test(column.name, spec.names)
             known = ledger.options.remembered.names if column.role else ()
-            settled = settled.union(known)
-            unread = unread_cells(column.cells.values, test, settled)
-            if not parsed.readings.is_from_record:  # whose names were judged as they came
-                odd = unlike_their_column(column.cells.values, test)
-                unread |= {cell for cell in odd if remark_key(cell) not in settled}
+            # The record judged its names as they came.
+            find = unread_cells if parsed.readings.is_from_record else unread_in_column
+            unread = find(column.cells.values, test, settled.union(known))
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
         if not unread:
             continue
