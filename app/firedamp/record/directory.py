@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import TypeAlias
 
-from firedamp.record.kinds import Kind
+from firedamp.record.kinds import FACES, Kind
 from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import RowCells
 from firedamp_models.domain.places import Place
@@ -16,11 +16,15 @@ class Directory:
     def __init__(self, places: PlaceList) -> None:
         self.places, self.ids = places, dict[tuple[Kind, Spelling], int]()
         self.at_place = defaultdict[tuple[Kind, Place], list[int]](list)
+        self.of_face = defaultdict[str | None, list[int]](list)  # by its name, in any mine
         self.placed = lru_cache(maxsize=4096)(self._placed)
 
     def add(self, kind: Kind, spelling: Spelling, at: int) -> None:
         self.ids[kind, spelling] = at
-        self.at_place[kind, self.placed(kind, spelling)[0]].append(at)
+        place, _ = self.placed(kind, spelling)
+        self.at_place[kind, place].append(at)
+        if kind is FACES:
+            self.of_face[place[-1]].append(at)
 
     def _placed(self, kind: Kind, spelling: Spelling) -> tuple[Place, RowCells]:
         """The place, and the layout that the list of places gives it."""

@@ -24,16 +24,17 @@ class Why(StrEnum):
     CHANGED = "changed"
     SEEN_BEFORE = "seen_before"
     WRONG_KIND = "wrong_kind"
+    BACKDATED = "backdated"
 
 
 # Doubts that a row cannot show alone, and so keeps when it is read again.
-OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND)
+OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND, Why.BACKDATED)
 
 
 class Doubt(NamedTuple):
     why: str
     header: str = ""  # of a changed row, what differs
-    cell: str = ""  # of one that has changed or was seen before, the earlier entry's id
+    cell: str = ""  # of one that has changed, was seen before or is backdated, an earlier id
     field: str = ""  # of a bad value
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from firedamp.record import clock
 from firedamp.record.kinds import STORED_KINDS
-from firedamp.record.rows import Doubt, Entry, Row, RowCells, Why
+from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.inspection import first_few
 from firedamp_models.domain.calendar import certain_day, one_day
@@ -115,7 +115,7 @@ def _settle(kind: str, doubt: Doubt) -> dict[str, Any]:
     """The body that settles it, once any cell in it has been corrected."""
     if doubt.why == Why.CHANGED:
         return {"replace": False}  # both then count, so this can hide no danger
-    if doubt.why in (Why.SEEN_BEFORE, Why.WRONG_KIND):
+    if doubt.why in OF_THE_LEDGER:
         return {}
     if doubt.why == Why.NO_PLACE:
         return {"cells": {STORED_KINDS[kind].placed_by[-1]: ""}}

@@ -9,11 +9,12 @@ from typing import Any
 import orjson
 
 from firedamp.record import answers
+from firedamp.record.backdating import Backdating
 from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import Directory, Spelling, spelling_of
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import ANSWERS, KINDS, PLACES, POINTS, STORED_KINDS, Kind
+from firedamp.record.kinds import ANSWERS, FACES, KINDS, PLACES, POINTS, STORED_KINDS, Kind
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
@@ -76,6 +77,7 @@ class Writer:
         for rows in filter(None, files):
             found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
             new = [row for row in rows if row not in found.known]
+            self._mark_backdated(kind, {row: found.better.get(row) for row in new})
             ids = dict(zip(new, self.change.add(kind, new), strict=True))
             self.change.void({entry: ids[row] for row, entry in found.better.items()}, READ_AGAIN)
             outcome.added += len(new)
@@ -86,6 +88,16 @@ class Writer:
         if kind is PLACES and outcome.added:  # a name that is listed is understood
             self._read_pending_again()
         return outcome
+
+    def _mark_backdated(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> None:
+        """A row in an entry's place is asked about only if it shows more, and only once."""
+        if kind is FACES:
+            asked = {
+                row: entry
+                for row, entry in coming.items()
+                if not entry or (row.reading != entry.reading and not _doubts(entry, Why.BACKDATED))
+            }
+            Backdating(self.change, self._in_force).mark(asked)
 
     def _remember(self, kind: Kind, ledgers: Sequence[Ledger], options: ReadingOptions) -> None:
         """Pending entries that the answers bear on are read again."""
@@ -134,6 +146,7 @@ class Writer:
     def _succeed(self, kind: Kind, rows: Mapping[Entry, Row], reason: str) -> dict[int, Row]:
         """A note that turns out to be harmless leaves no row."""
         kept = {entry: row for entry, row in rows.items() if _says_anything(row)}
+        self._mark_backdated(kind, {row: entry for entry, row in kept.items() if entry.doubts})
         ids = self.change.add(kind, list(kept.values()))
         self.change.void(dict.fromkeys(rows) | dict(zip(kept, ids, strict=True)), reason)
         return dict(zip(ids, kept.values(), strict=True))
@@ -181,9 +194,11 @@ class Writer:
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
         parsed = self._parse(kind, [typed], said.options)
         row = _in_place_of(entry, rows_of(kind, parsed)[0], said.cells)
-        changed = [doubt for doubt in entry.doubts if doubt.why == Why.CHANGED]
+        changed, backdated = _doubts(entry, Why.CHANGED), _doubts(entry, Why.BACKDATED)
         if said.replace is None and changed != entry.doubts:  # it was asked about something else
             row.doubts += changed
+        if backdated != entry.doubts and row.reading.get("date") == entry.reading.get("date"):
+            row.doubts += backdated  # so that no other answer confirms its date by the way
         if row.reading == entry.reading and _cells_in_doubt(row) == _cells_in_doubt(entry):
             causes = Sentences(doubt.message for doubt in entry.doubts)
             raise FiredampError("still_pending", causes=causes)
@@ -199,6 +214,10 @@ class Writer:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _doubts(row: Row, why: Why) -> list[Doubt]:
+    return [doubt for doubt in row.doubts if doubt.why == why]
 
 
 def _still_in_doubt(entry: Entry, row: Row) -> list[Doubt]:

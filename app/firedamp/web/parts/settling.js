@@ -147,6 +147,19 @@ function changed({ cell: earlier }, { kind, id, entry, lifetime }) {
   return { element: [other, element], answer };
 }
 
+function backdated(_, { id }) {
+  const date = make("input", { name: "corrected", required: true, autocomplete: "off" });
+  const options = {
+    correct: {
+      words: say("settle_redate"),
+      controls: labelled(cellName("date"), date),
+      answer: (said) => Object.assign(said.cells, { date: date.value.trim() }),
+    },
+    stands: { words: say("settle_backdated"), answer() {} },
+  };
+  return { ...oneOf(id, options, true), mayBeSilent: true };
+}
+
 // Any settlement ends such a doubt, so none is sent until the user has said that the row stands.
 function standsAsItIs({ code }, { kind, id }) {
   const words = say(`settle_${code}`, { kind: kindName(kind.name) }) ?? say("settle_as_it_is");
@@ -160,6 +173,7 @@ const QUESTIONS = {
   future_date: futureDate,
   no_place: noPlace,
   changed,
+  backdated,
 };
 
 export function settleDialog(lifetime, entry, done) {

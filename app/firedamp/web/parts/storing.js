@@ -132,8 +132,11 @@ class Trial {
     return this.run({ date, cycle: cycleFor(this.draft.stage, this.steps) });
   }
 
-  // The record does not understand this remark, and so holds the face until an engineer settles it.
-  asLate() {
+  // The record holds what is backdated. Any other row is held by a remark that it does not understand.
+  async asLate() {
+    const typed = await this.run({});
+    const isBackdated = ({ reasons }) => reasons.some(({ code }) => code === "backdated");
+    if (typed.reply.pending.some(isBackdated)) return typed;
     return this.run({
       remark: [say("shift_late_remark"), this.draft.boxes.remark].filter(Boolean).join("; "),
     });

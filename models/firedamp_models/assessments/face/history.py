@@ -15,7 +15,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import Message
 
 Tests: TypeAlias = list[tuple[Visit, Test]]
-_LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
 _STEPS, _PREVIOUS = list(Step), list(Previous)
 SURVEY_ERROR_M = 0.5
 # Our own early warning, chosen on real readings (docs/assess.md). The rules have none.
@@ -69,7 +69,7 @@ class History:
     def _take(self, group: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
         """Where their order cannot be told, each test gets the worst of the orders."""
         tests: Tests = []
-        for visit in sorted(group, key=lambda each: _LOOP_ORDER.index(each.stage)):
+        for visit in sorted(group, key=lambda each: LOOP_ORDER.index(each.stage)):
             self.layout = _unless_a_slip(layout_of(visit.rows, self.layout), self.layout)
             tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
             self.last = self.last if visit.cycle is None else visit
@@ -175,8 +175,8 @@ def _orders(tests: Tests, state: FaceState) -> list[Tests]:
         is_unsafe = test.over_limit or test.regional or test.holes.lacks
         stage = test.stage
         if stage is Stage.MEASURE and state.step is not Step.CHECK:
-            return bool(is_unsafe), -len(_LOOP_ORDER)  # no check comes before its measure
-        return bool(is_unsafe or test.structural_zone), -_LOOP_ORDER.index(stage)
+            return bool(is_unsafe), -len(LOOP_ORDER)  # no check comes before its measure
+        return bool(is_unsafe or test.structural_zone), -LOOP_ORDER.index(stage)
 
     backward = tests[::-1]  # so that equals change places too
     return [tests, sorted(backward, key=place)]
