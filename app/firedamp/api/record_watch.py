@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from firedamp.api.record_service import RecordService
 from firedamp.record.evidence import Evidence
-from firedamp.record.kinds import EVENTS, PLACES, POINTS
 from firedamp.store.recorded import NO_RECORD, RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp_models.messages import FiredampError
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 LOOK_SECONDS, CURRENT_SECONDS = 0.1, 5.0
 RETRY_SECONDS = 1.0
-EVIDENCE_KINDS = frozenset({POINTS, EVENTS, PLACES})
 log = logging.getLogger("firedamp")
 
 
@@ -76,8 +74,7 @@ class RecordWatch:
     def _has_new_evidence(self, snapshot: "Snapshot") -> bool:
         if self._head is None or not snapshot.follows(self._head):
             return True
-        touched = snapshot.touched_since(self._head) if snapshot.head != self._head else ()
-        return any(each.kind in EVIDENCE_KINDS for each in touched)
+        return snapshot.has_new_evidence(self._head)
 
 
 def _keep_looking(reference: "weakref.ref[RecordWatch]") -> None:

@@ -1,4 +1,4 @@
-"""The record's points and outbursts, as evidence against a model's clearances."""
+"""The danger that the record has measured or met, as evidence against a model's clearances."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from firedamp.record.asking import ledger_rows
-from firedamp.record.kinds import EVENTS, PLACES, POINTS, Kind
+from firedamp.record.implied import as_points, may_say_anything, with_calculated_contents
+from firedamp.record.kinds import EVENTS, FACES, PLACES, POINTS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import PENDING, RowCells, Why
@@ -33,9 +34,14 @@ class Evidence:
     """Of one moment. What it works out for a model is kept for as long as that model is."""
 
     def __init__(
-        self, points: Sequence[RowCells], events: Sequence[RowCells], places: PlaceList
+        self,
+        points: Sequence[RowCells],
+        events: Sequence[RowCells],
+        at_faces: Sequence[RowCells],
+        places: PlaceList,
     ) -> None:
         self.points, self._events, self._places = points, list(map(_as_event, events)), places
+        self._at_faces = [point for row in at_faces for point in as_points(row)]
         self._lists = WeakKeyDictionary[Model, Measurements | None]()
         self._checks = WeakKeyDictionary[Model, dict[Limits, Checked | None]]()
 
@@ -43,22 +49,26 @@ class Evidence:
     def of(cls, snapshot: "Snapshot", places: PlaceList) -> Self:
         spellings = snapshot.spellings(live=True)
 
+        def placed(kind: Kind, entries: Sequence["Stored"]) -> list[RowCells]:
+            found = ledger_rows(entries, places.placements(kind, spellings[kind]))
+            return list(map(_without_unread_names, found, entries))
+
         def rows(kind: Kind) -> list[RowCells]:
-            entries = list(map(_with_core_accepted, snapshot.of_kind(kind)))
-            placed = ledger_rows(entries, places.placements(kind, spellings[kind]))
-            return list(map(_without_unread_names, placed, entries))
+            return placed(kind, list(map(_with_core_accepted, snapshot.of_kind(kind))))
 
         # A list of places that is pending may be an outburst log, sent as the wrong kind.
         doubtful = [row for row in rows(PLACES) if PENDING in row]
-        return cls(rows(POINTS), rows(EVENTS) + doubtful, places)
+        unread = (each for each in snapshot.pending_of(FACES) if may_say_anything(each.doubts))
+        at_faces = {each.id: each for each in (*snapshot.gas_at_faces(), *unread)}
+        found = placed(FACES, list(at_faces.values()))
+        return cls(rows(POINTS), rows(EVENTS) + doubtful, found, places)
 
     def measurements_for(self, model: Model) -> Measurements | None:
-        if model.card.task.is_classification or not (self.points or self._events):
+        if model.card.task.is_classification or not self._rows:
             return None
         if model not in self._lists:
-            rows = [*self.points, *self._events]
-            respelt = self._as_spelt_by(model, rows)
-            found = self._measurements if respelt is rows else _measurements_in(respelt)
+            respelt = self._as_spelt_by(model, self._rows)
+            found = self._measurements if respelt is self._rows else _measurements_in(respelt)
             # Two names that the record has side by side are two places, so it lends them all.
             named = (*respelt, *self._as_spelt_by(model, self._places.listed))
             places = {(row.get("mine", ""), row.get("seam", "")) for row in named}
@@ -81,8 +91,14 @@ class Evidence:
         return checked is not None and checked.status == "drifted"
 
     @cached_property
+    def _rows(self) -> list[RowCells]:
+        """All that may show danger. Only what was measured checks a model or trains one."""
+        points = with_calculated_contents(self.points, self._places)
+        return [*points, *self._events, *self._at_faces]
+
+    @cached_property
     def _measurements(self) -> Measurements:
-        return _measurements_in([*self.points, *self._events])
+        return _measurements_in(self._rows)
 
     def _as_spelt_by(self, model: Model, rows: list[RowCells]) -> list[RowCells]:
         """The record gives a place one name, and a model's ledger may have used its alias."""

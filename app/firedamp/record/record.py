@@ -17,7 +17,7 @@ from firedamp.record.directory import Directory
 from firedamp.record.evidence import Evidence
 from firedamp.record.history import history
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import Kind
+from firedamp.record.kinds import EVIDENCE_KINDS, FACES, Kind
 from firedamp.record.location import Location
 from firedamp.record.preview import preview
 from firedamp.record.reading import rows_of
@@ -172,6 +172,14 @@ class Record:
     def evidence(self) -> Evidence:
         with self.snapshot() as snapshot:
             return Evidence.of(snapshot, self.configuration_of(snapshot).places)
+
+    def bears_on_models(self, outcome: Outcome) -> bool:
+        """Whether these rows may. It never fails, as what is stored must be acknowledged."""
+        if outcome.kind is FACES and outcome.ids and not outcome.pending:
+            with suppress(FiredampError), self.snapshot() as snapshot:
+                found = snapshot.gas_at_faces(since=min(outcome.ids) - 1)
+                return not {each.id for each in found}.isdisjoint(outcome.ids)
+        return outcome.kind in (*EVIDENCE_KINDS, FACES)
 
     def export(self, kind: Kind, shown: Filter, form: str, language: Language) -> bytes:
         """With no `form`, CSV for a terminal."""

@@ -17,8 +17,15 @@ from sqlalchemy import (
     text,
 )
 
-FORMAT = "1"  # the newest revision in `migrations`
+FORMAT = "2"  # the newest revision in `migrations`
 metadata = MetaData()
+# The few of the faces' entries that state an outburst, a precursor, a content or a pressure. SQLite
+# uses their index only for a query that repeats this very text.
+GAS_AT_FACES = text(
+    "kind = 'face' AND (reading LIKE '%\"outburst\"_true%'"
+    " OR reading LIKE '%\"precursor\"_true%'"
+    " OR reading LIKE '%\"gas_%' OR reading LIKE '%\"residual_%')"
+)
 
 
 def _id() -> Column[int]:
@@ -71,6 +78,13 @@ entries = Table(
         "id",
         sqlite_where=text("doubts IS NOT NULL"),
         postgresql_where=text("doubts IS NOT NULL"),
+    ),
+    Index(
+        "entries_of_gas_at_faces",
+        "kind",
+        "id",
+        sqlite_where=GAS_AT_FACES,
+        postgresql_where=GAS_AT_FACES,
     ),
 )
 voids = Table(

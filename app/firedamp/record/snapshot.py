@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Executable, and_, bindparam, exists, func, or
 
 from firedamp.record.configuration import Configuration
 from firedamp.record.keys import KeyRole, User
-from firedamp.record.kinds import ANSWERS, PLACES, STORED_KINDS, Kind
+from firedamp.record.kinds import ANSWERS, EVIDENCE_KINDS, FACES, PLACES, STORED_KINDS, Kind
 from firedamp.record.rows import Doubt, Entry, RowCells, doubts_from
-from firedamp.record.schema import changes, entries, keys, limits, names, voids
+from firedamp.record.schema import GAS_AT_FACES, changes, entries, keys, limits, names, voids
 from firedamp_models.domain.limits import Limits
 
 AT_A_TIME = 500  # ids in one statement
@@ -53,6 +53,7 @@ _OF_PLACES = e.names_id.in_(bindparam("ids", expanding=True))
 _LIVE = select(e.id, e.names_id, e.reading, e.doubts).where(_IS_LIVE)
 _LIVE_AT = _LIVE.where(_OF_PLACES)
 _LIVE_AFTER = _LIVE_AT.where(e.position > bindparam("after"))
+_GAS_AT_FACES = _LIVE.where(GAS_AT_FACES, e.id > bindparam("since")).order_by(e.id)
 _ENTRIES = select(entries, v.id.label("void"), v.successor_id).outerjoin(voids, _VOID)
 _NEAR = union_all(  # as an OR would not use the index
     _ENTRIES.where(_OF_PLACES, e.position.is_(None)),
@@ -122,6 +123,10 @@ class Snapshot:
     def of_kind(self, kind: Kind) -> list[Stored]:
         return _stored(self._rows(_LIVE.where(e.kind == kind.name).order_by(e.id)))
 
+    def gas_at_faces(self, since: int = 0) -> list[Stored]:
+        """The entries after that one which state an outburst, a precursor or the seam's gas."""
+        return _stored(self._rows(_GAS_AT_FACES, since=since))
+
     def of_places(self, places: Collection[int], after: int | None = None) -> list[Stored]:
         query = _LIVE_AT if after is None else _LIVE_AFTER
         return _stored(self._rows_at(query, places, after=after))
@@ -144,6 +149,10 @@ class Snapshot:
         query = _ENTRIES.where(e.doubts.is_not(None), v.id.is_(None))
         return list(map(_entry, self._rows(query.where(e.id <= self.head.last_entry))))
 
+    def pending_of(self, kind: Kind) -> list[Stored]:
+        found = (each for each in self.pending() if each.kind == kind.name)
+        return [Stored(each.id, each.names_id, each.reading, each.doubts) for each in found]
+
     def places_within(self, first: int, last: int) -> set[int]:
         """With a row of those days, or one that has no day."""
         undated = or_(e.position.is_(None), e.reading.not_like('%"date":%'))
@@ -158,6 +167,16 @@ class Snapshot:
             voided = select(e.kind, e.names_id).join(voids, _VOID).where(v.id > earlier.last_void)
             for kind, place in self._rows(voided.distinct()):
                 yield Touched(STORED_KINDS[kind], place, None, True)
+
+    def has_new_evidence(self, earlier: Head) -> bool:
+        """Whether anything since then may bear on what a model clears."""
+        touched = list(self.touched_since(earlier)) if self.head != earlier else []
+        at_faces = [each for each in touched if each.kind is FACES]
+        return (
+            any(each.kind in EVIDENCE_KINDS for each in touched)
+            or any(each.is_pending for each in at_faces)
+            or bool(at_faces and self.gas_at_faces(earlier.last_entry))
+        )
 
     def page(self, kind: Kind, after: int, count: int, *, newest: bool) -> list[tuple[Entry, Any]]:
         """Each entry, with who entered it and when, and the same of its void."""

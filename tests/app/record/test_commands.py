@@ -108,6 +108,16 @@ def test_a_record_of_each_format_opens_whole(firedamp, folder, monkeypatch):
     assert " 0 added" in firedamp("record", "import", "face", EXAMPLES / "synthetic-face.csv").err
 
 
+def test_an_older_record_gets_the_index_that_spares_reading_every_face(tmp_path):
+    path = shutil.copy(RELEASED / "1/record.sqlite", tmp_path)
+    with closing(Record(Location(path))) as found, found.snapshot() as snapshot:
+        run = []
+        snapshot.connection.connection.set_trace_callback(run.append)
+        snapshot.gas_at_faces()
+        plan = snapshot.connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {run[0]}").all()
+    assert "entries_of_gas_at_faces" in str(plan)
+
+
 def test_what_is_no_record_of_ours_is_refused_and_left_alone(firedamp):
     firedamp("keys", "add", "a", "--role", "reader", "--record=later")
     with closing(sqlite3.connect("later")) as later, later:

@@ -94,6 +94,38 @@ def test_danger_stops_clearing_at_and_below_it_until_it_is_voided(worker, kind, 
     assert obstacles(mine) is None
 
 
+@pytest.mark.parametrize(
+    ("cells", "status"),
+    [
+        ({"是否突出": "是"}, 201),
+        ({"喷孔": "有"}, 201),
+        ({"瓦斯压力": 0.9}, 201),
+        ({"残余瓦斯含量": 8.5}, 201),
+        ({"备注": "煤体发软"}, 202),
+    ],
+)
+def test_so_does_danger_at_a_face(worker, firedamp, lean_store, cells, status):
+    mine, place = worker(), {"煤层": "13-1煤", "埋深": 480}
+    quiet = {"是否突出": "否", "喷孔": "无", "瓦斯压力": 0.3, "残余瓦斯含量": 4, "k1": 0.6}
+    mine.upload("face", prediction(1, **place, **quiet))
+    assert obstacles(mine) is None
+    entry = mine.upload("face", prediction(2, **place, **cells), status)["ids"][0]
+    assert NEARBY in obstacles(mine)
+    assert obstacles(mine, 400) is obstacles(mine, seam="11-2") is None
+    Path("ask.csv").write_bytes(as_csv([{"煤层": "13-1", "埋深": 500}]))
+    assert NEARBY in firedamp("predict", "gas-content", "ask.csv", "--models", lean_store).out
+    mine.amend(entry, "void", reason="Of another mine")
+    assert obstacles(mine) is None
+
+
+@pytest.mark.parametrize(("a", "clears"), [(15, True), (35, False)])
+def test_so_does_a_content_that_is_calculated_with_its_sections_constants(worker, a, clears):
+    mine, place = worker(), {"煤层": "13-1", "区段": "东一", "埋深": 480}
+    coal = {"瓦斯吸附常数a": a, "瓦斯吸附常数b": 1, "灰分": 15, "水分": 1}
+    mine.upload("points", [place | coal, place | {"瓦斯压力": 0.6, "瓦斯含量": 3.6}])
+    assert (obstacles(mine) is None, obstacles(mine, 400)) == (clears, None)
+
+
 def test_profiles_reports_and_commands_obey_it_too(worker, firedamp, lean_store):
     def profile():
         found = json.loads(firedamp("profile", "gas-content", "--json", *store).out)

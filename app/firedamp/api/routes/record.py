@@ -14,7 +14,6 @@ from firedamp.api import record_shapes as shapes
 from firedamp.api.batches import batch_in
 from firedamp.api.downloads import send
 from firedamp.api.errors import json_response
-from firedamp.api.record_watch import EVIDENCE_KINDS
 from firedamp.api.route import LANG, MODEL, Call, Route, one_of
 from firedamp.api.uploads import receive_uploads
 from firedamp.questions.options import READING, SHOWN, Option, reading_options
@@ -148,18 +147,20 @@ async def _add(
     service, now = call.service.record, in_force(call)
     key = call.request.headers.get("idempotency-key")
 
-    def work(record: "Record") -> Response:
+    def work(record: "Record") -> tuple[Response, bool]:
+        """And whether the models must learn of it first."""
         _, configuration = service.check(record)
         user = service.user(call.keys, _role_for(kind, options), configuration)
         sent = read(reading_options(options), configuration, now)
         if call.query["dry_run"]:
             with record.trying(sent, user.name, now) as (outcome, change):
-                return _reply(call, record, now, outcome, 200, sent, tried=change)
+                return _reply(call, record, now, outcome, 200, sent, tried=change), False
         outcome = record.add(sent, user.name, now, key)
-        return _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
+        reply = _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
+        return reply, now.registry.holds_trained and record.bears_on_models(outcome)
 
-    response = await service.run("write", work)
-    if kind in EVIDENCE_KINDS and not call.query["dry_run"]:
+    response, bears_on_models = await service.run("write", work)
+    if bears_on_models:
         await call.service.follow_the_record()
     return response
 

@@ -1,0 +1,54 @@
+"""What entries say of a seam's gas besides a measured point: at a face, or by calculation."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from firedamp.questions.registry import SECTION
+from firedamp.questions.run import Run
+from firedamp.record.asking import readings_of
+from firedamp.record.kinds import POINTS
+from firedamp.record.places import PlaceList, key_of
+from firedamp.record.rows import PENDING, Doubt, RowCells, Why
+from firedamp.store.registry import Served
+from firedamp.tables.read.ledger import RECORD_ENTRY
+from firedamp_models.assessments.base import ROWS, Inputs
+from firedamp_models.assessments.grouping import Groups
+from firedamp_models.assessments.points import Points
+from firedamp_models.domain import fields as f
+from firedamp_models.domain.places import Place
+
+_WHERE = {RECORD_ENTRY, PENDING, "mine", "seam", *(of.name for of in (*f.POSITIONS, f.ZONE))}
+_FOUND = {of.name for of in (f.OUTBURST, f.PRECURSOR, f.CONTENT, f.PRESSURE)}
+_BEFORE_DRAINAGE = {
+    f.RESIDUAL_CONTENT.name: f.CONTENT.name,
+    f.RESIDUAL_PRESSURE.name: f.PRESSURE.name,
+}
+
+
+def may_say_anything(doubts: Sequence[Doubt]) -> bool:
+    return any(doubt.why in (Why.UNREAD, Why.BAD_VALUE) for doubt in doubts)
+
+
+def as_points(at_a_face: RowCells) -> Iterator[RowCells]:
+    """Without its hole, whose number is no borehole's. The seam held at least its residual."""
+    where = {name: cell for name, cell in at_a_face.items() if name in _WHERE}
+    yield where | {name: cell for name, cell in at_a_face.items() if name in _FOUND}
+    if left := {own: at_a_face[n] for n, own in _BEFORE_DRAINAGE.items() if n in at_a_face}:
+        yield where | left
+
+
+def with_calculated_contents(points: Sequence[RowCells], places: PlaceList) -> list[RowCells]:
+    """Each as its section calculates it from the pressure, where that is more than was measured."""
+    rows = list(points)
+    if not any(f.LANGMUIR_A.name in row for row in rows):
+        return rows
+    sections = defaultdict[Place, list[int]](list)
+    for at, row in enumerate(rows):
+        sections[key_of(row, POINTS.names)].append(at)
+    readings = readings_of(POINTS, rows, Run(SECTION, Served(None)), places)
+    calculated = Points(Inputs({ROWS: readings}), Groups(list(sections.values())), []).calculated
+    for at in np.flatnonzero(calculated > np.nan_to_num(readings.worst_case(f.CONTENT))).tolist():
+        rows[at] = rows[at] | {f.CONTENT.name: min(float(calculated[at]), f.CONTENT.high)}
+    return rows
