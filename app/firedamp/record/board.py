@@ -27,8 +27,8 @@ from firedamp.record.snapshot import Head, Snapshot, Touched
 from firedamp.record.writing import Outcome
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked
+from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.region import Region
-from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, has_no_other_name, in_order
 from firedamp_models.messages import Language
@@ -117,18 +117,19 @@ class Board:
         return [found[place] for place in in_order(found)]
 
     def _join(self, group: Group, language: Language) -> Iterable[tuple[Place, dict[str, Any]]]:
+        faces: list[tuple[Place, dict[str, Any], History | None]]
         if names := self._untested.get(group[0]):
-            faces = [(group[0], untested(names, language), False)]
+            faces = [(group[0], untested(names, language), None)]
         else:
             answer, judged = self.faces.judged(group, self.snapshot)
             faces = [
-                (face.place, result, face.entries[-1].test.face.type is FaceType.CROSSCUT)
+                (face.place, result, face.history)
                 for face, result in zip(judged.followed, results_of(answer, language), strict=True)
             ]
         shown = [name for name in FACES.names if name != "section" or self._has_sections]
-        for place, result, is_crosscut in faces:
+        for place, result, history in faces:
             result["face"] = {name: result["face"].get(name) for name in shown}
-            yield place, joined(result, place, is_crosscut, self._region, language)
+            yield place, joined(result, place, history, self._region, language)
 
     def _sections(self, language: Language) -> Results:
         own = self.regional.results(SECTION, language)

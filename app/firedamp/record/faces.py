@@ -25,10 +25,13 @@ from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
 from firedamp_models.assessments.region import SECTION, FoundAtAFace
 from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
 Group: TypeAlias = tuple[Place, ...]
-_RESUMED = replace(FACE, judge=ResumedFaces)
+# Only here is there a section to compare a face's depth with.
+_WITH_LEVELS = replace(FACE.inputs[ROWS], fields=(*FACE.inputs[ROWS].fields, *LEVELS))
+_RESUMED = replace(FACE, judge=ResumedFaces, inputs={ROWS: _WITH_LEVELS})
 MANY_ROWS = 100
 
 

@@ -10,9 +10,11 @@ from typing import Any
 from firedamp.record.kinds import FACES
 from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
+from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.region import CLEARED, DANGER, FaceAt, Region
 from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place
 from firedamp_models.messages import Language, Message
 
@@ -21,10 +23,13 @@ _STEPS = list(Step)
 
 
 def joined(
-    own: dict[str, Any], place: Place, is_crosscut: bool, region: Region, language: Language
+    own: dict[str, Any], place: Place, history: History | None, region: Region, language: Language
 ) -> dict[str, Any]:
+    """A face that is only listed has no history."""
     tested = certain_day((own["last_test"] or {}).get("date") or "")
-    found = region.restriction(FaceAt(place, own["chainage_m"], is_crosscut, tested))
+    is_crosscut = history is not None and history.layout.type is FaceType.CROSSCUT
+    levels = (history.depth, history.elevation) if history else (None, None)
+    found = region.restriction(FaceAt(place, own["chainage_m"], is_crosscut, tested, *levels))
     face, said = dict(own), [*found.dangers, *found.obstacles, *found.warnings]
     if found.dangers or found.obstacles:
         # As in `assess`, the reasons are what tripped, or else what stood in the way.

@@ -89,7 +89,13 @@ class Regional:
             Places(FACES.names, readings, self._listed.distinct),
             list(faces),
             [
-                SectionState(_place(each["section"]), each["verdict"], each["reasons"])
+                SectionState(
+                    _place(each["section"]),
+                    each["verdict"],
+                    each["reasons"],
+                    each["valid_to_depth_m"],
+                    each["valid_to_elevation_m"],
+                )
                 for each in self.results(SECTION, "en")
             ],
             self._units(),

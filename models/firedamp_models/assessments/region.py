@@ -28,6 +28,8 @@ class SectionState(NamedTuple):
     place: Place
     verdict: Verdict
     reasons: Sequence[str]
+    valid_to_depth: float | None = None  # if it has cleared
+    valid_to_elevation: float | None = None
 
 
 class UnitState(NamedTuple):
@@ -75,6 +77,13 @@ class FaceAt(NamedTuple):
     chainage: float | None
     is_crosscut: bool
     last_tested: int | None  # the day
+    depth: float | None = None
+    elevation: float | None = None
+
+    def lies_below(self, section: SectionState) -> bool:
+        """Article 59: a clearance holds only down to the section's deepest point."""
+        pairs = ((self.depth, section.valid_to_depth), (section.valid_to_elevation, self.elevation))
+        return any(a is not None and b is not None and a > b for a, b in pairs)
 
 
 @dataclass
@@ -121,6 +130,9 @@ class Region:
         if not any(_covers(unit, face) for unit in passed):
             self._without_drainage(found, place, sections, outbursts)
             found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
+            for section in filter(face.lies_below, own or sections):
+                if self.places.is_same(place, section.place):
+                    found.obstacles.append(self._naming("below_cleared_depth", section.place))
             if any(_is_reached(unit, face) for unit in passed):
                 self._hold(found, "drained_ground_ends")
         elif outbursts and not any(_was_tested_since(unit, face) for unit in passed):

@@ -67,6 +67,37 @@ def test_a_logged_outburst_lies_in_the_section_of_its_face(mine, section, clears
     assert [verdict == CLEAR for verdict in verdicts] == [clears, clears]
 
 
+@pytest.mark.parametrize(
+    ("level", "verdict"),
+    [({"埋深": 560}, CLEAR), ({"埋深": 561}, HELD), ({"埋深": "550~570"}, HELD),
+     ({"标高": -530}, CLEAR), ({"标高": -540}, HELD)],
+)  # fmt: skip
+def test_a_face_is_held_below_the_depth_to_which_its_section_clears(mine, level, verdict):
+    def measured(rows):
+        return [row | {"标高": 30 - row["depth_m"]} for row in rows]
+
+    mine.send("points", measured(points("East 1", 0.3) + points("East 2", 0.3)[:2]))
+    mine.upload("face", in_east(prediction(3, **level)))
+    for cycle in range(4, 8):  # which do not state it again
+        face = mine.send("face", in_east(prediction(cycle)))["faces"][0]
+    assert (face["verdict"], "below_cleared_depth" in face["reasons"]) == (verdict, verdict == HELD)
+    mine.send("points", measured([points("East 1", 0.3)[0] | {"borehole": "B6", "depth_m": 600}]))
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize("how", ["drained", "rises"])
+def test_a_deep_face_clears_in_drained_ground_or_once_it_has_risen(mine, how):
+    mine.send("points", points("East 1", 0.3))
+    mine.send("face", in_east(prediction(3, depth_m=600)))
+    assert mine.face()["verdict"] == HELD
+    if how == "drained":
+        mine.send("units", [unit()])
+        mine.send("drainage", checks())
+    else:
+        mine.send("face", in_east(prediction(4, depth_m=559)))
+    assert mine.face()["verdict"] == CLEAR
+
+
 def test_a_mistyped_month_hides_no_dangerous_test(mine):
     mine.send("face", in_east(prediction(3, k1=0.6)))
     for later, stage in enumerate([{"stage": "measure", "hole_depth_m": 15}, {"stage": "check"}]):

@@ -8,7 +8,7 @@ import { namesOf } from "./sources.js";
 const PREFIX = `draft ${location.pathname} `;
 
 export const INDICES = ["k1", "delta_h2_pa", "q_l_min", "r_index", "cuttings_kg_m", "cuttings_l_m"];
-const LAYOUT = ["face_type", "face_length_m", "inclined"];
+const LAYOUT = ["face_type", "face_length_m", "inclined", "depth_m"];
 const SIGNS = ["precursor", "structural_zone", "remark"];
 const ALWAYS = ["date", "cycle", ...SIGNS];
 // The boxes of each kind of entry, beside the grid of holes.

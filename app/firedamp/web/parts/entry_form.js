@@ -78,8 +78,9 @@ export function entryForm(edited) {
         box("face_length_m", say("shift_face_length")),
       ),
       flag("inclined"),
+      box("depth_m"),
     );
-    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined"].some(
+    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined", "depth_m"].some(
       (name) => draft.boxes[name],
     );
     return Object.assign(details, {

@@ -39,6 +39,8 @@ class History:
     tested_at: float | None = None  # the chainage of the last test
     danger_at: float = -math.inf  # the furthest chainage at which a test was over a limit
     level: float | None = None  # a running mean of each test's highest share of a limit
+    depth: float | None = None  # the face's, as last stated
+    elevation: float | None = None
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -47,6 +49,7 @@ class History:
         groups = list(in_order(visits))
         for group, following in zip(groups, [*groups[1:], then], strict=True):
             entries = list(self._take(group, indices, limits))
+            self._note_position([row for visit in group for row in visit.rows])
             metres = max(self._driven_since(entry) for entry in entries)
             # The next chainage, where there is one, says how far the face has come.
             if metres and all(visit.when.chainage == ANY_TIME for visit in following):
@@ -54,6 +57,12 @@ class History:
                 if "advanced_too_far" in self.state.dangers:
                     entries = [entry._replace(state=self.state) for entry in entries]
             yield from entries
+
+    def _note_position(self, rows: list[Row]) -> None:
+        depths = (row.burial_depth for row in rows if row.burial_depth is not None)
+        elevations = (row.elevation for row in rows if row.elevation is not None)
+        self.depth = max(depths, default=self.depth)
+        self.elevation = min(elevations, default=self.elevation)
 
     def _driven_since(self, entry: Entry) -> float:
         """An advance that is not what the chainage shows before the test may have followed it."""

@@ -14,6 +14,7 @@ import numpy as np
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.choices import FaceType, Stage, choice_of
 from firedamp_models.domain.levels import level_key, level_name
+from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import is_gap, plain
@@ -53,6 +54,8 @@ class Row(NamedTuple):
     face_length: float | None
     inclined: float | None
     first_cycle: float | None
+    burial_depth: float | None  # of the face, where `depth` is its hole's
+    elevation: float | None
 
 
 def rows_of(readings: Readings) -> list[Row]:
@@ -61,7 +64,7 @@ def rows_of(readings: Readings) -> list[Row]:
 
     holes = [name and level_key(name, Role.HOLE) for name in _texts(readings, Role.HOLE)]
     # Of a range, the end that allows less.
-    numbers = [readings.numbers(field, worst=True) for field in f.FACE_LAYOUT]
+    numbers = [readings.numbers(field, worst=True) for field in (*f.FACE_LAYOUT, *LEVELS)]
     columns = [_texts(readings, role) for role in (Role.DATE, Role.SHIFT, Role.CYCLE)]
     stages, types = choices(Role.STAGE, Stage.PREDICTION), choices(Role.FACE_TYPE, None)
     for row in np.flatnonzero(readings.measured(f.CROSSCUT) == 1).tolist():
