@@ -14,17 +14,19 @@ from firedamp.record.board_view import MOST_PENDING, BoardView, Results
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import names_of
 from firedamp.record.evidence import Evidence
-from firedamp.record.faces import Group, RecordedFaces
+from firedamp.record.faces import Group, RecordedFaces, all_names
 from firedamp.record.in_force import InForce
 from firedamp.record.joining import joined, joined_section, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import model_state
+from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
 from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.snapshot import Head, Snapshot, Touched
 from firedamp.record.writing import Outcome
+from firedamp.store.registry import Served
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked
 from firedamp_models.assessments.face.history import History
@@ -41,7 +43,7 @@ class Board:
 
     def __init__(self, in_force: InForce) -> None:
         self.in_force, self.signature, self.head = in_force, in_force.signature, Head(id=-1)
-        self.faces, self.listed = RecordedFaces(in_force.served[FACE]), PlaceList([])
+        self.faces, self.listed = RecordedFaces(in_force), PlaceList([])
         self.placements: dict[Kind, dict[int, Placement]] = {}
         self.views: dict[tuple[Head, Language], BoardView] = {}
         self._pending: list[Entry] = []
@@ -93,10 +95,7 @@ class Board:
         return self.faces.group_of.get(self.faces.face_of.get(names_id, ()), ())
 
     def _survey(self) -> None:
-        tested = {
-            face: {name: text for each in own.values() for name, text in each.names.items()}
-            for face, own in self.faces.spellings.items()
-        }
+        tested = {face: all_names(own) for face, own in self.faces.spellings.items()}
         listed = (self.listed.placement(FACES, row) for row in self.listed.listed if "face" in row)
         listed_faces = {key_of(each.names, FACES.names): each.names for each in listed}
         self._untested = {
@@ -138,6 +137,12 @@ class Board:
     @property
     def every_face(self) -> list[Place]:
         return [*self.faces.group_of, *self._untested]
+
+    def served_at(self, face: Place) -> Served:
+        """With that face's own limits."""
+        limits = self.faces.limits.get(face)
+        limits = limits or PlaceLimits(self.in_force, self.listed, FACES).of(self._untested[face])
+        return self.in_force.served[FACE]._replace(limits=limits)
 
     def face(self, place: Place, language: Language) -> dict[str, Any]:
         return dict(self._join(self.faces.group_of.get(place, (place,)), language))[place]

@@ -12,12 +12,13 @@ from typing import NamedTuple, TypeAlias, cast
 from firedamp.questions.registry import FACE
 from firedamp.questions.run import Run
 from firedamp.record.asking import ledger_rows, readings_of
+from firedamp.record.in_force import InForce
 from firedamp.record.kinds import FACES
+from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement
 from firedamp.record.rows import RowCells
 from firedamp.record.saved_pasts import SavedPasts
 from firedamp.record.snapshot import Snapshot
-from firedamp.store.registry import Served
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
@@ -25,6 +26,7 @@ from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
 from firedamp_models.assessments.region import SECTION, FoundAtAFace
 from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
@@ -41,9 +43,10 @@ class Judged(NamedTuple):
 
 
 class RecordedFaces:
-    def __init__(self, served: Served) -> None:
-        self._served, self._places = served, PlaceList([])
-        self.saved = SavedPasts(served.limits)
+    def __init__(self, in_force: InForce) -> None:
+        self._in_force, self._served, self._places = in_force, in_force.served[FACE], PlaceList([])
+        self.saved = SavedPasts()
+        self.limits: dict[Place, Limits] = {}  # the same for all the faces of a group
         self.spellings: dict[Place, dict[int, Placement]] = {}  # of each face
         self.face_of: dict[int, Place] = {}
         self.group_of: dict[Place, Group] = {}
@@ -59,15 +62,17 @@ class RecordedFaces:
         spellings = defaultdict[Place, dict[int, Placement]](dict)
         for at, face in face_of.items():
             spellings[face][at] = placements[at]
+        self.group_of = _groups(places, completed)
+        earlier, self.limits = self.limits, self._limits_of(spellings, listed)
         # A spelling that is new brings only new rows. One that has moved brings old ones.
         kept = {
             face
             for face, own in spellings.items()
             if self.spellings.get(face) == {at: p for at, p in own.items() if at in self.face_of}
             and listed.understood >= self._places.understood
+            and self.limits[face] == earlier[face]
         }
         self._pasts = {face: past for face, past in self._pasts.items() if face in kept}
-        self.group_of = _groups(places, completed)
         self._judged = {
             group: judged
             for group, judged in self._judged.items()
@@ -76,6 +81,14 @@ class RecordedFaces:
             and self.group_of[group[0]] == group
         }
         self.spellings, self.face_of, self._places = dict(spellings), face_of, listed
+
+    def _limits_of(
+        self, spellings: Mapping[Place, Mapping[int, Placement]], listed: PlaceList
+    ) -> dict[Place, Limits]:
+        names = {face: all_names(own) for face, own in spellings.items()}
+        own = PlaceLimits(self._in_force, listed, FACES, list(names.values()))
+        of_group = {g: own.of(*map(names.__getitem__, g)) for g in set(self.group_of.values())}
+        return {face: of_group[group] for face, group in self.group_of.items()}
 
     def touch(self, names_id: int, earliest: int | None) -> None:
         """A row was added at that position; with None, anywhere, or one was voided."""
@@ -103,13 +116,15 @@ class RecordedFaces:
         ]
 
     def _follow(self, group: Group, snapshot: Snapshot) -> Judged:
+        limits, listed = self.limits[group[0]], self._places
         for face in (face for face in group if face not in self._pasts):
-            self._pasts[face] = self.saved.load(self.spellings[face], self._places, snapshot)
+            self._pasts[face] = self.saved.load(self.spellings[face], limits, listed, snapshot)
         pasts = {face: past for face in group if (past := self._pasts[face])}
         rows = self.rows(group, snapshot, pasts)
-        run = Run(_RESUMED, self._served, options={"distinct": self._places.distinct, PASTS: pasts})
+        served = self._served._replace(limits=limits)
+        run = Run(_RESUMED, served, options={"distinct": listed.distinct, PASTS: pasts})
         try:
-            answer = run.ask({ROWS: readings_of(FACES, rows, run, self._places)})
+            answer = run.ask({ROWS: readings_of(FACES, rows, run, listed)})
         except CannotResume as stop:
             self._pasts[stop.place] = None
             return self._follow(group, snapshot)
@@ -117,7 +132,7 @@ class RecordedFaces:
         self._pasts |= faces.pasts
         if len(rows) > MANY_ROWS and faces.pasts:
             for face, past in faces.pasts.items():
-                self.saved.keep(past, self.spellings[face], self._places, snapshot)
+                self.saved.keep(past, self.spellings[face], limits, listed, snapshot)
             return self._follow(group, snapshot)  # as an answer holds on to all its rows
         return Judged(answer, faces)
 
@@ -130,6 +145,10 @@ class RecordedFaces:
             own = self.spellings[face]
             rows += ledger_rows(snapshot.of_places(own, after), own)
         return rows
+
+
+def all_names(spellings: Mapping[int, Placement]) -> RowCells:
+    return {name: text for each in spellings.values() for name, text in each.names.items()}
 
 
 def _groups(places: Places, completed: Mapping[Place, Place]) -> dict[Place, Group]:

@@ -61,7 +61,8 @@ def find(board: Board, own: str, names: RowCells, language: Language) -> Found:
     columns = ("mine", "seam", own)
     places = [key_of(each[own], columns) for each in results]
     wanted = board.listed.key(UNITS if kind is CHECKS else kind, names, columns)
-    at, answer = _index(own, places, wanted, names), board.regional.answer(kind.question)
+    at = _index(own, places, wanted, names)
+    answer = board.regional.answers[kind.question][at]
     return Found(kind, results[at], board.regional.rows[kind], lambda: (answer, at))
 
 
@@ -82,7 +83,7 @@ def _index(own: str, places: Sequence[Place], wanted: Place, names: RowCells) ->
 
 
 def _face(board: Board, place: Place, language: Language) -> Found:
-    listed, served = board.listed, board.in_force.served[FACE]
+    listed, served = board.listed, board.served_at(place)
     rows = board.faces.rows(board.faces.group_of.get(place, ()), board.snapshot, {})
 
     def judged() -> tuple[Answer, int | None]:

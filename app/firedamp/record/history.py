@@ -32,15 +32,19 @@ def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]
         raise FiredampError(
             "several_faces" if fitting else "unknown_face", name=names.get("face", "")
         )
-    steps, limits = [], board.in_force.limits.within(Scope.FACE)
-    if group := board.faces.group_of.get(place := fitting[0]):
+    steps, served = [], board.served_at(place := fitting[0])
+    if group := board.faces.group_of.get(place):
         rows = board.faces.rows(group, board.snapshot, {})
-        run = Run(FACE, board.in_force.served[FACE], options={"distinct": board.listed.distinct})
+        run = Run(FACE, served, options={"distinct": board.listed.distinct})
         answer = run.ask({ROWS: readings_of(FACES, rows, run, board.listed)})
         faces = cast(Faces, answer.assessment.parts["faces"])
         face = next(each for each in faces.followed if each.place == place)
         steps = list(_steps(face, faces, rows, results_of(answer, language)))
-    return {"face": board.face(place, language), "limits": limits, "steps": steps}
+    return {
+        "face": board.face(place, language),
+        "limits": served.limits.within(Scope.FACE),
+        "steps": steps,
+    }
 
 
 def _steps(

@@ -15,6 +15,7 @@ from firedamp_models.domain.roles import Role
 
 # A row of places may give other spellings of its last name, or of a bare `name` of any kind.
 NAME, ALIASES, DISTINCT = SPELLING = ("name", "aliases", "distinct")
+OWN_LIMITS = "limits"  # and the name in limits.toml under which its ground is judged
 LAYOUT = (str(Role.FACE_TYPE), f.FACE_LENGTH.name, f.INCLINED.name)
 
 
@@ -32,7 +33,7 @@ class Kind:
         if not self.question:
             return ColumnSpec(
                 (f.FACE_LENGTH, f.INCLINED),
-                (*PLACE_NAMES, Role.FACE_TYPE, *SPELLING),
+                (*PLACE_NAMES, Role.FACE_TYPE, *SPELLING, OWN_LIMITS),
                 limits=served.limits,
             )
         return replace(Run(self.question, served).spec(self.table), comes_back=False)

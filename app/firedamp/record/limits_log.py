@@ -10,7 +10,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.snapshot import Snapshot
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
-from firedamp_models.domain.limits import STATUTE
+from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.messages import FiredampError
 
 LAG_SECONDS = 0.01  # by which a file's times may be behind the clock
@@ -39,9 +39,15 @@ def note(change: Change, configuration: Configuration, registry: ModelRegistry) 
 
 def in_force_at(snapshot: Snapshot, now: InForce) -> InForce:
     """The file itself holds from when it last changed, whether or not that has been noted."""
-    since, limits = snapshot.configuration().limits.get(now.name, _NONE_NOTED)
-    is_the_file = since <= _last_changed(now.registry.store) <= (snapshot.at or "")
-    return now if is_the_file else now.under(limits)
+    noted, changed = snapshot.configuration().limits, _last_changed(now.registry.store)
+
+    def then(name: str) -> Limits:
+        since, limits = noted.get(name, _NONE_NOTED)
+        is_the_file = since <= changed <= (snapshot.at or "")
+        return now.named.get(name, STATUTE) if is_the_file else limits
+
+    named = {name: then(name) for name in {*now.named, *noted}}
+    return now.under(then(now.name))._replace(named=named)
 
 
 def _last_changed(store: Store) -> str:

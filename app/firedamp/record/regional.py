@@ -1,9 +1,11 @@
 """The record's sections and units, and the region that they make around its faces."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import compress
 from typing import Any
+
+import numpy as np
 
 from firedamp.questions.question import Question
 from firedamp.questions.registry import DRAINAGE, SECTION
@@ -11,9 +13,11 @@ from firedamp.questions.run import Run
 from firedamp.record.asking import ledger_rows, readings_of, results_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
+from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
+from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.events import is_event
 from firedamp_models.assessments.region import (
@@ -27,6 +31,7 @@ from firedamp_models.assessments.region import (
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import trips_a_rule
@@ -46,31 +51,50 @@ class Regional:
         in_force: InForce,
     ) -> None:
         self._listed, self.rows, self.readings = listed, dict[Kind, list[RowCells]](), {}
-        self._answers: dict[Question, Answer] = {}
+        # For each section and each unit, the answer under its own limits. All list them alike.
+        self.answers: dict[Question, list[Answer]] = {SECTION: [], DRAINAGE: []}
+        own: dict[Question, PlaceLimits] = {}
         for question in (SECTION, DRAINAGE):
             run = Run(question, in_force.served[question], options={"distinct": listed.distinct})
             kinds = [kind for kind in REGIONAL_KINDS if kind.question is question]
             for kind in kinds:
                 self.rows[kind] = ledger_rows(snapshot.of_kind(kind), placements[kind])
                 self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
+            own[question] = PlaceLimits(
+                in_force, listed, kinds[0], *map(self.rows.__getitem__, kinds)
+            )
             if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
-                self._answers[question] = run.ask({k.table: self.readings[k] for k in kinds})
+                self.answers[question] = self._ask(run, kinds, own[question])
         log, points = self.readings[EVENTS], self.readings[POINTS]
         # A log's row that denies an outburst may still trip a rule.
-        logged = compress(
-            self.rows[EVENTS], is_event(log, is_log=True) | trips_a_rule(log, in_force.limits)
-        )
+        are_events = is_event(log, is_log=True) | self._trip_a_rule(EVENTS, own[SECTION])
+        logged = compress(self.rows[EVENTS], are_events)
         at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
         self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
-        over = compress(self.rows[POINTS], trips_a_rule(points, in_force.limits))
+        over = compress(self.rows[POINTS], self._trip_a_rule(POINTS, own[SECTION]))
         self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
 
-    def answer(self, question: Question) -> Answer:
-        return self._answers[question]
+    def _ask(self, run: Run, kinds: Sequence[Kind], own: PlaceLimits) -> list[Answer]:
+        @cache
+        def under(limits: Limits) -> Answer:
+            asked = run._replace(served=run.served._replace(limits=limits))
+            return asked.ask({kind.table: self.readings[kind] for kind in kinds})
+
+        # A unit's check points need not name its ground, so its own row speaks for them.
+        def names(sources: Mapping[str, Sequence[int]]) -> list[RowCells]:
+            kind = next((k for k in kinds if sources[k.table]), kinds[0])
+            return [self.rows[kind][row] for row in sources[kind.table]]
+
+        return [under(own.of(*names(each))) for each in under(run.served.limits).sources]
+
+    def _trip_a_rule(self, kind: Kind, own: PlaceLimits) -> Mask:
+        under = cache(partial(trips_a_rule, self.readings[kind]))
+        return np.array([under(own.of(row))[at] for at, row in enumerate(self.rows[kind])], bool)
 
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
-        return results_of(self._answers[question], language) if question in self._answers else []
+        results = {each: results_of(each, language) for each in set(self.answers[question])}
+        return [results[each][at] for at, each in enumerate(self.answers[question])]
 
     def region(self, faces: Mapping[Place, RowCells], pending: Sequence[Entry]) -> Region:
         """Each kind's rows count as one file, as its export does."""
@@ -106,7 +130,7 @@ class Regional:
 
     def _units(self) -> list[UnitState]:
         found = []
-        sources = self._answers[DRAINAGE].sources if DRAINAGE in self._answers else []
+        sources = answers[0].sources if (answers := self.answers[DRAINAGE]) else []
         for result, rows in zip(self.results(DRAINAGE, "en"), sources, strict=True):
             listed, points = ([self.rows[k][row] for row in rows[k.table]] for k in (UNITS, CHECKS))
             days = [day for day in map(_day, points) if day]

@@ -37,13 +37,13 @@ class _Unpickler(pickle.Unpickler):
 
 
 class SavedPasts:
-    def __init__(self, limits: Limits) -> None:
-        self._limits, self.unsaved = limits, dict[str, dict[str, Any]]()
+    def __init__(self) -> None:
+        self.unsaved: dict[str, dict[str, Any]] = {}
 
     def load(
-        self, face: Mapping[int, Placement], listed: PlaceList, snapshot: Snapshot
+        self, face: Mapping[int, Placement], limits: Limits, listed: PlaceList, snapshot: Snapshot
     ) -> Past | None:
-        saved = snapshot.connection.execute(select(pasts).where(pasts.c.key == self._key(face)))
+        saved = snapshot.connection.execute(select(pasts).where(pasts.c.key == _key(face, limits)))
         for _, position, digest, content in saved.all():
             if digest == _digest_of(content, position, face, listed, snapshot):
                 with suppress(KeyError):  # it has a part that is not listed above
@@ -51,14 +51,20 @@ class SavedPasts:
         return None
 
     def keep(
-        self, past: Past, face: Mapping[int, Placement], listed: PlaceList, snapshot: Snapshot
+        self,
+        past: Past,
+        face: Mapping[int, Placement],
+        limits: Limits,
+        listed: PlaceList,
+        snapshot: Snapshot,
     ) -> None:
-        key, position, content = self._key(face), past.next_position, pickle.dumps(past)
+        key, position, content = _key(face, limits), past.next_position, pickle.dumps(past)
         digest = _digest_of(content, position, face, listed, snapshot)
         self.unsaved[key] = {"key": key, "position": position, "digest": digest, "past": content}
 
-    def _key(self, face: Mapping[int, Placement]) -> str:
-        return hashlib.sha256(repr((self._limits, min(face))).encode()).hexdigest()
+
+def _key(face: Mapping[int, Placement], limits: Limits) -> str:
+    return hashlib.sha256(repr((limits, min(face))).encode()).hexdigest()
 
 
 def save(connection: Connection, unsaved: list[dict[str, Any]]) -> None:

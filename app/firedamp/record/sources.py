@@ -10,7 +10,7 @@ from firedamp import input_limits
 from firedamp.questions.run import File
 from firedamp.record.configuration import Configuration
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, PLACES, POINTS, SPELLING, Kind
+from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, OWN_LIMITS, PLACES, POINTS, Kind
 from firedamp.record.likely_kinds import likely_kinds
 from firedamp.record.rows import RowCells
 from firedamp.store.registry import Served
@@ -29,12 +29,13 @@ from firedamp_models.domain.rules import RULE_FIELDS
 from firedamp_models.messages import FiredampError, Message
 
 SOURCE = "record"  # what its own rows go by, as a file's go by its name
-_SPELLING_HEADERS = {
+_PLACES_OWN = {
     NAME: "name 名称",
     ALIASES: "aliases alias spellings otherspellings othernames also same 别名 曾用名 其他名称",
     DISTINCT: "distinct",
+    OWN_LIMITS: "limits 临界值 临界值名称",
 }
-_OF_PLACES = {h: (name, None) for name, some in _SPELLING_HEADERS.items() for h in some.split()}
+_OF_PLACES = {h: (name, None) for name, some in _PLACES_OWN.items() for h in some.split()}
 
 
 class Import(NamedTuple):
@@ -149,7 +150,7 @@ def _parse(kind: Kind, ledger: Ledger, served: Served) -> ParsedLedger:
     if kind is POINTS:  # residual values stay unread, as they would stop every section's answer
         spec = replace(spec, fields=[each for each in spec.fields if each not in RESIDUALS])
     for column in ledger.in_use if kind is PLACES else ():
-        if column.name in SPELLING:  # a name that is spoken of is understood
+        if column.name in _PLACES_OWN:  # a name that is spoken of is understood
             ledger.settled |= set(map(remark_key, column.cells))
         elif column.field in (*RULE_FIELDS, *RESIDUALS):  # no rule would ever look here
             _leave_unread(column)

@@ -14,7 +14,16 @@ from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import Directory, Spelling, spelling_of
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import ANSWERS, FACES, KINDS, PLACES, POINTS, STORED_KINDS, Kind
+from firedamp.record.kinds import (
+    ANSWERS,
+    FACES,
+    KINDS,
+    OWN_LIMITS,
+    PLACES,
+    POINTS,
+    STORED_KINDS,
+    Kind,
+)
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
@@ -77,8 +86,9 @@ class Writer:
         for rows in filter(None, files):
             found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
             new = [row for row in rows if row not in found.known]
-            self._mark_backdated(kind, {row: found.better.get(row) for row in new})
-            ids = dict(zip(new, self.change.add(kind, new), strict=True))
+            ids = dict(
+                zip(new, self._store(kind, {r: found.better.get(r) for r in new}), strict=True)
+            )
             self.change.void({entry: ids[row] for row, entry in found.better.items()}, READ_AGAIN)
             outcome.added += len(new)
             outcome.take({at: row for row, at in ids.items()})
@@ -89,15 +99,15 @@ class Writer:
             self._read_pending_again()
         return outcome
 
-    def _mark_backdated(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> None:
-        """A row in an entry's place is asked about only if it shows more, and only once."""
+    def _store(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> range:
+        """Each row with any entry whose place it takes. Returns the new ids."""
         if kind is FACES:
-            asked = {
-                row: entry
-                for row, entry in coming.items()
-                if not entry or (row.reading != entry.reading and not _doubts(entry, Why.BACKDATED))
-            }
+            asked = {row: e for row, e in coming.items() if not e or _shows_more(row, than=e)}
             Backdating(self.change, self._in_force).mark(asked)
+        for row in coming if kind is PLACES else ():
+            if OWN_LIMITS in row.reading:  # a misspelt name is refused, as it would stop the board
+                self._in_force.limits_named(row.reading[OWN_LIMITS])
+        return self.change.add(kind, list(coming))
 
     def _remember(self, kind: Kind, ledgers: Sequence[Ledger], options: ReadingOptions) -> None:
         """Pending entries that the answers bear on are read again."""
@@ -146,8 +156,7 @@ class Writer:
     def _succeed(self, kind: Kind, rows: Mapping[Entry, Row], reason: str) -> dict[int, Row]:
         """A note that turns out to be harmless leaves no row."""
         kept = {entry: row for entry, row in rows.items() if _says_anything(row)}
-        self._mark_backdated(kind, {row: entry for entry, row in kept.items() if entry.doubts})
-        ids = self.change.add(kind, list(kept.values()))
+        ids = self._store(kind, {row: entry for entry, row in kept.items()})
         self.change.void(dict.fromkeys(rows) | dict(zip(kept, ids, strict=True)), reason)
         return dict(zip(ids, kept.values(), strict=True))
 
@@ -214,6 +223,11 @@ class Writer:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _shows_more(row: Row, *, than: Entry) -> bool:
+    """As a pending entry may, once it is understood. Its date is asked about only once."""
+    return bool(than.doubts) and row.reading != than.reading and not _doubts(than, Why.BACKDATED)
 
 
 def _doubts(row: Row, why: Why) -> list[Doubt]:

@@ -76,9 +76,9 @@ export function entryForm(edited) {
         box("cycle", nameOf("cycle"), { placeholder: say("shift_automatic") }),
         choice("face_type", nameOf("face_type")),
         box("face_length_m", say("shift_face_length")),
+        box("depth_m"),
       ),
       flag("inclined"),
-      box("depth_m"),
     );
     const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined", "depth_m"].some(
       (name) => draft.boxes[name],

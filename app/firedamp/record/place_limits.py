@@ -1,0 +1,79 @@
+"""Which limits hold where. A row of places may name a table of limits.toml for its ground."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from firedamp.record.in_force import InForce
+from firedamp.record.kinds import OWN_LIMITS, PLACES, Kind
+from firedamp.record.places import PlaceList, key_of
+from firedamp.record.rows import RowCells
+from firedamp_models.domain.limits import HIGH, LIMITS, Limits
+from firedamp_models.domain.places import Place, Places
+from firedamp_models.domain.readings import Readings
+from firedamp_models.messages import FiredampError
+
+
+class Assigned(NamedTuple):
+    place: Place
+    narrowness: int  # where its last name stands among a place's names
+    limits: Limits
+
+    def surely_covers(self, place: Place) -> bool:
+        stated = [(own, other) for own, other in zip(self.place, place, strict=True) if own]
+        return bool(stated) and all(own == other for own, other in stated)
+
+
+class PlaceLimits:
+    """Of one kind's places. `tables` have their names, each table counting as one file."""
+
+    def __init__(
+        self, in_force: InForce, listed: PlaceList, kind: Kind, *tables: Sequence[RowCells]
+    ) -> None:
+        self._elsewhere, self._assigned = in_force.limits, list[Assigned]()
+        for row in (row for row in listed.listed if OWN_LIMITS in row):
+            last = max((at for at, name in enumerate(PLACES.names) if name in row), default=0)
+            if PLACES.names[last] in kind.names:  # a face's limits are not its section's
+                limits = _still_there(in_force, row[OWN_LIMITS])
+                self._assigned.append(Assigned(key_of(row, PLACES.names), last, limits))
+        if self._assigned:
+            readings = [
+                Readings(len(rows), {n: [row.get(n) for row in rows] for n in PLACES.names})
+                for rows in (listed.listed, *tables)
+            ]
+            self._places = Places(PLACES.names, readings, listed.distinct)
+        self._that_may_hold = cache(self._candidates)
+
+    def of(self, *names: RowCells) -> Limits:
+        """The narrowest row that covers a place decides. Where that is in doubt, or several places
+        are judged as one, each limit is the strictest that may hold."""
+        if not (self._assigned and names):
+            return self._elsewhere
+        places = {key_of(each, PLACES.names) for each in names}
+        return _strictest(limits for place in places for limits in self._that_may_hold(place))
+
+    def _candidates(self, place: Place) -> list[Limits]:
+        fitting = [each for each in self._assigned if self._places.may_be(each.place, place)]
+        sure = [each.narrowness for each in fitting if each.surely_covers(place)]
+        found = [each.limits for each in fitting if each.narrowness >= max(sure, default=0)]
+        return found if sure else [*found, self._elsewhere]
+
+
+def _still_there(in_force: InForce, name: str) -> Limits:
+    """They were when the row was entered, so the fault is now the file's."""
+    try:
+        return in_force.limits_named(name)
+    except FiredampError as error:
+        raise FiredampError("bad_limits", cause=error.message) from error
+
+
+def _strictest(several: Iterable[Limits]) -> Limits:
+    first, *others = each = set(several)
+    if not others:
+        return first
+    values = {
+        key: (min if limit.danger is HIGH else max)(getattr(own, key) for own in each)
+        for key, limit in LIMITS.items()
+    }
+    sources = sorted({own.source for own in each if own.source})
+    return Limits(**values, source="; ".join(sources))
