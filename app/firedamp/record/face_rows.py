@@ -1,13 +1,13 @@
 """What a face's ledger says only as a whole, written into its rows so that each stands alone."""
 
 from collections import defaultdict
-
-import numpy as np
+from collections.abc import Sequence
+from itertools import chain
 
 from firedamp.record.rows import BAD_CELL, Doubt, Row, Why
-from firedamp_models.assessments.face.rows import metres_in_name
+from firedamp_models.assessments.face.rows import FACE_NAMES, WHEN, metres_in_name
 from firedamp_models.domain.choices import Stage
-from firedamp_models.domain.fields import RESIDUALS
+from firedamp_models.domain.fields import CHAINAGE, RESIDUALS
 from firedamp_models.domain.readings import Readings
 
 
@@ -29,15 +29,29 @@ def _keep_positions(rows: list[Row]) -> None:
 
 def _ask_for_residuals(rows: list[Row], readings: Readings) -> None:
     """In a ledger that has a column for residuals, a regional check is its measurements."""
-    if not (asked := [of for of in RESIDUALS if of.name in readings.values]):
+    if not (asked := [of.name for of in RESIDUALS if of.name in readings.values]):
         return
-    is_real = np.any([of.is_real(readings.measured(of)) for of in asked], axis=0)
-    checks = defaultdict[object, list[int]](list)
-    for at, reading in enumerate(row.reading for row in rows):
-        if reading.get("stage") == Stage.REGIONAL_CHECK:
-            checks[tuple(map(reading.get, ("face", "date", "shift", "cycle")))].append(at)
-    for first, *_ in (check for check in checks.values() if not is_real[check].any()):
-        if not rows[first].doubts:
-            name = asked[0].name
-            rows[first].reading[name] = BAD_CELL
-            rows[first].doubts.append(Doubt(Why.BAD_VALUE, name, field=name))
+    for first, *_ in _unmeasured_checks(rows):
+        if not first.doubts:
+            first.reading[asked[0]] = BAD_CELL
+            first.doubts.append(Doubt(Why.BAD_VALUE, asked[0], field=asked[0]))
+
+
+def leave_to_an_engineer(rows: Sequence[Row]) -> None:
+    """A regional check with no measurement is the mine's word, which only an engineer gives."""
+    for row in chain.from_iterable(_unmeasured_checks(rows)):
+        row.doubts.append(Doubt(Why.UNMEASURED_CHECK))
+
+
+def _unmeasured_checks(rows: Sequence[Row]) -> list[list[Row]]:
+    checks = defaultdict[object, list[Row]](list)
+    for row in rows:
+        if row.reading.get("stage") == Stage.REGIONAL_CHECK:
+            checks[tuple(map(row.reading.get, (*FACE_NAMES, *WHEN, CHAINAGE.name)))].append(row)
+    return [own for own in checks.values() if not any(map(_has_a_residual, own))]
+
+
+def _has_a_residual(row: Row) -> bool:
+    """Zero is a failed measurement. A cell that stayed text is a range, or has a doubt."""
+    cells = ((of, row.reading[of.name]) for of in RESIDUALS if of.name in row.reading)
+    return any(isinstance(cell, str) or of.is_real(cell) for of, cell in cells)

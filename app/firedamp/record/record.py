@@ -15,13 +15,15 @@ from firedamp.record.configuration import Configuration
 from firedamp.record.database import Database
 from firedamp.record.directory import Directory
 from firedamp.record.evidence import Evidence
+from firedamp.record.face_rows import leave_to_an_engineer
 from firedamp.record.history import history
 from firedamp.record.in_force import InForce
+from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import EVIDENCE_KINDS, FACES, Kind
 from firedamp.record.location import Location
 from firedamp.record.preview import preview
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import Entry, RowCells
+from firedamp.record.rows import Entry, Row, RowCells
 from firedamp.record.shown import Filter, as_listed
 from firedamp.record.snapshot import Head, Snapshot
 from firedamp.record.sources import Import
@@ -79,14 +81,14 @@ class Record:
     def add(
         self, sent: Import, by: str, in_force: InForce, idempotency_key: str | None = None
     ) -> Outcome:
-        files = [rows_of(sent.kind, each) for each in sent.ledgers]
+        files = _rows_in(sent)
         with self.writing(by, in_force) as writer:
             return writer.take(sent, files, idempotency_key)
 
     @contextmanager
     def trying(self, sent: Import, by: str, in_force: InForce) -> Iterator[tuple[Outcome, Change]]:
         """A dry run: what would become of the rows, and the record that they would leave."""
-        files = [rows_of(sent.kind, each) for each in sent.ledgers]
+        files = _rows_in(sent)
         with self.writing(by, in_force, dry_run=True) as writer:
             yield writer.take(sent, files), writer.change
 
@@ -199,3 +201,10 @@ class Record:
                     if not shown or shown.fits(row | places.placement(kind, entry.reading).names):
                         yield row
                 after = page[-1][0].id
+
+
+def _rows_in(sent: Import) -> list[list[Row]]:
+    files = [rows_of(sent.kind, each) for each in sent.ledgers]
+    if sent.kind is FACES and not sent.role.includes(KeyRole.ENGINEER):
+        leave_to_an_engineer([row for rows in files for row in rows])
+    return files

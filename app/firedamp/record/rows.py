@@ -25,10 +25,11 @@ class Why(StrEnum):
     SEEN_BEFORE = "seen_before"
     WRONG_KIND = "wrong_kind"
     BACKDATED = "backdated"
+    UNMEASURED_CHECK = "unmeasured_check"
 
 
 # Doubts that a row cannot show alone, and so keeps when it is read again.
-OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND, Why.BACKDATED)
+OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND, Why.BACKDATED, Why.UNMEASURED_CHECK)
 
 
 class Doubt(NamedTuple):

@@ -10,6 +10,7 @@ from firedamp import input_limits
 from firedamp.questions.run import File
 from firedamp.record.configuration import Configuration
 from firedamp.record.in_force import InForce
+from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, OWN_LIMITS, PLACES, POINTS, Kind
 from firedamp.record.likely_kinds import likely_kinds
 from firedamp.record.rows import RowCells
@@ -42,6 +43,7 @@ class Import(NamedTuple):
     kind: Kind
     ledgers: Sequence[ParsedLedger]
     options: ReadingOptions  # as the user gave them
+    role: KeyRole = KeyRole.ENGINEER  # the sender's; whoever can open the record may do anything
 
     @classmethod
     def of_files(

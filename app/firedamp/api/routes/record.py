@@ -151,7 +151,7 @@ async def _add(
         """And whether the models must learn of it first."""
         _, configuration = service.check(record)
         user = service.user(call.keys, _role_for(kind, options), configuration)
-        sent = read(reading_options(options), configuration, now)
+        sent = read(reading_options(options), configuration, now)._replace(role=user.role)
         if call.query["dry_run"]:
             with record.trying(sent, user.name, now) as (outcome, change):
                 return _reply(call, record, now, outcome, 200, sent, tried=change), False

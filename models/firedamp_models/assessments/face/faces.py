@@ -83,9 +83,7 @@ class Faces(ByPlace):
         self.loose = sorted(set(range(filled.rows)).difference(*tests))  # in no face
         groups = Groups([*tests, *([row] for row in self.loose)])
         self.indices = Indices(filled, groups, _may_uncover(filled, rows), inputs.limits)
-        # Rows that may say anything, a blow-out too, which no later test can make up for.
-        self.unread = np.any([filled.no_row, *filled.unread.values()], axis=0)
-        self.unread[list(filled.unintelligible)] = True
+        self.unread = self.indices.unread
         super().__init__(inputs)
 
     def _with_every_name(self, readings: Readings) -> Readings:

@@ -144,7 +144,8 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
     holes = judge_holes(rows, indices.measured, face, limits) if has_holes else Holes(None, None)
     in_doubt = any(indices.in_doubt[row.at] for row in rows)
     if visit.stage is Stage.REGIONAL_CHECK:
-        in_doubt = in_doubt or all(indices.lacks_residual[row.at] for row in rows)
+        at = [row.at for row in rows]  # it frees the whole section, so nothing may be unread
+        in_doubt = bool(in_doubt or indices.lacks_residual[at].all() or indices.unread[at].any())
     if in_doubt:
         holes.lacks.append(Message("cycle_not_cleared"))
     return Test(

@@ -35,6 +35,9 @@ class Indices:
         self.over_limit = _tripped([each for each in self.findings if each.id in RULES], given)
         self.regional = _tripped([each for each in self.findings if each.id not in RULES], given)
         self.structural_zone: list[bool] = (readings.worst_case(f.ZONE) == 1).tolist()
+        # Rows that may say anything, a blow-out too, which no later test can make up for.
+        self.unread: Mask = np.any([given.no_row, *given.unread.values()], axis=0)
+        self.unread[list(given.unintelligible)] = True
         # In a ledger that has a column for residuals, a regional check is its measurements.
         residuals = [r.is_real(readings.measured(r)) for r in f.RESIDUALS if r.name in given.values]
         residuals = [] if given.is_from_record else residuals  # which asked that of each ledger
