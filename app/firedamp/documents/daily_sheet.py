@@ -8,7 +8,12 @@ from firedamp import input_limits
 from firedamp.documents.forms import Origin
 from firedamp.documents.rendering import Phrase, render_form
 from firedamp.documents.table import ROOM_FOR_A_NAME, Column, Table, texts
-from firedamp.documents.values import WORST_FIRST, reasons_in_words, verdict_column
+from firedamp.documents.values import (
+    WORST_FIRST,
+    next_step_in_words,
+    reasons_in_words,
+    verdict_column,
+)
 from firedamp.results.columns import as_column
 from firedamp.results.wording import column_label
 from firedamp_models.assessments.outputs import Each
@@ -55,7 +60,7 @@ def _places(kind: str, results: Results, language: Language) -> Table:
         *(_figures(name, results, language) for name in _FIGURES[kind]),
     ]
     if kind == "face":
-        steps = [label("step", each["next_step"], language) for each in results]
+        steps = [next_step_in_words(each, language) for each in results]
         tests = [_last_test(each["last_test"], language) for each in results]
         columns.insert(2, Column(label("column", "next_step", language), steps))
         columns.append(Column(label("column", "last_tested", language), tests))

@@ -13,6 +13,7 @@ from firedamp.documents.values import (
     WORST_FIRST,
     Values,
     header_of,
+    next_step_in_words,
     reasons_in_words,
     verdict_column,
     worst,
@@ -74,6 +75,7 @@ class FaceForms:
         is_by_test = all(len(test.rows) == 1 for test in tests)
         return {
             "result": result,
+            "next_step": next_step_in_words(result, self._language),
             "tests": tests,
             "count": count,
             "earlier": earlier,  # the last test shown, if the face has gone on since

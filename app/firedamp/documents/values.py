@@ -1,12 +1,14 @@
 """Rows of measurements as a form prints them: each value as the rules took it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from firedamp.documents.table import Column, number
+from firedamp_models.assessments.face.loop import Step
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.readings import Readings
-from firedamp_models.messages import Language, label, row_label
+from firedamp_models.messages import Language, label, phrasebook, row_label
 
 DANGER, UNDETERMINED, CLEARED = WORST_FIRST = ("danger", "undetermined", "no_danger_indicated")
 SYMBOLS = {f.K1: "K1", f.DELTA_H2: "Δh2", f.GAS_FLOW: "q", f.R_INDEX: "R"}
@@ -24,6 +26,15 @@ def header_of(field: f.Field, language: Language) -> str:
 
 def reasons_in_words(codes: Iterable[str], language: Language) -> str:
     return "; ".join(label("reason", code, language) for code in codes)
+
+
+def next_step_in_words(face: Mapping[str, Any], language: Language) -> str:
+    """`predict` is the least that any held face needs, and may not be what frees it."""
+    reasons = face["reasons"] if face["next_step"] == Step.PREDICT else ()
+    remedies = (
+        label("remedy", c, language) for c in reasons if c in phrasebook("labels")["remedy"]
+    )
+    return "; ".join(dict.fromkeys(remedies)) or label("step", face["next_step"], language)
 
 
 def verdict_column(verdicts: Sequence[str], language: Language) -> Column:

@@ -98,6 +98,24 @@ def test_a_deep_face_clears_in_drained_ground_or_once_it_has_risen(mine, how):
     assert mine.face()["verdict"] == CLEAR
 
 
+@pytest.mark.parametrize(
+    ("kind", "cells", "status", "lang", "order"),
+    [
+        ("face", {"进尺": 1, "备注": "煤体发软"}, 202, "en", "An engineer must settle an entry"),
+        ("points", {"瓦斯压力": "待测?"}, 202, "zh", "须由工程师确认记录"),
+        ("face", {"工作面": "1121风巷", "进尺": 1}, 201, "en", "must say which place is meant"),
+        ("face", {"进尺": 8}, 201, "en", "Make a prediction"),
+    ],
+)
+def test_the_forms_say_what_would_free_a_face(mine, kind, cells, status, lang, order):
+    row = {"工作面": "1121", "日期": day(3), "阶段": "进尺"} if kind == "face" else {}
+    mine.send(kind, [{"区段": "East 1"} | row | cells], status)
+    for path, query in (("/board", {"where": "face=1121"}), ("/board/face", {"face": "1121"})):
+        form = mine.client.get(path, params=query | {"format": "html", "lang": lang}).text
+        assert order in form
+        assert all(each == order or each not in form for each in ("Make a prediction", "进行预测"))
+
+
 def test_a_mistyped_month_hides_no_dangerous_test(mine):
     mine.send("face", in_east(prediction(3, k1=0.6)))
     for later, stage in enumerate([{"stage": "measure", "hole_depth_m": 15}, {"stage": "check"}]):

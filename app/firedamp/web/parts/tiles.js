@@ -9,13 +9,14 @@ import { groundOf } from "./sources.js";
 const WORST_FIRST = ["danger", "doubt", "safe"];
 // In the record, whatever was not understood is a pending entry.
 const UNREAD = ["unread_danger", "history_unread"];
-const PENDING = [...UNREAD, "pending_nearby"];
 
 const reasonIn = (code) => (UNREAD.includes(code) ? say("entry_waits") : reasonOf(code));
 
-// No prediction can clear such a face.
-const awaitsEngineer = ({ next_step: step, reasons }) =>
-  step === "predict" && reasons.some((code) => PENDING.includes(code));
+// As on the forms: a prediction is the least that any held face needs, and may not be what frees it.
+export function nextStepOf({ next_step: step, reasons }) {
+  const remedies = step === "predict" ? reasons.map((code) => label("remedy", code)).filter(Boolean) : [];
+  return [...new Set(remedies)].join(" · ") || label("step", step);
+}
 
 // To the centimetre, as the service gives them.
 export const metres = (value) => say("metres", { metres: Number(value.toFixed(2)) });
@@ -41,8 +42,7 @@ export function worstFirst(results) {
 // The metres, or what to do.
 function orderFor(face, isWithheld) {
   if (isWithheld) return say("do_not_advance");
-  if (awaitsEngineer(face)) return say("engineer_must_settle");
-  if (toneOf(face.verdict) !== "safe") return label("step", face.next_step);
+  if (toneOf(face.verdict) !== "safe") return nextStepOf(face);
   return face.metres_left === null
     ? label("step", "advance")
     : say("may_advance", { metres: metres(face.metres_left) });

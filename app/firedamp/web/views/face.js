@@ -9,6 +9,7 @@ import { placeBrowser, placeVerdict } from "../parts/places.js";
 import { rowResults } from "../parts/row_results.js";
 import { Rows } from "../parts/rows.js";
 import { filesOf, suggestions } from "../parts/suggestions.js";
+import { nextStepOf } from "../parts/tiles.js";
 import { Upload } from "../parts/upload.js";
 import { label, named, say, valueOf } from "../words.js";
 
@@ -16,14 +17,15 @@ const INDICES = ["over_limit", "unsettled", "under_limits"];
 
 const upload = new Upload(filesOf.face);
 
-function nextStep({ verdict, next_step: step, metres_left: metres }) {
+function nextStep(face) {
+  const { verdict, metres_left: metres } = face;
   const distance =
     toneOf(verdict) !== "safe"
       ? say("metres_left", { metres: 0 })
       : metres === null
         ? say("metres_not_counted")
         : say("metres_left", { metres });
-  const next = named(label("column", "next_step"), label("step", step));
+  const next = named(label("column", "next_step"), nextStepOf(face));
   return make("p", "next-step", make("b", {}, next), " ", make("span", {}, distance));
 }
 
