@@ -20,6 +20,7 @@ from firedamp_models.artifact.card import Notice
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.check import AlarmsChecked, EstimatesChecked, Status
 from firedamp_models.assessments.face.faces import Faces
+from firedamp_models.domain.choices import FaceType
 
 Cells = dict[str, Any]
 FaceState, SectionState, UnitState = map(result_of, (Faces, SECTION.judge, DRAINAGE.judge))
@@ -135,7 +136,10 @@ class Page(TypedDict):
 
 
 class FaceHistory(TypedDict):
+    """`face_type` is what the rules take the face for; null while that must still be stated."""
+
     face: FaceState  # type: ignore[valid-type]
+    face_type: FaceType | None
     limits: dict[str, float]
     steps: list[Cells]
 

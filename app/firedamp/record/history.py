@@ -15,6 +15,7 @@ from firedamp_models.assessments.face.faces import Faces, FollowedFace
 from firedamp_models.assessments.region import CLEARED
 from firedamp_models.domain.limits import Scope
 from firedamp_models.domain.places import has_no_other_name
+from firedamp_models.domain.roles import Role
 from firedamp_models.messages import FiredampError, Language
 
 _WORST_FIRST = ["danger", "undetermined", CLEARED]
@@ -33,6 +34,7 @@ def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]
             "several_faces" if fitting else "unknown_face", name=names.get("face", "")
         )
     steps, served = [], board.served_at(place := fitting[0])
+    face_type = board.listed.placement(FACES, names).layout.get(Role.FACE_TYPE)
     if group := board.faces.group_of.get(place):
         rows = board.faces.rows(group, board.snapshot, {})
         run = Run(FACE, served, options={"distinct": board.listed.distinct})
@@ -40,11 +42,19 @@ def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]
         faces = cast(Faces, answer.assessment.parts["faces"])
         face = next(each for each in faces.followed if each.place == place)
         steps = list(_steps(face, faces, rows, results_of(answer, language)))
+        face_type = _type_of(face)
     return {
         "face": board.face(place, language),
+        "face_type": face_type,
         "limits": served.limits.within(Scope.FACE),
         "steps": steps,
     }
+
+
+def _type_of(face: FollowedFace) -> str | None:
+    """As it was last known, so never a change that has been stated only once."""
+    layouts = (entry.test.face for entry in reversed(face.entries))
+    return next((each.type.value for each in layouts if each.is_known), None)
 
 
 def _steps(

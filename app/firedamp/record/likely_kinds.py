@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
+from firedamp.record.rows import Row
 from firedamp.tables.read.layout import Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
@@ -26,7 +27,15 @@ _MARKS = {
     UNITS: {f.FROM, f.TO, f.DRAINED, f.RESERVES, f.LONGEST_DAYS},
     CHECKS: set(f.RESIDUALS),
 }
-_OF_POINTS = {f.CONTENT, f.PRESSURE, f.FIRMNESS, f.VELOCITY}
+_OF_POINTS = {
+    f.CONTENT,
+    f.PRESSURE,
+    f.FIRMNESS,
+    f.VELOCITY,
+    f.DESTRUCTION,
+    f.POROSITY,
+    *f.ADSORPTION,
+}
 
 
 def likely_kinds(ledger: Ledger) -> list[Kind]:
@@ -46,6 +55,20 @@ def likely_kinds(ledger: Ledger) -> list[Kind]:
         return []
     has_only_names = fields <= {f.FACE_LENGTH, f.INCLINED} and Role.DATE not in roles
     return [PLACES if has_only_names else EVENTS]
+
+
+def of_another_kind(kind: Kind, ledger: Ledger, rows: list[Row]) -> list[Row]:
+    """Those that must wait. Only points and places would take a log's rows with no other doubt."""
+    if kind not in (POINTS, PLACES):
+        return []
+    likely = likely_kinds(ledger)
+    if kind in likely or (kind is PLACES and not likely):
+        return []
+    return [row for row in rows if kind is PLACES or not _speaks_for_itself(row)]
+
+
+def _speaks_for_itself(point: Row) -> bool:
+    return f.OUTBURST.name in point.reading or point.reading.get(f.PRECURSOR.name) is True
 
 
 def _headings(ledger: Ledger) -> Iterator[str]:

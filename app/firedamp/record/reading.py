@@ -10,7 +10,8 @@ import numpy as np
 
 from firedamp.record import clock
 from firedamp.record.face_rows import keep_what_the_ledger_implies
-from firedamp.record.kinds import FACES, PLACES, POINTS, Kind
+from firedamp.record.kinds import FACES, Kind
+from firedamp.record.likely_kinds import of_another_kind
 from firedamp.record.rows import BAD_CELL, Doubt, Row, RowCells, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
@@ -20,11 +21,8 @@ from firedamp_models.assessments.face.rows import filled_down
 from firedamp_models.domain.calendar import NO_YEAR, day_numbers, read_date
 from firedamp_models.domain.choices import CHOICES, choice_of
 from firedamp_models.domain.fields import (
-    DEPTH,
-    ELEVATION,
     ID,
     OF_DRAINAGE,
-    STRIKE,
     Field,
     field_named,
 )
@@ -69,19 +67,9 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     for each in rows:
         if placed_by.isdisjoint(each.reading):
             each.doubts.append(Doubt(Why.NO_PLACE))
-    for each in rows if _is_of_another_kind(kind, parsed) else ():
+    for each in () if readings.is_from_record else of_another_kind(kind, ledger, rows):
         each.doubts.append(Doubt(Why.WRONG_KIND, cell=kind.name))
     return [*rows, *_notes(parsed, source)]
-
-
-def _is_of_another_kind(kind: Kind, parsed: ParsedLedger) -> bool:
-    """An outburst log may have only names and dates, which would pass for points or for places."""
-    columns = parsed.ledger.in_use
-    if parsed.readings.is_from_record:
-        return False
-    if kind is PLACES:
-        return any(column.role is Role.DATE for column in columns)
-    return kind is POINTS and all(c.field in (None, DEPTH, ELEVATION, STRIKE) for c in columns)
 
 
 def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[RowCells]:

@@ -223,6 +223,12 @@ def test_a_log_that_is_imported_as_another_kind_is_pending(mine, kind):
     assert mine.face()["verdict"] == HELD
 
 
+@pytest.mark.parametrize(("header", "status"), [("突出日期", 202), ("测定日期", 201)])
+def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, header, status):
+    mine.upload("points", [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3}], status)
+    assert mine.face()["verdict"] == (HELD if status == 202 else CLEAR)
+
+
 def test_a_name_is_told_apart_only_from_the_respellings_then_known(mine):
     mine.send("face", in_east(prediction(1, "1121联络巷", k1=0.8)))
     assert mine.face()["verdict"] == HELD
@@ -244,6 +250,7 @@ def test_a_slip_in_a_faces_type_does_not_lift_its_limit(serving, kind, verdict):
     mine.send("face", cleared(face_type="掘进"))
     mine.send("face", [row | {"face_type": kind, "face_length_m": 30} for row in prediction(3)])
     assert mine.face()["verdict"] == verdict
+    assert mine.client.get("/board/face?face=1121").json()["face_type"] == "heading"
 
 
 @pytest.mark.parametrize(
@@ -253,6 +260,8 @@ def test_a_face_that_is_named_as_a_longwall_is_not_taken_for_a_heading(serving, 
     mine = serving(None)
     mine.send("face", cleared(name))
     assert list(mine.verdicts().values()) == [verdict]
+    taken_for = mine.client.get("/board/face", params={"face": name}).json()["face_type"]
+    assert taken_for == ("heading" if verdict == CLEAR else None)
 
 
 @pytest.mark.parametrize(

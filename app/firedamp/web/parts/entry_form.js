@@ -2,10 +2,9 @@
 import { checkbox, fill, folded, hint, keepingFocus, make, select } from "../dom.js";
 import { nameOf, say, withUnit } from "../words.js";
 import { BOXES, boxId, hasGrid } from "./drafts.js";
-import { FACE_KINDS } from "./face_kind.js";
 import { holeGrid, numberBox } from "./hole_grid.js";
 
-const CHOICES = { wet: ["no", "yes"], face_type: FACE_KINDS };
+const CHOICES = { wet: ["no", "yes"], face_type: ["heading", "longwall", "crosscut"] };
 
 // `edited` is called after each change to the draft.
 export function entryForm(edited) {

@@ -93,8 +93,8 @@ function ofHole(draft, at, deepest) {
 // `history` is the face's, if it has one. A cross-cut's holes have no usual depth, and allow no metres.
 export function typingSlips(draft, history) {
   const last = history?.steps.findLast(({ stage }) => stage === draft.stage)?.holes_reach_m ?? 0;
-  const deepest =
-    history?.kind === "crosscut" ? Infinity : Math.max(USUAL_DEPTH_M[draft.stage], BEYOND_THE_LAST * last);
+  const isCrosscut = history?.face_type === "crosscut";
+  const deepest = isCrosscut ? Infinity : Math.max(USUAL_DEPTH_M[draft.stage], BEYOND_THE_LAST * last);
   const text = draft.boxes.hole_depth_m;
   return [
     hasGrid(draft.stage) && draft.holes.map((_, at) => ofHole(draft, at, deepest)),

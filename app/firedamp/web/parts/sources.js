@@ -80,3 +80,9 @@ export function limitsChooser(lifetime, changed) {
   events.addEventListener("limits", ask, { signal: lifetime });
   return element;
 }
+
+// The record's face, for an entry. Null if it has none of that name.
+export const readFace = (place, signal) => readHistory(RECORD, place, signal);
+
+// A face with no entry yet is taken for a heading.
+export const assumedKind = (history) => history?.face_type ?? (history?.steps?.length ? undefined : "heading");

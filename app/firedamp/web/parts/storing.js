@@ -3,9 +3,8 @@ import { QUICK_SECONDS, call } from "../api.js";
 import { mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
 import { Draft, boxId, hasGrid } from "./drafts.js";
-import { assumedKind, readFace } from "./face_kind.js";
 import { statesDanger, typingSlips } from "./slips.js";
-import { namesOf, underLimits } from "./sources.js";
+import { assumedKind, namesOf, readFace, underLimits } from "./sources.js";
 
 const STORING_SECONDS = 30;
 const CLOCKS_DIFFER_MS = 60_000;
@@ -117,7 +116,8 @@ class Trial {
     const date = changed.date ?? draft.boxes.date;
     const earlier = this.steps.filter((step) => minuteOf(step) <= date);
     const cycle = cycleFor(draft.stage, earlier);
-    const kind = this.changesKind && !isConfirmed ? before?.kind : draft.boxes.face_type || before?.kind;
+    const own = before?.face_type ?? undefined;
+    const kind = this.changesKind && !isConfirmed ? own : draft.boxes.face_type || own;
     const rows = draft.rows.map(({ cells }) => ({ ...names, cycle, ...cells, face_type: kind, ...changed }));
     const reply = await post(rows, { query: [["dry_run", "true"]], signal, seconds: QUICK_SECONDS });
     const face = faceIn(reply, names);

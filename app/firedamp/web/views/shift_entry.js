@@ -2,10 +2,9 @@
 import { button, fill, hint, make } from "../dom.js";
 import { Draft, INDICES, keyOf } from "../parts/drafts.js";
 import { entryForm } from "../parts/entry_form.js";
-import { assumedKind, readFace } from "../parts/face_kind.js";
 import { messageOf } from "../parts/outcomes.js";
 import { mayShowDanger } from "../parts/slips.js";
-import { RECORD, addressOf, boardOf, groundOf, limitsChooser } from "../parts/sources.js";
+import { RECORD, addressOf, assumedKind, boardOf, groundOf, limitsChooser, readFace } from "../parts/sources.js";
 import { Held, faceIn, prepare, send } from "../parts/storing.js";
 import { faceBanner, lostBanner, withheldFor } from "../parts/tiles.js";
 import { Watch } from "../parts/watch.js";
