@@ -61,10 +61,11 @@ def of_another_kind(kind: Kind, ledger: Ledger, rows: list[Row]) -> list[Row]:
     """Those that must wait. Only points and places would take a log's rows with no other doubt."""
     if kind not in (POINTS, PLACES):
         return []
-    likely = likely_kinds(ledger)
-    if kind in likely or (kind is PLACES and not likely):
-        return []
-    return [row for row in rows if kind is PLACES or not _speaks_for_itself(row)]
+    if likely := likely_kinds(ledger):
+        fits = kind in likely
+    else:  # its numbers are unread, and might be set aside, so a point needs more than a position
+        fits = kind is PLACES or any(c.field not in (None, *f.POSITIONS) for c in ledger.in_use)
+    return [] if fits else [row for row in rows if kind is PLACES or not _speaks_for_itself(row)]
 
 
 def _speaks_for_itself(point: Row) -> bool:

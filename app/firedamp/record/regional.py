@@ -60,9 +60,7 @@ class Regional:
             for kind in kinds:
                 self.rows[kind] = ledger_rows(snapshot.of_kind(kind), placements[kind])
                 self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
-            own[question] = PlaceLimits(
-                in_force, listed, kinds[0], *map(self.rows.__getitem__, kinds)
-            )
+            own[question] = PlaceLimits(in_force, listed, kinds[0], *(self.rows[k] for k in kinds))
             if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
                 self.answers[question] = self._ask(run, kinds, own[question])
         log, points = self.readings[EVENTS], self.readings[POINTS]

@@ -85,10 +85,8 @@ class Writer:
         outcome = Outcome(kind)
         for rows in filter(None, files):
             found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
-            new = [row for row in rows if row not in found.known]
-            ids = dict(
-                zip(new, self._store(kind, {r: found.better.get(r) for r in new}), strict=True)
-            )
+            new = {row: found.better.get(row) for row in rows if row not in found.known}
+            ids = dict(zip(new, self._store(kind, new), strict=True))
             self.change.void({entry: ids[row] for row, entry in found.better.items()}, READ_AGAIN)
             outcome.added += len(new)
             outcome.take({at: row for row, at in ids.items()})
@@ -235,8 +233,9 @@ def _doubts(row: Row, why: Why) -> list[Doubt]:
 
 
 def _still_in_doubt(entry: Entry, row: Row) -> list[Doubt]:
-    """What its ledger cast on it. A point that now shows a measurement is of the right kind."""
-    is_measured = entry.kind == POINTS.name and not RULE_NAMES.isdisjoint(row.reading)
+    """What its ledger cast on it. A point that newly shows a measurement is of the right kind."""
+    was, now = (not RULE_NAMES.isdisjoint(each.reading) for each in (entry, row))
+    is_measured = entry.kind == POINTS.name and now and not was
     kept = set(OF_THE_LEDGER) - ({Why.WRONG_KIND} if is_measured else set())
     return [doubt for doubt in entry.doubts if doubt.why in kept]
 

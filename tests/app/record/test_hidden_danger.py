@@ -225,7 +225,9 @@ def test_a_log_that_is_imported_as_another_kind_is_pending(mine, kind):
 
 @pytest.mark.parametrize(("header", "status"), [("突出日期", 202), ("测定日期", 201)])
 def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, header, status):
-    mine.upload("points", [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3}], status)
+    ledger = [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3, "备注": "已归档"}]
+    mine.upload("points", ledger, 202)
+    mine.upload("points", ledger, status, ignore="已归档")
     assert mine.face()["verdict"] == (HELD if status == 202 else CLEAR)
 
 
