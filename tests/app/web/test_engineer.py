@@ -3,7 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.record.support import CLEAR, DANGER, HELD, checks, cleared, points, prediction, unit
+from tests.app.record.support import (
+    CLEAR,
+    DANGER,
+    HELD,
+    checks,
+    cleared,
+    day,
+    points,
+    prediction,
+    unit,
+)
 from tests.app.web.engineer import Engineer
 
 
@@ -88,6 +98,19 @@ def test_each_cause_has_its_own_question(me, mine, slip, choice, typed, verdict)
     me.press("review_it")
     me.confirm(eases=verdict == CLEAR or "face" in slip)
     assert mine.verdicts() == {"1121": verdict}
+
+
+@pytest.mark.parametrize(("choice", "left"), [("correct", 4), ("stands", 8)])
+def test_a_backdated_row_gets_its_right_date_or_stands(me, mine, choice, left):
+    mine.send("face", cleared())
+    mine.send("face", [{"face": "1121", "date": day(1), "stage": "advance", "advance_m": 4}], 202)
+    me.user.open("pending")
+    me.press("open_pending")
+    me.pick_radio("answer-0", choice)
+    if choice == "correct":
+        me.type("dialog [name=corrected]", day(3))
+    me.review(eases=True)
+    assert mine.face()["metres_left"] == left
 
 
 def test_a_changed_row_stands_beside_the_earlier_one(me, mine):
