@@ -15,6 +15,7 @@ from firedamp_models.assessments.face.faces import Faces, FollowedFace
 from firedamp_models.assessments.region import CLEARED
 from firedamp_models.domain.limits import Scope
 from firedamp_models.domain.places import has_no_other_name
+from firedamp_models.domain.roles import Role
 from firedamp_models.messages import FiredampError, Language
 
 _WORST_FIRST = ["danger", "undetermined", CLEARED]
@@ -32,15 +33,28 @@ def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]
         raise FiredampError(
             "several_faces" if fitting else "unknown_face", name=names.get("face", "")
         )
-    steps, limits = [], board.in_force.limits.within(Scope.FACE)
-    if group := board.faces.group_of.get(place := fitting[0]):
+    steps, served = [], board.served_at(place := fitting[0])
+    face_type = board.listed.placement(FACES, names).layout.get(Role.FACE_TYPE)
+    if group := board.faces.group_of.get(place):
         rows = board.faces.rows(group, board.snapshot, {})
-        run = Run(FACE, board.in_force.served[FACE], options={"distinct": board.listed.distinct})
+        run = Run(FACE, served, options={"distinct": board.listed.distinct})
         answer = run.ask({ROWS: readings_of(FACES, rows, run, board.listed)})
         faces = cast(Faces, answer.assessment.parts["faces"])
         face = next(each for each in faces.followed if each.place == place)
         steps = list(_steps(face, faces, rows, results_of(answer, language)))
-    return {"face": board.face(place, language), "limits": limits, "steps": steps}
+        face_type = _type_of(face)
+    return {
+        "face": board.face(place, language),
+        "face_type": face_type,
+        "limits": served.limits.within(Scope.FACE),
+        "steps": steps,
+    }
+
+
+def _type_of(face: FollowedFace) -> str | None:
+    """As it was last known, so never a change that has been stated only once."""
+    layouts = (entry.test.face for entry in reversed(face.entries))
+    return next((each.type.value for each in layouts if each.is_known), None)
 
 
 def _steps(

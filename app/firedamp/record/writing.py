@@ -9,11 +9,21 @@ from typing import Any
 import orjson
 
 from firedamp.record import answers
+from firedamp.record.backdating import Backdating
 from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
 from firedamp.record.directory import Directory, Spelling, spelling_of
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import ANSWERS, KINDS, PLACES, POINTS, STORED_KINDS, Kind
+from firedamp.record.kinds import (
+    ANSWERS,
+    FACES,
+    KINDS,
+    OWN_LIMITS,
+    PLACES,
+    POINTS,
+    STORED_KINDS,
+    Kind,
+)
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
@@ -75,8 +85,8 @@ class Writer:
         outcome = Outcome(kind)
         for rows in filter(None, files):
             found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
-            new = [row for row in rows if row not in found.known]
-            ids = dict(zip(new, self.change.add(kind, new), strict=True))
+            new = {row: found.better.get(row) for row in rows if row not in found.known}
+            ids = dict(zip(new, self._store(kind, new), strict=True))
             self.change.void({entry: ids[row] for row, entry in found.better.items()}, READ_AGAIN)
             outcome.added += len(new)
             outcome.take({at: row for row, at in ids.items()})
@@ -86,6 +96,16 @@ class Writer:
         if kind is PLACES and outcome.added:  # a name that is listed is understood
             self._read_pending_again()
         return outcome
+
+    def _store(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> range:
+        """Each row with any entry whose place it takes. Returns the new ids."""
+        if kind is FACES:
+            asked = {row: e for row, e in coming.items() if not e or _shows_more(row, than=e)}
+            Backdating(self.change, self._in_force).mark(asked)
+        for row in coming if kind is PLACES else ():
+            if OWN_LIMITS in row.reading:  # a misspelt name is refused, as it would stop the board
+                self._in_force.limits_named(row.reading[OWN_LIMITS])
+        return self.change.add(kind, list(coming))
 
     def _remember(self, kind: Kind, ledgers: Sequence[Ledger], options: ReadingOptions) -> None:
         """Pending entries that the answers bear on are read again."""
@@ -134,7 +154,7 @@ class Writer:
     def _succeed(self, kind: Kind, rows: Mapping[Entry, Row], reason: str) -> dict[int, Row]:
         """A note that turns out to be harmless leaves no row."""
         kept = {entry: row for entry, row in rows.items() if _says_anything(row)}
-        ids = self.change.add(kind, list(kept.values()))
+        ids = self._store(kind, {row: entry for entry, row in kept.items()})
         self.change.void(dict.fromkeys(rows) | dict(zip(kept, ids, strict=True)), reason)
         return dict(zip(ids, kept.values(), strict=True))
 
@@ -181,9 +201,11 @@ class Writer:
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
         parsed = self._parse(kind, [typed], said.options)
         row = _in_place_of(entry, rows_of(kind, parsed)[0], said.cells)
-        changed = [doubt for doubt in entry.doubts if doubt.why == Why.CHANGED]
+        changed, backdated = _doubts(entry, Why.CHANGED), _doubts(entry, Why.BACKDATED)
         if said.replace is None and changed != entry.doubts:  # it was asked about something else
             row.doubts += changed
+        if backdated != entry.doubts and row.reading.get("date") == entry.reading.get("date"):
+            row.doubts += backdated  # so that no other answer confirms its date by the way
         if row.reading == entry.reading and _cells_in_doubt(row) == _cells_in_doubt(entry):
             causes = Sentences(doubt.message for doubt in entry.doubts)
             raise FiredampError("still_pending", causes=causes)
@@ -201,9 +223,19 @@ def _digest(value: object) -> str:
     return hashlib.sha256(orjson.dumps(value, str, orjson.OPT_SORT_KEYS)).hexdigest()
 
 
+def _shows_more(row: Row, *, than: Entry) -> bool:
+    """As a pending entry may, once it is understood. Its date is asked about only once."""
+    return bool(than.doubts) and row.reading != than.reading and not _doubts(than, Why.BACKDATED)
+
+
+def _doubts(row: Row, why: Why) -> list[Doubt]:
+    return [doubt for doubt in row.doubts if doubt.why == why]
+
+
 def _still_in_doubt(entry: Entry, row: Row) -> list[Doubt]:
-    """What its ledger cast on it. A point that now shows a measurement is of the right kind."""
-    is_measured = entry.kind == POINTS.name and not RULE_NAMES.isdisjoint(row.reading)
+    """What its ledger cast on it. A point that newly shows a measurement is of the right kind."""
+    was, now = (not RULE_NAMES.isdisjoint(each.reading) for each in (entry, row))
+    is_measured = entry.kind == POINTS.name and now and not was
     kept = set(OF_THE_LEDGER) - ({Why.WRONG_KIND} if is_measured else set())
     return [doubt for doubt in entry.doubts if doubt.why in kept]
 

@@ -67,6 +67,55 @@ def test_a_logged_outburst_lies_in_the_section_of_its_face(mine, section, clears
     assert [verdict == CLEAR for verdict in verdicts] == [clears, clears]
 
 
+@pytest.mark.parametrize(
+    ("level", "verdict"),
+    [({"埋深": 560}, CLEAR), ({"埋深": 561}, HELD), ({"埋深": "550~570"}, HELD),
+     ({"标高": -530}, CLEAR), ({"标高": -540}, HELD)],
+)  # fmt: skip
+def test_a_face_is_held_below_the_depth_to_which_its_section_clears(mine, level, verdict):
+    def measured(rows):
+        return [row | {"标高": 30 - row["depth_m"]} for row in rows]
+
+    mine.send("points", measured(points("East 1", 0.3) + points("East 2", 0.3)[:2]))
+    mine.upload("face", in_east(prediction(3, **level)))
+    for cycle in range(4, 8):  # which do not state it again
+        face = mine.send("face", in_east(prediction(cycle)))["faces"][0]
+    assert (face["verdict"], "below_cleared_depth" in face["reasons"]) == (verdict, verdict == HELD)
+    mine.send("points", measured([points("East 1", 0.3)[0] | {"borehole": "B6", "depth_m": 600}]))
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize("how", ["drained", "rises"])
+def test_a_deep_face_clears_in_drained_ground_or_once_it_has_risen(mine, how):
+    mine.send("points", points("East 1", 0.3))
+    mine.send("face", in_east(prediction(3, depth_m=600)))
+    assert mine.face()["verdict"] == HELD
+    if how == "drained":
+        mine.send("units", [unit()])
+        mine.send("drainage", checks())
+    else:
+        mine.send("face", in_east(prediction(4, depth_m=559)))
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "status", "lang", "order"),
+    [
+        ("face", {"进尺": 1, "备注": "煤体发软"}, 202, "en", "An engineer must settle an entry"),
+        ("points", {"瓦斯压力": "待测?"}, 202, "zh", "须由工程师确认记录"),
+        ("face", {"工作面": "1121风巷", "进尺": 1}, 201, "en", "must say which place is meant"),
+        ("face", {"进尺": 8}, 201, "en", "Make a prediction"),
+    ],
+)
+def test_the_forms_say_what_would_free_a_face(mine, kind, cells, status, lang, order):
+    row = {"工作面": "1121", "日期": day(3), "阶段": "进尺"} if kind == "face" else {}
+    mine.send(kind, [{"区段": "East 1"} | row | cells], status)
+    for path, query in (("/board", {"where": "face=1121"}), ("/board/face", {"face": "1121"})):
+        form = mine.client.get(path, params=query | {"format": "html", "lang": lang}).text
+        assert order in form
+        assert all(each == order or each not in form for each in ("Make a prediction", "进行预测"))
+
+
 def test_a_mistyped_month_hides_no_dangerous_test(mine):
     mine.send("face", in_east(prediction(3, k1=0.6)))
     for later, stage in enumerate([{"stage": "measure", "hole_depth_m": 15}, {"stage": "check"}]):
@@ -174,6 +223,14 @@ def test_a_log_that_is_imported_as_another_kind_is_pending(mine, kind):
     assert mine.face()["verdict"] == HELD
 
 
+@pytest.mark.parametrize(("header", "status"), [("突出日期", 202), ("测定日期", 201)])
+def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, header, status):
+    ledger = [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3, "备注": "已归档"}]
+    mine.upload("points", ledger, 202)
+    mine.upload("points", ledger, status, ignore="已归档")
+    assert mine.face()["verdict"] == (HELD if status == 202 else CLEAR)
+
+
 def test_a_name_is_told_apart_only_from_the_respellings_then_known(mine):
     mine.send("face", in_east(prediction(1, "1121联络巷", k1=0.8)))
     assert mine.face()["verdict"] == HELD
@@ -195,6 +252,7 @@ def test_a_slip_in_a_faces_type_does_not_lift_its_limit(serving, kind, verdict):
     mine.send("face", cleared(face_type="掘进"))
     mine.send("face", [row | {"face_type": kind, "face_length_m": 30} for row in prediction(3)])
     assert mine.face()["verdict"] == verdict
+    assert mine.client.get("/board/face?face=1121").json()["face_type"] == "heading"
 
 
 @pytest.mark.parametrize(
@@ -204,6 +262,8 @@ def test_a_face_that_is_named_as_a_longwall_is_not_taken_for_a_heading(serving, 
     mine = serving(None)
     mine.send("face", cleared(name))
     assert list(mine.verdicts().values()) == [verdict]
+    taken_for = mine.client.get("/board/face", params={"face": name}).json()["face_type"]
+    assert taken_for == ("heading" if verdict == CLEAR else None)
 
 
 @pytest.mark.parametrize(

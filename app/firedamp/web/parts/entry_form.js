@@ -2,10 +2,9 @@
 import { checkbox, fill, folded, hint, keepingFocus, make, select } from "../dom.js";
 import { nameOf, say, withUnit } from "../words.js";
 import { BOXES, boxId, hasGrid } from "./drafts.js";
-import { FACE_KINDS } from "./face_kind.js";
 import { holeGrid, numberBox } from "./hole_grid.js";
 
-const CHOICES = { wet: ["no", "yes"], face_type: FACE_KINDS };
+const CHOICES = { wet: ["no", "yes"], face_type: ["heading", "longwall", "crosscut"] };
 
 // `edited` is called after each change to the draft.
 export function entryForm(edited) {
@@ -76,10 +75,11 @@ export function entryForm(edited) {
         box("cycle", nameOf("cycle"), { placeholder: say("shift_automatic") }),
         choice("face_type", nameOf("face_type")),
         box("face_length_m", say("shift_face_length")),
+        box("depth_m"),
       ),
       flag("inclined"),
     );
-    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined"].some(
+    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined", "depth_m"].some(
       (name) => draft.boxes[name],
     );
     return Object.assign(details, {

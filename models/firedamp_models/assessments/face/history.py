@@ -15,7 +15,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import Message
 
 Tests: TypeAlias = list[tuple[Visit, Test]]
-_LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
 _STEPS, _PREVIOUS = list(Step), list(Previous)
 SURVEY_ERROR_M = 0.5
 # Our own early warning, chosen on real readings (docs/assess.md). The rules have none.
@@ -39,6 +39,8 @@ class History:
     tested_at: float | None = None  # the chainage of the last test
     danger_at: float = -math.inf  # the furthest chainage at which a test was over a limit
     level: float | None = None  # a running mean of each test's highest share of a limit
+    depth: float | None = None  # the face's, as last stated
+    elevation: float | None = None
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -47,6 +49,7 @@ class History:
         groups = list(in_order(visits))
         for group, following in zip(groups, [*groups[1:], then], strict=True):
             entries = list(self._take(group, indices, limits))
+            self._note_position([row for visit in group for row in visit.rows])
             metres = max(self._driven_since(entry) for entry in entries)
             # The next chainage, where there is one, says how far the face has come.
             if metres and all(visit.when.chainage == ANY_TIME for visit in following):
@@ -54,6 +57,12 @@ class History:
                 if "advanced_too_far" in self.state.dangers:
                     entries = [entry._replace(state=self.state) for entry in entries]
             yield from entries
+
+    def _note_position(self, rows: list[Row]) -> None:
+        depths = (row.burial_depth for row in rows if row.burial_depth is not None)
+        elevations = (row.elevation for row in rows if row.elevation is not None)
+        self.depth = max(depths, default=self.depth)
+        self.elevation = min(elevations, default=self.elevation)
 
     def _driven_since(self, entry: Entry) -> float:
         """An advance that is not what the chainage shows before the test may have followed it."""
@@ -69,7 +78,7 @@ class History:
     def _take(self, group: list[Visit], indices: Indices, limits: Limits) -> Iterator[Entry]:
         """Where their order cannot be told, each test gets the worst of the orders."""
         tests: Tests = []
-        for visit in sorted(group, key=lambda each: _LOOP_ORDER.index(each.stage)):
+        for visit in sorted(group, key=lambda each: LOOP_ORDER.index(each.stage)):
             self.layout = _unless_a_slip(layout_of(visit.rows, self.layout), self.layout)
             tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
             self.last = self.last if visit.cycle is None else visit
@@ -135,7 +144,8 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
     holes = judge_holes(rows, indices.measured, face, limits) if has_holes else Holes(None, None)
     in_doubt = any(indices.in_doubt[row.at] for row in rows)
     if visit.stage is Stage.REGIONAL_CHECK:
-        in_doubt = in_doubt or all(indices.lacks_residual[row.at] for row in rows)
+        at = [row.at for row in rows]  # it frees the whole section, so nothing may be unread
+        in_doubt = bool(in_doubt or indices.lacks_residual[at].all() or indices.unread[at].any())
     if in_doubt:
         holes.lacks.append(Message("cycle_not_cleared"))
     return Test(
@@ -175,8 +185,8 @@ def _orders(tests: Tests, state: FaceState) -> list[Tests]:
         is_unsafe = test.over_limit or test.regional or test.holes.lacks
         stage = test.stage
         if stage is Stage.MEASURE and state.step is not Step.CHECK:
-            return bool(is_unsafe), -len(_LOOP_ORDER)  # no check comes before its measure
-        return bool(is_unsafe or test.structural_zone), -_LOOP_ORDER.index(stage)
+            return bool(is_unsafe), -len(LOOP_ORDER)  # no check comes before its measure
+        return bool(is_unsafe or test.structural_zone), -LOOP_ORDER.index(stage)
 
     backward = tests[::-1]  # so that equals change places too
     return [tests, sorted(backward, key=place)]
