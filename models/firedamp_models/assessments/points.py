@@ -11,6 +11,7 @@ from firedamp_models.assessments.outburst import REGIONAL, REGIONAL_NAMES, Outbu
 from firedamp_models.assessments.outputs import REASONS, Each, Output, as_result
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
+from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.rules import FOUR_INDICES, apply_rules
 
@@ -29,6 +30,19 @@ class Point(NamedTuple):
     east: float | None
     north: float | None
     is_measured: bool  # both pressure and content
+
+
+def coal_and_pressure(readings: Readings, sections: Groups) -> tuple[Coal, Array]:
+    """What each point's content is calculated from."""
+
+    def given(field: f.Field) -> Array:
+        """Constants are seldom measured. A point with none takes its section's worst."""
+        own = readings.worst_case(field)
+        return np.where(np.isnan(own), sections.worst(field, own)[sections.of_row], own)
+
+    pressure = readings.worst_case(f.PRESSURE)
+    pressure = np.where(f.PRESSURE.is_real(pressure), pressure, np.nan)
+    return Coal(*map(given, (*f.ADSORPTION, f.POROSITY))), pressure
 
 
 class RowsAsRead(Assessment):
@@ -81,15 +95,7 @@ class Points(RowsAsRead):
 
     def _calculate(self, sections: Groups, clears_under: Array) -> None:
         readings = self.readings
-
-        def given(field: f.Field) -> Array:
-            """Constants are seldom measured. A point with none takes its section's worst."""
-            own = readings.worst_case(field)
-            return np.where(np.isnan(own), sections.worst(field, own)[sections.of_row], own)
-
-        pressure = readings.worst_case(f.PRESSURE)
-        pressure = np.where(f.PRESSURE.is_real(pressure), pressure, np.nan)
-        coal = Coal(*map(given, (*f.ADSORPTION, f.POROSITY)))
+        coal, pressure = coal_and_pressure(readings, sections)
         self.calculated = coal.content(pressure).round(4)
         self.dangers["calculated_content"] = self.calculated >= self._limit
         self.warn("calculated_content", self.dangers["calculated_content"])

@@ -114,3 +114,11 @@ def test_a_model_that_forgets_danger_is_held_back(train, reasons):
     train([HEADER, *SOUND, "ZK90,潘一矿,13-1,420,>11"])
     assert "ZK90 (row 28)" in train([HEADER, *SOUND])
     assert reasons() == "measured_danger_nearby"
+
+
+@pytest.mark.parametrize(("a", "clears"), [(10, True), (35, False)])
+def test_a_content_calculated_from_a_low_pressure_is_measured_danger(train, reasons, a, clears):
+    header = f"{HEADER},瓦斯压力(MPa),吸附常数a,吸附常数b,灰分(%),水分(%)"
+    rows = [*(f"{row},,,,," for row in SOUND), f"{AT_420},0.6,{a},1.1,10,1"]
+    train([header, *rows], options=["--factors", "埋深(m),煤矿,煤层"])
+    assert reasons() == ("" if clears else "measured_danger_nearby")

@@ -12,8 +12,22 @@ from firedamp.tables.read.column import Column
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp_models.arrays import Mask
-from firedamp_models.domain.fields import EAST, NORTH, OUTBURST, PRECURSOR, ZONE, Field
+from firedamp_models.assessments.grouping import Groups
+from firedamp_models.assessments.points import coal_and_pressure
+from firedamp_models.domain.fields import (
+    ADSORPTION,
+    CONTENT,
+    EAST,
+    LANGMUIR_A,
+    NORTH,
+    OUTBURST,
+    POROSITY,
+    PRECURSOR,
+    ZONE,
+    Field,
+)
 from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.measurements import LEVELS, QUANTITIES, Measurements
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.respelling import is_one_mine, is_respelling
@@ -41,7 +55,7 @@ def read_measurements(
             # 喷孔 may stand where the gauge's reading would have.
             seen = np.isin(np.arange(ledger.rows), [r for r in texts if names_danger(texts[r])])
             readings.add(PRECURSOR, readings.absent, seen.astype(float))
-    for of in (*LEVELS, EAST, NORTH, ZONE, PRECURSOR, OUTBURST):
+    for of in (*LEVELS, EAST, NORTH, ZONE, PRECURSOR, OUTBURST, *ADSORPTION, POROSITY):
         for column in (column for column in ledger.in_use if column.field is of):
             with suppress(FiredampError):  # a position that cannot be read may be any
                 readings.add(of, *column.numbers(of)[:2])
@@ -51,8 +65,19 @@ def read_measurements(
             readings.values[role] = named.levels()
     if hole and EAST.name in readings.values and NORTH.name in readings.values:
         _locate_by_borehole(readings, hole)
+    if LANGMUIR_A.name in readings.values:
+        censored |= _calculated_danger(readings)
     found = Measurements.of(readings, quoted(ledger.source.name), censored)
     return found.without(set(compress(readings.labels, ~picked)))
+
+
+def _calculated_danger(readings: Readings) -> Mask:
+    """The rows whose pressure implies a content that might not clear, each seam as one section."""
+    seams = defaultdict(list)
+    for row, names in enumerate(zip(*map(readings.names, (Role.MINE, Role.SEAM)), strict=True)):
+        seams[names].append(row)
+    coal, pressure = coal_and_pressure(readings, Groups(list(seams.values())))
+    return coal.content(pressure) >= STATUTE.of(CONTENT, readings.worst_case(ZONE))[1]
 
 
 def with_rows_that_may_belong(ledger: Ledger, picked: Mask) -> Mask:
