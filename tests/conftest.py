@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 from typing import NamedTuple
@@ -17,6 +18,13 @@ from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, traine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
+    if not hasattr(config, "workerinput"):
+        for package in ("app", "models", "training"):
+            compileall.compile_dir(ROOT / package, quiet=2)
 
 
 @pytest.fixture(autouse=True)
