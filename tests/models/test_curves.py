@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from firedamp_models.inference.curves import CurvePair
+from firedamp_models.inference.curves import Curve, CurvePair
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -14,3 +14,4 @@ def test_the_table_gives_what_a_search_gives(seed):
     positions = np.stack([positions, positions[::-1]], axis=1).T
     expected = [np.interp(positions, knots, each) for each in values]
     np.testing.assert_allclose(CurvePair(knots, *values)(positions), expected, atol=1e-12)
+    np.testing.assert_allclose(Curve(knots, values[0])(positions), expected[0], atol=1e-12)

@@ -88,6 +88,9 @@ def _item(value: Any) -> str:
 def _listed(names: Sequence[str], masks: Sequence[Mask], rows: int) -> list[str]:
     if not masks:
         return [""] * rows
-    patterns, codes = distinct_rows(masks)
-    texts = [SEPARATOR.join(dict.fromkeys(compress(names, pattern))) for pattern in patterns]
-    return np.array(texts, dtype=object)[codes].tolist()
+    by_name: dict[str, Mask] = {}
+    for name, mask in zip(names, masks, strict=True):
+        by_name[name] = by_name[name] | mask if name in by_name else mask
+    patterns, codes = distinct_rows(list(by_name.values()))
+    texts = [SEPARATOR.join(compress(by_name, pattern)) for pattern in patterns]
+    return np.array(texts, dtype=object).take(codes).tolist()

@@ -8,40 +8,62 @@ FEW = 400  # positions, for which a search costs less than the table's further N
 CELLS_PER_KNOT = 32
 
 
-class CurvePair:
-    """`np.interp(positions, knots, values)` for two curves over the same knots.
+class Knots:
+    """Finds positions among rising knots, which is what `np.interp` spends its time on.
 
-    That spends its time searching for the knots. Here the axis is cut into equal cells, and a table
-    gives the last knot before each. That leaves only the few positions that share a cell with a
-    knot to be searched for.
+    The axis is cut into equal cells, and a table gives the last knot before each. That leaves only
+    the few positions that share a cell with a knot to be searched for.
     """
 
-    def __init__(self, knots: Array, first: Array, second: Array) -> None:
-        self._knots, self._values = knots, np.array([first, second])
-        self._as_complex = first + 1j * second  # so that one search reads both
-        widths = np.diff(knots)
-        slopes = np.diff(self._values) / np.where(widths > 0, widths, np.inf)
-        self._slopes = np.pad(slopes, ((0, 0), (0, 1)))
-        self._next_knots = np.append(knots[1:], np.inf)
+    def __init__(self, knots: Array) -> None:
+        self.at, self._next = knots, np.append(knots[1:], np.inf)
         self._cells_per_unit = CELLS_PER_KNOT * len(knots) / ((knots[-1] - knots[0]) or 1.0)
         cells = self._cell_of(knots)
-        self._knot_before = np.maximum(cells.searchsorted(np.arange(cells[-1] + 1)) - 1, 0)
+        self._before_cell = np.maximum(cells.searchsorted(np.arange(cells[-1] + 1)) - 1, 0)
 
     def _cell_of(self, positions: Array) -> Indices:
-        return ((positions - self._knots[0]) * self._cells_per_unit).astype(np.intp)
+        return ((positions - self.at[0]) * self._cells_per_unit).astype(np.intp)
+
+    def locate(self, positions: Array) -> tuple[Indices, Array]:
+        """The last knot at or before each position, and how far past it that lies."""
+        x = positions.clip(self.at[0], self.at[-1]).ravel()
+        # "clip" is the mode that spends no time on checking the indices.
+        knot = self._before_cell.take(self._cell_of(x), mode="clip")
+        passed = (x >= self._next.take(knot, mode="clip")).nonzero()[0]
+        knot[passed] = self.at.searchsorted(x[passed], side="right") - 1
+        x -= self.at.take(knot, mode="clip")
+        return knot, x
+
+
+class Curve:
+    """`np.interp(positions, knots, values)`."""
+
+    def __init__(self, knots: Array, values: Array) -> None:
+        self.knots, self._values, widths = Knots(knots), values, np.diff(knots)
+        self._slopes = np.append(np.diff(values) / np.where(widths > 0, widths, np.inf), 0.0)
+
+    def __call__(self, positions: Array) -> Array:
+        if positions.size < FEW:
+            return np.interp(positions, self.knots.at, self._values)
+        return self.past(*self.knots.locate(positions)).reshape(positions.shape)
+
+    def past(self, knot: Indices, distance: Array) -> Array:
+        values = self._slopes.take(knot, mode="clip")
+        values *= distance
+        values += self._values.take(knot, mode="clip")
+        return values
+
+
+class CurvePair:
+    """Two curves over the same knots, which one search reads together."""
+
+    def __init__(self, knots: Array, first: Array, second: Array) -> None:
+        self._first, self._second = Curve(knots, first), Curve(knots, second)
+        self._knots, self._as_complex = self._first.knots, first + 1j * second
 
     def __call__(self, positions: Array) -> tuple[Array, Array]:
         if positions.size < FEW:
-            both = np.interp(positions, self._knots, self._as_complex)
+            both = np.interp(positions, self._knots.at, self._as_complex)
             return both.real, both.imag
-        x = positions.clip(self._knots[0], self._knots[-1]).ravel()
-        # Every index is in range, and "clip" is the mode that does not spend time on checking it.
-        knot = self._knot_before.take(self._cell_of(x), mode="clip")
-        passed = (x >= self._next_knots.take(knot, mode="clip")).nonzero()[0]
-        knot[passed] = self._knots.searchsorted(x[passed], side="right") - 1
-        x -= self._knots.take(knot, mode="clip")
-        values = self._slopes.take(knot, axis=1, mode="clip")
-        values *= x
-        values += self._values.take(knot, axis=1, mode="clip")
-        first, second = values.reshape(2, *positions.shape)
-        return first, second
+        found, shape = self._knots.locate(positions), positions.shape
+        return self._first.past(*found).reshape(shape), self._second.past(*found).reshape(shape)

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from firedamp_models.arrays import Array
+from firedamp_models.inference.curves import Curve
 from firedamp_models.messages import FiredampError
 
 LEVEL = 0.9
@@ -25,11 +26,15 @@ class Intervals:
     skew: tuple[float, ...]  # how far errors reach down and up, in scales
     scores: Array  # held-out |error| / (scale × skew), sorted
 
+    @cached_property
+    def _variance_at(self) -> Curve:
+        return Curve(self.estimates, self.variances)
+
     def scale(
         self, estimate: Array, similarity: Array | None, imputation_std: Array | None
     ) -> Array:
         """`imputation_std` is the spread of each imputed number, and 1 for an unknown category."""
-        variance = np.interp(estimate, self.estimates, self.variances)
+        variance = self._variance_at(estimate)
         if similarity is not None:
             variance *= 1 + self.novelty * (1 - similarity)
         if imputation_std is not None:
