@@ -5,7 +5,7 @@ array is serialised whole, and the pieces are joined. No object is built for any
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -27,6 +27,7 @@ from firedamp_models.assessments.outputs import (
 from firedamp_models.messages import Language, Message
 
 _MARK = b"\0"  # JSON never holds it unescaped
+_MARK_AS_IT_IS = orjson.Fragment(_MARK)
 _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS
 
 
@@ -37,8 +38,10 @@ def replies(answer: Answer, ids: Any, language: Language, explained: bool) -> li
         parent, _, key = output.key.rpartition(".")
         (tree.setdefault(parent, {}) if parent else tree)[key] = result
     rows = json_rows(tree, answer.count, language)
-    for row, error in answer.errors.items():
-        rows[row] = orjson.dumps(error.as_json(language))
+    if answer.errors:
+        worded = (error.as_json(language) for error in answer.errors.values())
+        for row, line in zip(answer.errors, _Row(0, language).dumps_each(worded), strict=True):
+            rows[row] = line
     return rows
 
 
@@ -80,6 +83,11 @@ class _Row:
 
     def dumps(self, tree: Any) -> bytes:
         return orjson.dumps(tree, self.value, _OPTIONS)
+
+    def dumps_each(self, values: Iterable[Any]) -> list[bytes]:
+        """In one call, as each of orjson's results holds on to 4 KiB however short it is."""
+        marked = chain.from_iterable(zip(values, repeat(_MARK_AS_IT_IS)))
+        return self.dumps([*marked, None])[1:].split(b",%b," % _MARK)[:-1]
 
     def value(self, result: Any) -> Any:
         row, kind = self.row, type(result)
@@ -140,7 +148,7 @@ class _Template(_Row):
             if id(result) not in self._serialised:  # it is kept, so that its id stays its own
                 self._serialised[id(result)] = result, self._column(result)
             self.columns.append(self._serialised[id(result)][1])
-            return orjson.Fragment(_MARK)
+            return _MARK_AS_IT_IS
         return super().value(result)
 
     def fits(self, rows: Indices) -> Mask:
@@ -150,14 +158,15 @@ class _Template(_Row):
         return np.logical_and.reduce(masks == masks[:, self.row, None])[rows]
 
     def _column(self, result: Any) -> list[bytes]:
+        dumps_each = _Row(0, self.language).dumps_each
         if isinstance(result, Each):
-            return list(map(_Row(0, self.language).dumps, result.values))
+            return dumps_each(result.values)
         if isinstance(result, Texts):
-            return list(map(orjson.dumps, as_column(result, self.count, self.language)))
+            return dumps_each(as_column(result, self.count, self.language))
         if isinstance(result, Listing):
             patterns, codes = distinct_rows(result.masks)
             result = OneOf([self.listed(result, pattern) for pattern in patterns], codes)
         if isinstance(result, OneOf):
-            return np.array(list(map(orjson.dumps, result.options)), object)[result.codes].tolist()
+            return np.array(dumps_each(result.options), object)[result.codes].tolist()
         numbers = orjson.dumps(np.ascontiguousarray(result), option=orjson.OPT_SERIALIZE_NUMPY)
         return numbers[1:-1].split(b",")

@@ -263,7 +263,8 @@ def unlike_their_column(cells: Collection[Any], test: Test | None) -> set[Any]:
     if test not in (is_name, _is_seam, _is_site, _is_serial):
         return set()
     texts = {cell: level_name(cell) for cell in without_codes(cells, test)}
-    bare = {cell for cell, text in texts.items() if not is_full_name(text) and is_name(text)}
+    worded = ((cell, text) for cell, text in texts.items() if _WORD.search(text.casefold()))
+    bare = {cell for cell, text in worded if not is_full_name(text) and is_name(text)}
     if not (bare := {cell for cell in bare if not is_understood(cell, None)}):
         return set()
     others = (level_name(cell) for cell in cells if cell not in bare)

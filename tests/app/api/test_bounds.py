@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import threading
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from python_calamine import load_workbook
 from firedamp import input_limits
 from firedamp.api import bodies, jobs
 from firedamp.cli import questions
+from firedamp.results.replies import json_rows
 from firedamp_models.arrays import chunks
+from firedamp_models.assessments.outputs import Each
 from firedamp_models.messages import FiredampError
 from firedamp_models.work import SUPERVISOR, Abandoned
 from tests.support import CASES, LEAN, QUIET, command, gas_frame, server
@@ -235,3 +238,15 @@ def test_a_workbook_loses_nothing(firedamp):
     Path("t.csv").write_text(f"id,瓦斯压力\n{texts[3]}x,0.3", "utf-8")
     run = firedamp("predict", "outburst", "t.csv", "-o", "long.xlsx")
     assert (run.code, "Write a CSV" in run.err, Path("long.xlsx").exists()) == (2, True, False)
+
+
+def test_serialising_a_column_takes_memory_in_proportion_to_its_text():
+    names = [None, "a,\0,b", ["甲", 1.5], *map(str, range(20_000))]
+    tracemalloc.start()
+    try:
+        lines = json_rows({"name": Each(names)}, len(names), "en")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert [json.loads(line)["name"] for line in lines] == names
+    assert peak < 500 * len(names)
