@@ -221,7 +221,7 @@ def at(depth, content=8, **names):
 def test_measured_danger_counts_from_10_m_above_it_in_its_own_seam():
     model = model_of(lambda *x: 3, at(600, seam="A"), at(600, 6, seam="B"))
     rows = ("A", 589.9, 2), ("A", 590, 2), ("A", None, 2), ("B", 590, 2)
-    assert reasons(model, *rows) == ["", NEARBY, NEARBY, ""]
+    assert reasons(model, *rows) == ["", NEARBY, f"deeper_than_sampled {NEARBY}", ""]
     assert reasons(model, ("B", 589.9, 2), ("B", 590, 2), zone=1) == ["", NEARBY]
 
 

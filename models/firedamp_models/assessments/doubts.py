@@ -7,9 +7,18 @@ import numpy as np
 
 from firedamp_models.arrays import Mask
 from firedamp_models.domain.face_rules import FACE_INDEX_NAMES, FaceRules
-from firedamp_models.domain.fields import CUTTINGS, DELTA_H2, K1, PRESSURE
+from firedamp_models.domain.fields import (
+    CONTENT,
+    CUTTINGS,
+    DELTA_H2,
+    K1,
+    LANGMUIR_A,
+    PRESSURE,
+    ZONE,
+)
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
+from firedamp_models.domain.rules import calculated_content
 
 UNREAD = "unread_danger"
 
@@ -23,6 +32,11 @@ def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
     if PRESSURE.name in readings.values:
         tiny = PRESSURE.is_too_small(readings.measured(PRESSURE))
         found.append(RowWarning("implausible_measurement", tiny[None], [PRESSURE.name], True))
+    if LANGMUIR_A.name in readings.values:
+        content, zone = calculated_content(readings), readings.worst_case(ZONE)
+        trips_from, clears_under = limits.of(CONTENT, zone)
+        hinges_on_zone = (content >= clears_under) & (content < trips_from)
+        found.append(RowWarning("structural_zone_unknown", hinges_on_zone, blocks=True))
     if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         between = FaceRules(readings, limits).between_limits
         found.append(RowWarning("wet_unknown", between(K1, DELTA_H2), blocks=True))

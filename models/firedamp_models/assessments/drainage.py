@@ -36,7 +36,13 @@ MOST_UNEVEN = 0.3  # of the longest time drained
 FAR_UNDER = 0.5  # our choice: a calculation under this share of a measurement contradicts it
 # The most desorbable gas in m³/t, and the daily output in tonnes that it allows.
 OUTPUTS = {4.0: math.inf, 4.5: 10_000, 5.0: 8000, 5.5: 6000, 6.0: 4000, 7.0: 2500, 8.0: 1000}
-_ORIGINAL_RULES = ("regional_pressure", "regional_content", "four_indices", "firmness_pressure")
+_ORIGINAL_RULES = (
+    "calculated_content",
+    "regional_pressure",
+    "regional_content",
+    "four_indices",
+    "firmness_pressure",
+)
 Values = dict[f.Field, float]  # what a row states
 
 

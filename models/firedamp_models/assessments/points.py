@@ -13,7 +13,7 @@ from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
-from firedamp_models.domain.rules import FOUR_INDICES, apply_rules
+from firedamp_models.domain.rules import CALCULATED, FOUR_INDICES, apply_rules
 
 WIDE_GAP = 0.3  # between the calculated and the measured content, as a share of the measured
 SOFTEST = 0.01  # an f of zero is a failed measurement, and is not divided by
@@ -74,7 +74,10 @@ class Points(RowsAsRead):
         super().__init__(inputs, places)
         readings = self.readings
         self._sites, self._dates = readings.names(Role.SITE), readings.names(Role.DATE)
-        self.findings = apply_rules(readings, self.limits)
+        # The content is calculated below, where a point may also take its section's constants.
+        self.findings = [
+            each for each in apply_rules(readings, self.limits) if each.id != CALCULATED
+        ]
         self.dangers = {finding.id: finding.tripped for finding in self.findings}
         measured = np.array(list(map(readings.measured, REGIONAL)))
         if self.model:
@@ -97,8 +100,8 @@ class Points(RowsAsRead):
         readings = self.readings
         coal, pressure = coal_and_pressure(readings, sections)
         self.calculated = coal.content(pressure).round(4)
-        self.dangers["calculated_content"] = self.calculated >= self._limit
-        self.warn("calculated_content", self.dangers["calculated_content"])
+        self.dangers[CALCULATED] = self.calculated >= self._limit
+        self.warn(CALCULATED, self.dangers[CALCULATED])
         measured = readings.measured(f.CONTENT)
         self.warn("content_gap", np.abs(self.calculated - measured) > WIDE_GAP * measured)
         purest = coal._replace(ash=np.nan_to_num(coal.ash), moisture=np.nan_to_num(coal.moisture))

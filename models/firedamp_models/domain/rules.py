@@ -4,15 +4,19 @@ from functools import lru_cache
 
 import numpy as np
 
-from firedamp_models.arrays import Mask
+from firedamp_models.arrays import Array, Mask
+from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.face_rules import FACE_INDEX_NAMES, FaceRules
 from firedamp_models.domain.fields import (
+    ADSORPTION,
     CONTENT,
     DESTRUCTION,
     FACE_CONDITIONS,
     FACE_INDICES,
     FIRMNESS,
+    LANGMUIR_A,
     OUTBURST,
+    POROSITY,
     PRECURSOR,
     PRESSURE,
     RESIDUAL_CONTENT,
@@ -29,6 +33,7 @@ from firedamp_models.messages import Message
 POINT_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR)
 RULE_FIELDS = (*POINT_FIELDS, OUTBURST, *FACE_INDICES, *FACE_CONDITIONS)
 RULE_NAMES = frozenset(field.name for field in RULE_FIELDS)
+CALCULATED = "calculated_content"
 FOUR_INDICES = {PRESSURE.name: 0.74, FIRMNESS.name: 0.5, DESTRUCTION.name: 3, VELOCITY.name: 10.0}
 # Coal no firmer than each f is outburst-prone from the pressure beside it; any coal from 2 MPa.
 FIRMNESS_BANDS = {0.3: 0.74, 0.5: 1.0, 0.8: 1.5}
@@ -49,6 +54,8 @@ def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
     if OUTBURST.name in readings.values:
         findings.append(_stated(readings, OUTBURST)._replace(listed=readings.supplied(OUTBURST)))
     findings += (_residual(readings, limits, of) for of in RESIDUALS if of.name in readings.values)
+    if LANGMUIR_A.name in readings.values:
+        findings.append(_calculated_content(readings, limits))
     if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         findings += FaceRules(readings, limits).findings
     return findings
@@ -91,6 +98,22 @@ def _regional_content(readings: Readings, limits: Limits) -> Finding:
     }
     source, fields = regional_source(limits), (CONTENT, ZONE)
     return Finding("regional_content", source, fields, shown, content >= trips_from, clear)
+
+
+def calculated_content(readings: Readings) -> Array:
+    """From each row's own pressure and adsorption constants; NaN where it lacks one."""
+    pressure = readings.worst_case(PRESSURE)
+    coal = Coal(*map(readings.worst_case, (*ADSORPTION, POROSITY)))
+    return np.where(PRESSURE.is_real(pressure), coal.content(pressure), np.nan).round(4)
+
+
+def _calculated_content(readings: Readings, limits: Limits) -> Finding:
+    """AQ 1026-2006 §5.1. It may trip, and never clears."""
+    content = calculated_content(readings)
+    trips_from, _ = limits.of(CONTENT, readings.worst_case(ZONE))
+    source, shown = Message("source_calculated"), {CONTENT.name: limits.gas_content_m3_t}
+    fields, tripped = (PRESSURE, *ADSORPTION), content >= trips_from
+    return Finding(CALCULATED, source, fields, shown, tripped, readings.no_row, content == content)
 
 
 def _residual(readings: Readings, limits: Limits, of: Field) -> Finding:

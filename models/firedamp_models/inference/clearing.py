@@ -110,8 +110,8 @@ class ClearingRules:
         of_seam, level = {"unsampled_seam": extent.is_unsampled.astype(bool)}, extent.bottom
         if self.seams.axis is not None:
             on_axis = levels[self._axis_at]
-            level = np.where(on_axis == ANYWHERE, level, on_axis)
-            of_seam["deeper_than_sampled"] = level >= extent.too_deep_from
+            of_seam["deeper_than_sampled"] = on_axis >= extent.too_deep_from
+            level = on_axis.copy()
             np.maximum(on_axis, extent.danger_from, out=on_axis)
         if rows.has_out_of_domain:  # which says it all
             of_seam = {code: each & ~rows.out_of_domain for code, each in of_seam.items()}

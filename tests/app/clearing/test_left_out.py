@@ -70,7 +70,8 @@ def test_the_reason_says_what_to_state(model):
     assert reasons(model, **row | {"roof": None}, depth_m=790) == ["limit_within_ranges"]
     assert reasons(model, **row | {"seam": "4"}, depth_m=480) == []
     assert reasons(model, **row | {"seam": "4"}, depth_m=520) == ["deeper_than_sampled"]
-    assert reasons(model, **row | {"seam": "4"}) == []
+    assert reasons(model, **row | {"seam": "4"}) == ["deeper_than_sampled"]
+    assert reasons(model, **row | {"seam": "4"}, floor_elevation_m=-900) == ["deeper_than_sampled"]
     assert reasons(model, **row | {"seam": "13"}) != []
 
 

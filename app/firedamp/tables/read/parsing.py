@@ -26,12 +26,16 @@ from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.calendar import is_time
 from firedamp_models.domain.fields import (
+    ADSORPTION,
     FACE_CONDITIONS,
     FACE_INDICES,
     ID,
+    LANGMUIR_A,
     OF_DRAINAGE,
     OUTBURST,
+    POROSITY,
     PRECURSOR,
+    PRESSURE,
     Field,
 )
 from firedamp_models.domain.harmless import (
@@ -107,6 +111,9 @@ def _read_fields(parsed: ParsedLedger, spec: ColumnSpec) -> None:
         at_face = any(column.field in FACE_INDICES for column in ledger.in_use)
         for of in RULE_FIELDS if at_face else _ALWAYS_READ:
             _read_for_rules(parsed, of, is_required=of in spec.fields)
+        if PRESSURE.name in values and ledger.stating(LANGMUIR_A):  # they give a content
+            for of in (of for of in (*ADSORPTION, POROSITY) if of not in spec.fields):
+                _read_for_rules(parsed, of, is_required=False)
     for of in spec.fields:
         if of.name not in values and (columns := ledger.stating(of)):
             _fail(parsed, of.name, _read_numbers(parsed, columns, of))
