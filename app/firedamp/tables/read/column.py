@@ -72,6 +72,11 @@ class Column:
         stated = [cell for cell in spread if not is_gap(plain(cell))]
         return stated or [c for c in set(self.cells.values) if not is_gap(plain(c))]
 
+    @property
+    def is_blank(self) -> bool:
+        """Its first cell usually shows that it is not, which spares taking a sample."""
+        return not len(self.cells) or (is_gap(plain(self.cells[0])) and not self.sample)
+
     @cached_property
     def mark(self) -> Decimal:
         own = cells.decimal_mark(self.sample)
@@ -180,7 +185,9 @@ class Column:
             values[:] = np.nan
         if unit != Conversion():
             values = (values.clip(-1e99, 1e99) * unit.scale + unit.offset).round(10)
-        worst, rows = values.copy(), np.flatnonzero(np.isnan(values))
+        worst, rows = values.copy(), np.isnan(values).nonzero()[0]
+        if not len(rows):
+            return Numbers(values, worst, {})
         others = self.cells.take(rows)
         readings = [self.read(cell, field, unit, self.mark) for cell in others.values]
         values[rows] = np.array([each.value for each in readings])[others.codes]

@@ -12,6 +12,8 @@ from fastnumbers import try_array
 
 from firedamp_models.arrays import Array, Indices, Mask
 
+FEW = 100  # cells, which are quicker to look up than to sort out with NumPy
+
 
 class Cells(Sequence[Any]):
     def __init__(self, dictionary: Sequence[Any], numbers: Array, entries: Indices) -> None:
@@ -30,6 +32,8 @@ class Cells(Sequence[Any]):
 
     def __getitem__(self, at: Any) -> Any:
         if type(at) is slice:
+            if len(self._entries) <= FEW:
+                return [self._dictionary[entry] for entry in self._entries[at].tolist()]
             part = self.take(at)
             return np.fromiter(part.values, object)[part.codes].tolist()
         return self._dictionary[self._entries.item(at)]
@@ -98,7 +102,7 @@ class Cells(Sequence[Any]):
         return self._look_up(self._is_used & np.isnan(self._numbers))
 
     def _look_up(self, wanted: Mask) -> list[Any]:
-        if 10 * np.count_nonzero(wanted) < len(wanted):
+        if len(wanted) > FEW and 10 * np.count_nonzero(wanted) < len(wanted):
             return [self._dictionary[at] for at in np.flatnonzero(wanted).tolist()]
         return list(compress(self._dictionary, wanted.tolist()))
 

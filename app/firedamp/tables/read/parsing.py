@@ -250,7 +250,7 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
 
 def _stated_by(ledger: Ledger, spec: ColumnSpec) -> set[str]:
     """The fields and roles that the table states, which its title may thus speak of."""
-    stating = (column for column in ledger.in_use if column.sample or not ledger.rows)
+    stating = (column for column in ledger.in_use if not (ledger.rows and column.is_blank))
     has = {str(column.role or column.name) for column in stating}
     return has | {OUTBURST.name, PRECURSOR.name} if spec.is_log else has
 
