@@ -24,7 +24,8 @@ from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
-from firedamp_models.assessments.region import SECTION, FoundAtAFace
+from firedamp_models.assessments.ground import FoundAtAFace
+from firedamp_models.assessments.region import SECTION
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import LEVELS

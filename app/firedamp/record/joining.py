@@ -12,7 +12,8 @@ from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
 from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.face.loop import Step
-from firedamp_models.assessments.region import CLEARED, DANGER, FaceAt, Region
+from firedamp_models.assessments.ground import FaceAt
+from firedamp_models.assessments.region import CLEARED, DANGER, Region
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place

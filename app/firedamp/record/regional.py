@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,15 +19,10 @@ from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
-from firedamp_models.assessments.events import is_event
-from firedamp_models.assessments.region import (
-    FACE,
-    LoggedOutburst,
-    OverTheLimit,
-    Region,
-    SectionState,
-    UnitState,
-)
+from firedamp_models.assessments.by_place import ByPlace
+from firedamp_models.assessments.events import events_in, is_event
+from firedamp_models.assessments.ground import LoggedOutburst, OverTheLimit, SectionState, UnitState
+from firedamp_models.assessments.region import FACE, Region
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.levels import level_key
@@ -69,6 +64,14 @@ class Regional:
         logged = compress(self.rows[EVENTS], are_events)
         at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
         self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
+        self._events = [
+            event
+            for kind in (EVENTS, POINTS)
+            if is_event(self.readings[kind], is_log=kind is EVENTS).any()
+            for event in events_in(
+                self.readings[kind], [*map(_place, self.rows[kind])], is_log=kind is EVENTS
+            )
+        ]
         over = compress(self.rows[POINTS], self._trip_a_rule(POINTS, own[SECTION]))
         self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
@@ -110,21 +113,22 @@ class Regional:
         return Region(
             Places(FACES.names, readings, self._listed.distinct),
             list(faces),
-            [
-                SectionState(
-                    _place(each["section"]),
-                    each["verdict"],
-                    each["reasons"],
-                    each["valid_to_depth_m"],
-                    each["valid_to_elevation_m"],
-                )
-                for each in self.results(SECTION, "en")
-            ],
+            self._sections(),
             self._units(),
             self._outbursts,
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
             self._over,
+            self._events,
         )
+
+    def _sections(self) -> list[SectionState]:
+        found = []
+        for at, result in enumerate(self.results(SECTION, "en")):
+            ends = cast(ByPlace, self.answers[SECTION][at].assessment).judgements[at].if_cleared
+            levels = ends.get("valid_to_depth_m"), ends.get("valid_to_elevation_m")
+            place = _place(result["section"])
+            found.append(SectionState(place, result["verdict"], result["reasons"], *levels))
+        return found
 
     def _units(self) -> list[UnitState]:
         found = []

@@ -9,10 +9,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
+from firedamp_models.assessments.events import Event, Reach, highest_of_each_kind, reach
 from firedamp_models.assessments.face.loop import Step
-from firedamp_models.assessments.outputs import Verdict
+from firedamp_models.assessments.ground import (
+    FaceAt,
+    FoundAtAFace,
+    LoggedOutburst,
+    OverTheLimit,
+    SectionState,
+    UnitState,
+)
 from firedamp_models.domain.places import Place, Places, has_no_other_name
 from firedamp_models.domain.respelling import is_numbered, mentions
 from firedamp_models.messages import Message
@@ -20,70 +27,8 @@ from firedamp_models.messages import Message
 SHORT_OF_THE_END_M = 20.0  # article 64(7)
 SECTION, FACE = 2, 3  # within a place
 CLEARED, DANGER = "no_danger_indicated", "danger"
-# A section that only lacks points holds a face no more than one with no points at all.
+# A section that only lacks points holds no face but one that lies below them.
 LACKS_POINTS = {"too_few_along_strike", "too_few_along_dip", "deepest_unmeasured"}
-
-
-class SectionState(NamedTuple):
-    place: Place
-    verdict: Verdict
-    reasons: Sequence[str]
-    valid_to_depth: float | None = None  # if it has cleared
-    valid_to_elevation: float | None = None
-
-
-class UnitState(NamedTuple):
-    name: str
-    place: Place
-    verdict: Verdict
-    is_pending: bool
-    is_crosscut: bool
-    start: float | None
-    end: float | None
-    checked: int | None  # the first day of its check, if every check point has one
-
-    def spans(self, chainage: float) -> bool:
-        """One that does not say where it lies may lie anywhere."""
-        if self.start is None or self.end is None or self.end <= self.start:
-            return True
-        return self.start <= chainage < self.end
-
-    def was_checked_after(self, day: int | None) -> bool:
-        return self.checked is not None and day is not None and self.checked > day
-
-
-class LoggedOutburst(NamedTuple):
-    place: Place
-    location: str  # in words
-    day: int | None
-
-
-class FoundAtAFace(NamedTuple):
-    """A precursor or a regional value over its limit, which no regional check has yet ended."""
-
-    place: Place
-    day: int | None  # of the face's latest row
-
-
-class OverTheLimit(NamedTuple):
-    """A dated measuring point."""
-
-    place: Place
-    day: int
-
-
-class FaceAt(NamedTuple):
-    place: Place
-    chainage: float | None
-    is_crosscut: bool
-    last_tested: int | None  # the day
-    depth: float | None = None
-    elevation: float | None = None
-
-    def lies_below(self, section: SectionState) -> bool:
-        """Article 59: a clearance holds only down to the section's deepest point."""
-        pairs = ((self.depth, section.valid_to_depth), (section.valid_to_elevation, self.elevation))
-        return any(a is not None and b is not None and a > b for a, b in pairs)
 
 
 @dataclass
@@ -104,6 +49,7 @@ class Region:
     outbursts: Sequence[LoggedOutburst]
     pending: Sequence[Place]  # of points, events and places that wait to be settled
     over_the_limit: Sequence[OverTheLimit] = ()
+    events: Sequence[Event] = ()  # the outbursts and precursors, with their levels
     found_at_faces: list[FoundAtAFace] = field(default_factory=list)
 
     def restriction(self, face: FaceAt) -> Restriction:
@@ -130,9 +76,8 @@ class Region:
         if not any(_covers(unit, face) for unit in passed):
             self._without_drainage(found, place, sections, outbursts)
             found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
-            for section in filter(face.lies_below, own or sections):
-                if self.places.is_same(place, section.place):
-                    found.obstacles.append(self._naming("below_cleared_depth", section.place))
+            self._keep_above_deepest_point(found, face, own, sections)
+            self._keep_above_outbursts(found, face, own)
             if any(_is_reached(unit, face) for unit in passed):
                 self._hold(found, "drained_ground_ends")
         elif outbursts and not any(_was_tested_since(unit, face) for unit in passed):
@@ -193,6 +138,51 @@ class Region:
         for outburst in outbursts:  # article 58(2)
             self._condemn(found, "outburst_logged", place, outburst.place)
 
+    def _keep_above_deepest_point(
+        self,
+        found: Restriction,
+        face: FaceAt,
+        own: list[SectionState],
+        possible: list[SectionState],
+    ) -> None:
+        """Article 59. No verdict is asked, so a section that falls into doubt frees no face."""
+        if own and all(map(face.lies_within, own)):
+            return
+        for section in filter(face.lies_below, possible):
+            found.obstacles.append(self._naming("below_cleared_depth", section.place))
+            if not self.places.is_same(face.place, section.place):
+                found.obstacles.append(self._naming("unmatched_name", section.place))
+
+    def _keep_above_outbursts(
+        self, found: Restriction, face: FaceAt, own: list[SectionState]
+    ) -> None:
+        """Article 58(2): from 20 m above one downward, its seam is dangerous in every section."""
+        for event in self._highest_events:
+            seam = event.place[:SECTION]
+            where = reach(event, face.as_point, log_mixes_signs=self._log_mixes_signs)
+            if where is Reach.BEYOND or not self.places.may_be(face.place, seam):
+                continue
+            if where is Reach.UNKNOWN:
+                if not _have_cleared(own):
+                    found.obstacles.append(self._naming("outburst_level_unknown", event.place))
+            elif self.places.is_same(face.place, seam):
+                found.dangers.append(self._naming("outburst_within_reach", event.place))
+                found.step = Step.REGIONAL_MEASURE
+            else:
+                found.obstacles.append(self._naming("unmatched_name", seam))
+
+    @cached_property
+    def _highest_events(self) -> list[Event]:
+        """Of each seam, as they reach all that the others do."""
+        by_seam = defaultdict[Place, list[Event]](list)
+        for event in self.events:
+            by_seam[event.place[:SECTION]].append(event)
+        return list({e: None for some in by_seam.values() for e in highest_of_each_kind(some)})
+
+    @cached_property
+    def _log_mixes_signs(self) -> bool:
+        return len({event.elevation > 0 for event in self.events if event.elevation}) > 1
+
     def _keep_to_drained_ground(
         self, found: Restriction, face: FaceAt, passed: list[UnitState], unpassed: list[UnitState]
     ) -> None:
@@ -211,7 +201,7 @@ class Region:
 
     def _outbursts_at(self, place: Place, own: list[SectionState]) -> list[LoggedOutburst]:
         """One that names no section may reach any in its seam, but for one that has cleared."""
-        has_cleared = bool(own) and all(section.verdict == CLEARED for section in own)
+        has_cleared = _have_cleared(own)
 
         def may_be_here(outburst: LoggedOutburst) -> bool:
             where = outburst.place
@@ -259,6 +249,10 @@ class Region:
     def _hold(found: Restriction, code: str) -> None:
         found.obstacles.append(Message(code))
         found.step = Step.REGIONAL_MEASURE
+
+
+def _have_cleared(sections: list[SectionState]) -> bool:
+    return bool(sections) and all(section.verdict == CLEARED for section in sections)
 
 
 def _in_any_section(place: Place) -> Place:

@@ -1,0 +1,84 @@
+"""What is recorded of the ground around a face, and where the face stands in it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from firedamp_models.assessments.outputs import Verdict
+from firedamp_models.assessments.points import Point
+from firedamp_models.domain.places import Place
+
+
+class SectionState(NamedTuple):
+    place: Place
+    verdict: Verdict
+    reasons: Sequence[str]
+    # Its deepest and lowest points with both pressure and content, whether or not it has cleared.
+    measured_to_depth: float | None = None
+    measured_to_elevation: float | None = None
+
+
+class UnitState(NamedTuple):
+    name: str
+    place: Place
+    verdict: Verdict
+    is_pending: bool
+    is_crosscut: bool
+    start: float | None
+    end: float | None
+    checked: int | None  # the first day of its check, if every check point has one
+
+    def spans(self, chainage: float) -> bool:
+        """One that does not say where it lies may lie anywhere."""
+        if self.start is None or self.end is None or self.end <= self.start:
+            return True
+        return self.start <= chainage < self.end
+
+    def was_checked_after(self, day: int | None) -> bool:
+        return self.checked is not None and day is not None and self.checked > day
+
+
+class LoggedOutburst(NamedTuple):
+    place: Place
+    location: str  # in words
+    day: int | None
+
+
+class FoundAtAFace(NamedTuple):
+    """A precursor or a regional value over its limit, which no regional check has yet ended."""
+
+    place: Place
+    day: int | None  # of the face's latest row
+
+
+class OverTheLimit(NamedTuple):
+    """A dated measuring point."""
+
+    place: Place
+    day: int
+
+
+class FaceAt(NamedTuple):
+    place: Place
+    chainage: float | None
+    is_crosscut: bool
+    last_tested: int | None  # the day
+    depth: float | None = None
+    elevation: float | None = None
+
+    def lies_below(self, section: SectionState) -> bool:
+        """Article 59: a section's points speak only for the ground down to the deepest of them."""
+        return any(self._is_lower(section))
+
+    def lies_within(self, section: SectionState) -> bool:
+        return set(self._is_lower(section)) == {False}
+
+    def _is_lower(self, section: SectionState) -> list[bool]:
+        """By each level that both state."""
+        depths = self.depth, section.measured_to_depth
+        elevations = section.measured_to_elevation, self.elevation
+        return [a > b for a, b in (depths, elevations) if a is not None and b is not None]
+
+    @property
+    def as_point(self) -> Point:
+        levels = self.depth, self.elevation
+        return Point(0, *levels, *levels, strike=None, east=None, north=None, is_measured=True)

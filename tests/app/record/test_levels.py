@@ -1,0 +1,96 @@
+"""A face's own depth, against its section's points and its seam's outbursts."""
+
+import random
+
+import pytest
+
+from tests.app.record.support import CLEAR, DANGER, HELD, checks, cleared, day, unit
+
+
+@pytest.fixture
+def mine(serving):
+    return serving(None)
+
+
+def face_at(depth, face="1121", section="东一", seam="13-1"):
+    return cleared(face, 煤层=seam, 区段=section, 埋深=depth)
+
+
+def point(depth, strike=0, section="东一", **values):
+    place = {"煤层": "13-1", "区段": section, "走向位置": strike, "埋深": depth}
+    return place | (values or {"瓦斯压力": 0.35, "瓦斯含量": 4.2})
+
+
+def clear_to(depth, section="东一"):
+    return [point(455, 0, section), point(510, 0, section), point(depth, 420, section)]
+
+
+@pytest.mark.parametrize("values", [{"瓦斯压力": 0.7}, {"f": 0.25}])
+@pytest.mark.parametrize(("depth", "verdict"), [(700, HELD), (620, HELD), (612, CLEAR)])
+def test_a_section_that_falls_into_doubt_frees_no_face(mine, values, depth, verdict):
+    mine.upload("points", clear_to(612))
+    mine.upload("face", face_at(depth))
+    assert mine.face()["verdict"] == verdict
+    mine.upload("points", [point(650, 200, **values)], name="deeper.csv")
+    assert mine.board()["sections"][0]["reasons"] == ["deepest_unmeasured"]
+    assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_only_pressure_and_content_at_its_level_free_a_face(mine, seed):
+    chance, depths = random.Random(seed), {"1121": 480, "2244": 600, "3366": 700}
+    mine.send("face", [row for face, depth in depths.items() for row in face_at(depth, face)])
+    mine.send("points", clear_to(560)[: 1 + seed])
+    before = mine.verdicts()
+    assert before["3366"] == HELD
+    for _ in range(10):
+        depth, values = chance.randrange(400, 760), [{"瓦斯压力": 0.7}, {"瓦斯含量": 5}, {"f": 0.3}]
+        values = chance.choice([{}, *values])
+        section = chance.choice(["东一", "东一", "东1"])
+        mine.send("points", [point(depth, chance.randrange(500), section, **values)])
+        after = mine.verdicts()
+        freed = [face for face in depths if before[face] != CLEAR == after[face]]
+        assert all(not values and section == "东一" and depth >= depths[face] for face in freed)
+        before = after
+
+
+@pytest.mark.parametrize(
+    ("section", "depth", "reasons"),
+    [
+        ("东1", 700, ["below_cleared_depth", "unmatched_name"]),
+        ("东1", 600, []),
+        ("东二", 700, []),
+    ],
+)
+def test_a_section_that_may_be_its_own_holds_it_too(mine, section, depth, reasons):
+    mine.upload("points", clear_to(612) + clear_to(720, "东二"))
+    mine.upload("face", face_at(depth, section=section))
+    assert mine.face()["reasons"] == reasons
+
+
+@pytest.mark.parametrize(
+    ("seam", "depth", "level", "verdict", "reasons"),
+    [
+        ("13-1", 700, {"埋深": 650}, DANGER, ["outburst_within_reach"]),
+        ("13-1", 630, {"埋深": -650}, DANGER, ["outburst_within_reach"]),
+        ("13-1", 629, {"埋深": 650}, CLEAR, []),
+        ("11-2", 700, {"埋深": 650}, CLEAR, []),
+        ("13", 700, {"埋深": 650}, HELD, ["unmatched_name"]),
+        ("13-1", 700, {"标高": -620}, HELD, ["outburst_level_unknown"]),
+    ],
+)
+def test_a_face_is_held_against_its_seams_outbursts(mine, seam, depth, level, verdict, reasons):
+    mine.upload("places", [{"煤层": "13-1", "区段": "西一"}, {"煤层": "11-2", "区段": "东一"}])
+    mine.upload("events", [{"煤层": "13-1", "区段": "西一", "突出日期": day(-40)} | level])
+    mine.upload("face", face_at(depth, seam=seam))
+    assert (mine.face()["verdict"], mine.face()["reasons"]) == (verdict, reasons)
+    mine.send("units", [unit()])
+    mine.send("drainage", checks())
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(700, DANGER), (600, CLEAR)])
+def test_and_against_a_precursor_at_a_point(mine, depth, verdict):
+    mine.upload("points", [point(650, section="西一", 喷孔="是"), point(400, f=0.9)])
+    mine.upload("face", face_at(depth))
+    assert mine.face()["verdict"] == verdict
