@@ -13,6 +13,7 @@ class Stage(StrEnum):
     MEASURE = "measure"
     CHECK = "check"
     ADVANCE = "advance"
+    REGIONAL_MEASURE = "regional_measure"
     REGIONAL_CHECK = "regional_check"
 
 
@@ -40,6 +41,7 @@ CHOICES: dict[Role, dict[StrEnum, str]] = {
         r"|超前钻孔|localmeasure",
         Stage.CHECK: r"(局部|工作面)?(防突)?(措施)?(效检|效果检验|检验|校检)|effectcheck",
         Stage.ADVANCE: r"进尺|掘进|推进|回采|验收",
+        Stage.REGIONAL_MEASURE: r"(执行|实施|采取|补充)?区域((防突)?措施|预抽)",
         Stage.REGIONAL_CHECK: r"区域(防突)?(措施)?(效检|效果检验|检验)",
     },
     Role.FACE_TYPE: {

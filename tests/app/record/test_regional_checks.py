@@ -47,3 +47,44 @@ def test_an_engineer_vouches_for_it_once(mine, firedamp):
     for cycle in (10, 11):
         mine.send("face", prediction(cycle, "2244"), headers=technician)
     assert mine.verdicts() == {"1121": CLEAR, "2244": CLEAR}
+
+
+def check(on, shift=None, **cells):
+    return CHECK | {"日期": day(on), "班次": shift} | (cells or {"残余瓦斯含量": 5})
+
+
+def measure(on, shift=None):
+    return PLACE | {"日期": day(on), "班次": shift, "阶段": "区域措施"}
+
+
+FAILED = check(9, "早班", 残余瓦斯含量=9.5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_held"),
+    [
+        ([check(9, "早班"), check(9, "中班")], False),
+        ([FAILED, check(9, "中班")], True),
+        ([check(9, 残余瓦斯压力=1.2), check(10)], True),
+        ([check(9, 残余瓦斯含量=5, 喷孔="是"), check(10)], True),
+        ([check(9, 残余瓦斯含量=7), check(10)], True),
+        ([check(9, 残余瓦斯含量=7, 构造带="否"), check(10)], False),
+        ([PLACE | {"日期": day(9), "残余瓦斯含量": 9.5}, check(10)], True),
+        ([measure(8)], True),
+        ([measure(8), check(9)], False),
+        ([measure(8), FAILED, check(10)], True),
+        ([FAILED, measure(9), check(10)], True),  # which of the two came first is not known
+        ([FAILED, measure(20)], True),
+        ([FAILED, measure(20), check(21)], False),
+        ([FAILED, measure(20), check(20)], False),
+        ([FAILED, check(19), measure(20)], True),
+    ],
+)
+def test_only_further_measures_and_their_check_undo_a_failure(mine, rows, is_held):
+    for at, row in enumerate(rows):
+        mine.upload("face", [{key: cell for key, cell in row.items() if cell}], name=f"{at}.csv")
+    assert holds_its_section(mine) == is_held
+    for cycle in (30, 31, 32):
+        mine.send("face", prediction(cycle, "2244"))
+    assert (mine.face("2244")["verdict"] == CLEAR) != is_held
+    assert mine.client.get("/board/face?face=2244&format=html&lang=zh").status_code == 200

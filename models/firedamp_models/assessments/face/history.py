@@ -15,7 +15,9 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import Message
 
 Tests: TypeAlias = list[tuple[Visit, Test]]
-LOOP_ORDER = [Stage.PREDICTION, Stage.REGIONAL_CHECK, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+REGIONAL_STAGES = (Stage.REGIONAL_MEASURE, Stage.REGIONAL_CHECK)
+LOOP_ORDER = [Stage.PREDICTION, *REGIONAL_STAGES, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+_RESIDUAL_RULES = {"residual_content", "residual_pressure"}
 _STEPS, _PREVIOUS = list(Step), list(Previous)
 SURVEY_ERROR_M = 0.5
 # Our own early warning, chosen on real readings (docs/assess.md). The rules have none.
@@ -82,15 +84,16 @@ class History:
             self.layout = _unless_a_slip(layout_of(visit.rows, self.layout), self.layout)
             tests.append((visit, _test(visit, self.last, self.layout, indices, limits)))
             self.last = self.last if visit.cycle is None else visit
-        runs = [_run(self.state, order, limits) for order in _orders(tests, self.state)]
+        before = self.state
+        runs = [_run(before, order, limits) for order in _orders(tests, before)]
         obstacle = _unplaced(tests, self.state, self.danger_at)
         over = (test.chainage for _, test in tests if test.over_limit or test.regional)
         self.danger_at = max([self.danger_at, *(at for at in over if at is not None)])
-        self.state = _held(_worst([[*run.values()][-1] for run in runs]), obstacle)
+        self.state = _held(_worst([[*run.values()][-1] for run in runs]), obstacle, before)
         for visit, test in tests:
             if shares := [s for row in visit.rows if (s := indices.share[row.at]) is not None]:
                 self.level = running_level(self.level, max(shares))
-            state = _held(_worst([run[id(visit)] for run in runs]), obstacle)
+            state = _held(_worst([run[id(visit)] for run in runs]), obstacle, before)
             yield Entry(visit, test, state, self.level)
 
 
@@ -129,7 +132,7 @@ def first_layout(rows: Sequence[Row], *, may_be_heading: bool) -> Layout:
 
 
 def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limits: Limits) -> Test:
-    rows, has_holes = visit.rows, visit.stage not in (Stage.ADVANCE, Stage.REGIONAL_CHECK)
+    rows, has_holes = visit.rows, visit.stage not in (Stage.ADVANCE, *REGIONAL_STAGES)
     advances = [row.advance for row in rows if row.advance is not None]
     if visit.stage is Stage.ADVANCE:
         advances = advances or [row.driven for row in rows if row.driven is not None]
@@ -143,9 +146,15 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
         advance = None if repeated else advance  # a cycle's advance may stand on all its rows
     holes = judge_holes(rows, indices.measured, face, limits) if has_holes else Holes(None, None)
     in_doubt = any(indices.in_doubt[row.at] for row in rows)
-    if visit.stage is Stage.REGIONAL_CHECK:
-        at = [row.at for row in rows]  # it frees the whole section, so nothing may be unread
-        in_doubt = bool(in_doubt or indices.lacks_residual[at].all() or indices.unread[at].any())
+    regional = {rule for row in rows for rule in indices.regional[row.at]}
+    may_fail_regionally = not regional.isdisjoint(_RESIDUAL_RULES)
+    if visit.stage in REGIONAL_STAGES:
+        at = [row.at for row in rows]
+        if visit.stage is Stage.REGIONAL_CHECK:
+            may_fail_regionally = in_doubt or bool(regional)
+            in_doubt |= bool(indices.lacks_residual[at].all())
+        # They free the whole section, so nothing may be unread.
+        in_doubt |= bool(indices.unread[at].any())
     if in_doubt:
         holes.lacks.append(Message("cycle_not_cleared"))
     return Test(
@@ -153,8 +162,9 @@ def _test(visit: Visit, last: Visit | None, face: Layout, indices: Indices, limi
         face,
         holes,
         tuple(sorted({rule for row in rows for rule in indices.over_limit[row.at]})),
-        tuple(sorted({rule for row in rows for rule in indices.regional[row.at]})),
+        tuple(sorted(regional)),
         in_doubt,
+        may_fail_regionally,
         any(indices.structural_zone[row.at] for row in rows),
         None if visit.when.chainage == ANY_TIME else visit.when.chainage[0],
         advance,
@@ -184,7 +194,8 @@ def _orders(tests: Tests, state: FaceState) -> list[Tests]:
         test = pair[1]
         is_unsafe = test.over_limit or test.regional or test.holes.lacks
         stage = test.stage
-        if stage is Stage.MEASURE and state.step is not Step.CHECK:
+        is_local = stage is Stage.MEASURE and state.step is not Step.CHECK
+        if is_local or stage is Stage.REGIONAL_MEASURE:
             return bool(is_unsafe), -len(LOOP_ORDER)  # no check comes before its measure
         return bool(is_unsafe or test.structural_zone), -LOOP_ORDER.index(stage)
 
@@ -200,7 +211,11 @@ def _worst(states: list[FaceState]) -> FaceState:
     if len(states) == 1:
         return states[0]
     worst = max(states, key=lambda s: (bool(s.dangers), _STEPS.index(s.step), -(s.covered or 0)))
-    return replace(worst, previous=max((each.previous for each in states), key=_PREVIOUS.index))
+    return replace(
+        worst,
+        previous=max((each.previous for each in states), key=_PREVIOUS.index),
+        regional_check_failed=any(each.regional_check_failed for each in states),
+    )
 
 
 def _unplaced(tests: Tests, state: FaceState, danger_at: float) -> Message | None:
@@ -216,9 +231,12 @@ def _unplaced(tests: Tests, state: FaceState, danger_at: float) -> Message | Non
     return Message("chainage_unclear") if stands_at < max(state.chainage, danger_at) else None
 
 
-def _held(state: FaceState, obstacle: Message | None) -> FaceState:
+def _held(state: FaceState, obstacle: Message | None, before: FaceState) -> FaceState:
     if not obstacle:
         return state
+    if before.step is Step.REGIONAL_MEASURE:  # which a test that cannot be placed does not end
+        failed = before.regional_check_failed or state.regional_check_failed
+        state = replace(state.in_danger(before.step, *before.dangers), regional_check_failed=failed)
     step = max(state.step, Step.PREDICT, key=_STEPS.index)
     covered = 0 if state.dangers else None
     state = replace(state, previous=Previous.UNSAFE, unfinished=None, measure=None)

@@ -38,6 +38,7 @@ class Test(NamedTuple):
     over_limit: tuple[str, ...]  # the face rules that tripped
     regional: tuple[str, ...]  # a precursor, or a regional rule that tripped
     in_doubt: bool  # a value is bad or lies between two limits, which `holes` lacks too
+    may_fail_regionally: bool  # a residual is over its limit, or a regional check's value may be
     structural_zone: bool
     chainage: float | None
     advance: float | None
@@ -65,6 +66,7 @@ class FaceState:
     unfinished: tuple[int | None, Previous] | None = None
     measure: Measure | None = None  # that awaits its check
     structural_zone: bool = False  # met since the last passed check
+    regional_check_failed: bool = False  # and no regional measure was taken since
 
     def in_danger(self, step: Step, *reasons: str) -> Self:
         """Article 76: it stays so until a measure and a passed check end it."""
@@ -102,14 +104,17 @@ def _after_stage(state: FaceState, test: Test, limits: Limits) -> FaceState:
         state = replace(state, structural_zone=True)
     if test.stage is Stage.PREDICTION and (test.over_limit or test.regional):
         state = replace(state, previous=Previous.UNSAFE, unfinished=None)
-    if test.regional:  # articles 54 and 86: local measures do not do
+    if test.may_fail_regionally:
+        state = replace(state, regional_check_failed=True)
+    if test.regional or (test.may_fail_regionally and test.over_limit):  # articles 54 and 86
         return state.in_danger(Step.REGIONAL_MEASURE, *test.regional, *test.over_limit)
     if test.over_limit:  # article 76
         return state.in_danger(Step.LOCAL_MEASURE, *test.over_limit)
     if test.stage is Stage.REGIONAL_CHECK:
         return _after_regional_check(state, test)
     if state.step is Step.REGIONAL_MEASURE:
-        return state
+        is_regional = test.stage is Stage.REGIONAL_MEASURE
+        return _after_regional_measure(state, test) if is_regional else state
     if test.stage is Stage.MEASURE:
         return _after_measure(state, test)
     if test.stage is Stage.CHECK:
@@ -214,12 +219,22 @@ def _after_check(state: FaceState, test: Test, limits: Limits) -> FaceState:
     return replace(state, structural_zone=False).may_advance(metres)
 
 
+def _after_regional_measure(state: FaceState, test: Test) -> FaceState:
+    """It ends no danger, but the ground may now be checked anew."""
+    if test.in_doubt:
+        return state.needs(Step.REGIONAL_MEASURE, *test.holes.lacks)
+    state = replace(state, regional_check_failed=False)
+    return state.needs(Step.REGIONAL_MEASURE, Message("regional_check_due"))
+
+
 def _after_regional_check(state: FaceState, test: Test) -> FaceState:
     """Article 73 asks for two tests running on such ground, so the history begins again."""
-    if state.step is not Step.REGIONAL_MEASURE:
+    if state.step is not Step.REGIONAL_MEASURE and not test.may_fail_regionally:
         return state
     if test.in_doubt:
         return state.needs(Step.REGIONAL_MEASURE, *test.holes.lacks)
+    if state.regional_check_failed:  # article 70: a later sample does not undo a failure
+        return state.needs(Step.REGIONAL_MEASURE, Message("no_regional_measure"))
     state = FaceState(chainage=state.chainage, covered=0, structural_zone=state.structural_zone)
     return state.in_danger(Step.LOCAL_MEASURE, "structural_zone") if test.structural_zone else state
 
