@@ -16,12 +16,15 @@ from firedamp_models.messages import FiredampError
 
 class Assigned(NamedTuple):
     place: Place
-    narrowness: int  # where its last name stands among a place's names
     limits: Limits
 
     def surely_covers(self, place: Place) -> bool:
         stated = [(own, other) for own, other in zip(self.place, place, strict=True) if own]
         return bool(stated) and all(own == other for own, other in stated)
+
+    def lies_within(self, other: "Assigned") -> bool:
+        """It states all of the other's names, and more."""
+        return self.place != other.place and other.surely_covers(self.place)
 
 
 class PlaceLimits:
@@ -35,7 +38,7 @@ class PlaceLimits:
             last = max((at for at, name in enumerate(PLACES.names) if name in row), default=0)
             if PLACES.names[last] in kind.names:  # a face's limits are not its section's
                 limits = _still_there(in_force, row[OWN_LIMITS])
-                self._assigned.append(Assigned(key_of(row, PLACES.names), last, limits))
+                self._assigned.append(Assigned(key_of(row, PLACES.names), limits))
         if self._assigned:
             readings = [
                 Readings(len(rows), {n: [row.get(n) for row in rows] for n in PLACES.names})
@@ -45,8 +48,8 @@ class PlaceLimits:
         self._that_may_hold = cache(self._candidates)
 
     def of(self, *names: RowCells) -> Limits:
-        """The narrowest row that covers a place decides. Where that is in doubt, or several places
-        are judged as one, each limit is the strictest that may hold."""
+        """A row that covers a place replaces those that it lies within. Of the rest, and where
+        several places are judged as one, each limit is the strictest that may hold."""
         if not (self._assigned and names):
             return self._elsewhere
         places = {key_of(each, PLACES.names) for each in names}
@@ -54,8 +57,8 @@ class PlaceLimits:
 
     def _candidates(self, place: Place) -> list[Limits]:
         fitting = [each for each in self._assigned if self._places.may_be(each.place, place)]
-        sure = [each.narrowness for each in fitting if each.surely_covers(place)]
-        found = [each.limits for each in fitting if each.narrowness >= max(sure, default=0)]
+        sure = [each for each in fitting if each.surely_covers(place)]
+        found = [each.limits for each in fitting if not any(own.lies_within(each) for own in sure)]
         return found if sure else [*found, self._elsewhere]
 
 

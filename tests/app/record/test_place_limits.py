@@ -75,6 +75,15 @@ def test_the_narrowest_row_decides(mine):
     assert mine.verdicts() == {"1121": CLEAR, "2244": DANGER}
 
 
+@pytest.mark.parametrize("own", [{"区段": "东一"}, {"工作面": "1121"}])
+@pytest.mark.parametrize(("seam", "verdict"), [({}, DANGER), ({"煤层": "13-1"}, CLEAR)])
+def test_a_looser_row_replaces_only_one_that_it_lies_within(mine, own, seam, verdict):
+    assign(mine)
+    mine.upload("places", [seam | own | {"临界值": "loose"}], name="own.csv")
+    mine.send("face", cleared(seam="13-1", section="东一"))
+    assert mine.face()["verdict"] == verdict
+
+
 def test_limits_that_do_not_exist_are_never_passed_over(mine, empty_store):
     assert "strct" in str(assign(mine, "strct", 422))
     assert mine.entries("places") == []
