@@ -15,6 +15,7 @@ from firedamp_models.assessments.prediction import PREDICTIONS
 from firedamp_models.assessments.section import SECTION_NAMES, Section
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.fields import Task
+from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.rules import POINT_FIELDS
 
@@ -90,7 +91,7 @@ FACE = Question(
     "face",
     "Say whether each working face may advance, and how far.",
     Face,
-    inputs={"rows": ColumnSpec(FACE_FIELDS, FACE_ROLES)},
+    inputs={"rows": ColumnSpec((*FACE_FIELDS, *LEVELS), FACE_ROLES)},
     options=o.SHOWN,
     form="face.html",
     example={

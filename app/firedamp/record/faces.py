@@ -28,13 +28,10 @@ from firedamp_models.assessments.ground import FoundAtAFace
 from firedamp_models.assessments.region import SECTION
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.limits import Limits
-from firedamp_models.domain.measurements import LEVELS
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
 Group: TypeAlias = tuple[Place, ...]
-# Only here is there a section to compare a face's depth with.
-_WITH_LEVELS = replace(FACE.inputs[ROWS], fields=(*FACE.inputs[ROWS].fields, *LEVELS))
-_RESUMED = replace(FACE, judge=ResumedFaces, inputs={ROWS: _WITH_LEVELS})
+_RESUMED = replace(FACE, judge=ResumedFaces)
 MANY_ROWS = 100
 
 

@@ -36,6 +36,11 @@ def test_a_section_that_falls_into_doubt_frees_no_face(mine, values, depth, verd
     assert mine.face()["verdict"] == verdict
 
 
+def test_an_import_says_that_it_read_the_depth(mine):
+    said = mine.upload("face", face_at(700))["reading"]
+    assert "埋深 -> depth_m" in str(said) and "not read" not in str(said)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_only_pressure_and_content_at_its_level_free_a_face(mine, seed):
     chance, depths = random.Random(seed), {"1121": 480, "2244": 600, "3366": 700}
