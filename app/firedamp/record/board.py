@@ -19,6 +19,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.joining import joined, joined_section, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import model_state
+from firedamp.record.pending_faces import called_pending, with_unread_cells
 from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
@@ -47,6 +48,7 @@ class Board:
         self.placements: dict[Kind, dict[int, Placement]] = {}
         self.views: dict[tuple[Head, Language], BoardView] = {}
         self._pending: list[Entry] = []
+        self._unread: set[int] = set()
         self._untested: dict[Place, RowCells] = {}
         self._has_sections = False
         self._evidence: Evidence | None = None
@@ -68,6 +70,7 @@ class Board:
         kinds = {each.kind for each in touched}
         if is_new or any(each.is_pending for each in touched):
             self._pending = snapshot.pending()
+            self._unread = with_unread_cells(self._pending)
         if places_changed := is_new or PLACES in kinds:
             self.listed = configuration.places
         has_voids = head.last_void > earlier.last_void
@@ -121,9 +124,12 @@ class Board:
             faces = [(group[0], untested(names, language), None)]
         else:
             answer, judged = self.faces.judged(group, self.snapshot)
+            results = results_of(answer, language)
+            if all(self._unread.isdisjoint(self.faces.spellings[face]) for face in group):
+                results = [called_pending(each, language) for each in results]
             faces = [
                 (face.place, result, face.history)
-                for face, result in zip(judged.followed, results_of(answer, language), strict=True)
+                for face, result in zip(judged.followed, results, strict=True)
             ]
         shown = [name for name in FACES.names if name != "section" or self._has_sections]
         for place, result, history in faces:

@@ -67,6 +67,16 @@ def test_a_late_row_that_hides_nothing_is_accepted(checked, rows):
     assert checked.face()["verdict"] == CLEAR
 
 
+@pytest.mark.parametrize(
+    ("more", "reason"), [({}, "pending_here"), ({"备注": "煤体发软"}, "unread_danger")]
+)
+def test_the_face_says_whether_a_cell_was_not_understood(checked, more, reason):
+    checked.upload("face", in_chinese(reading(4, k1=0.8, **more)), 202)
+    face = checked.face()
+    assert (face["reasons"], face["warnings"][0]["code"]) == ([reason], reason)
+    assert bool(face["unread_cells"]) == bool(more)
+
+
 def test_a_cycle_number_hides_no_danger_either(checked):
     assert reasons(checked.send("face", reading(5, k1=0.8), 202)) == ["backdated"]
 

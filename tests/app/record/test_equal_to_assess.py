@@ -82,8 +82,9 @@ def comparable(result):
     """Rows are cited by their line in a file, and by their entry on the board."""
     cited = ("causes", "unread_cells", "worst_point", "errors")
     found = {key: value for key, value in result.items() if key not in cited}
-    codes = sorted(each["code"] for each in result["warnings"])
-    return found | {"reasons": sorted(result["reasons"]), "warnings": codes}
+    codes = {"reasons": result["reasons"], "warnings": [w["code"] for w in result["warnings"]]}
+    in_a_file = {"pending_here": "unread_danger"}  # `assess` does not read the column `pending`
+    return found | {key: sorted(in_a_file.get(c, c) for c in own) for key, own in codes.items()}
 
 
 class Mine(RuleBasedStateMachine):
