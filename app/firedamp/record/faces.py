@@ -22,11 +22,14 @@ from firedamp.record.snapshot import Snapshot
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.events import Event
+from firedamp_models.assessments.face.faces import FollowedFace
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
 from firedamp_models.assessments.ground import FoundAtAFace
 from firedamp_models.assessments.region import SECTION
 from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.fields import OUTBURST, PRECURSOR
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
@@ -107,7 +110,7 @@ class RecordedFaces:
         """At the faces that name their section."""
         groups = dict.fromkeys(group for face, group in self.group_of.items() if face[SECTION])
         return [
-            FoundAtAFace(face.place, certain_day(face.entries[-1].visit.rows[0].date or ""))
+            _found_at(face)
             for group in groups
             for face in self.judged(group, snapshot).faces.followed
             if face.place[SECTION] and face.entries[-1].state.step is Step.REGIONAL_MEASURE
@@ -143,6 +146,14 @@ class RecordedFaces:
             own = self.spellings[face]
             rows += ledger_rows(snapshot.of_places(own, after), own)
         return rows
+
+
+def _found_at(face: FollowedFace) -> FoundAtAFace:
+    last, history, event = face.entries[-1], face.history, None
+    levels = (history.depth, history.elevation) if history else (None, None)
+    if levels != (None, None) and {PRECURSOR.name, OUTBURST.name} & set(last.state.dangers):
+        event = Event("", None, face.place, *levels, location=None)
+    return FoundAtAFace(face.place, certain_day(last.visit.rows[0].date or ""), event)
 
 
 def all_names(spellings: Mapping[int, Placement]) -> RowCells:

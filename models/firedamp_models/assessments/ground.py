@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.places import Place
@@ -48,6 +49,7 @@ class FoundAtAFace(NamedTuple):
 
     place: Place
     day: int | None  # of the face's latest row
+    event: Event | None = None  # a precursor or an outburst, if the face states its level
 
 
 class OverTheLimit(NamedTuple):

@@ -157,7 +157,8 @@ class Region:
         self, found: Restriction, face: FaceAt, own: list[SectionState]
     ) -> None:
         """Article 58(2): from 20 m above one downward, its seam is dangerous in every section."""
-        for event in self._highest_events:
+        at_others = (each.event for each in self.found_at_faces if each.place != face.place)
+        for event in (*self._highest_events, *filter(None, at_others)):
             seam = event.place[:SECTION]
             where = reach(event, face.as_point, log_mixes_signs=self._log_mixes_signs)
             if where is Reach.BEYOND or not self.places.may_be(face.place, seam):

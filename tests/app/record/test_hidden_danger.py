@@ -223,12 +223,12 @@ def test_a_log_that_is_imported_as_another_kind_is_pending(mine, kind):
     assert mine.face()["verdict"] == HELD
 
 
-@pytest.mark.parametrize(("header", "status"), [("突出日期", 202), ("测定日期", 201)])
-def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, header, status):
+@pytest.mark.parametrize(("header", "verdict"), [("突出日期", DANGER), ("测定日期", CLEAR)])
+def test_points_that_date_an_outburst_are_outbursts(mine, header, verdict):
     ledger = [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3, "备注": "已归档"}]
     mine.upload("points", ledger, 202)
-    mine.upload("points", ledger, status, ignore="已归档")
-    assert mine.face()["verdict"] == (HELD if status == 202 else CLEAR)
+    mine.upload("points", ledger, 201, ignore="已归档")
+    assert mine.face()["verdict"] == verdict
 
 
 def test_a_name_is_told_apart_only_from_the_respellings_then_known(mine):

@@ -99,3 +99,13 @@ def test_and_against_a_precursor_at_a_point(mine, depth, verdict):
     mine.upload("points", [point(650, section="西一", 喷孔="是"), point(400, f=0.9)])
     mine.upload("face", face_at(depth))
     assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("depth", "precursor", "verdict"), [(700, "是", DANGER), (600, "是", CLEAR), (700, "否", CLEAR)]
+)
+def test_and_against_a_precursor_at_a_face_of_another_section(mine, depth, precursor, verdict):
+    other = {"face": "1305", "喷孔": precursor}
+    mine.upload("face", [row | other for row in face_at(650, section="西一")])
+    mine.upload("face", face_at(depth))
+    assert mine.face()["verdict"] == verdict
