@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from firedamp.record.change import Change
 from firedamp.record.directory import spelling_of
 from firedamp.record.kinds import Kind
 from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why, doubts_as_text
+from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.domain.places import Place
 
 _OF_THE_MOMENT = (*OF_THE_LEDGER, Why.FUTURE_DATE)  # doubts that are not in a row's cells
@@ -40,26 +41,30 @@ class Matcher:
         ids = [at for each in places for at in self._directory.at_place.get((self._kind, each), ())]
         positions = {position for row in rows if (position := row.position) is not None}
         stored = self._change.near(ids, positions) if ids else []
-        left = {each.id: each for each in stored if _still_counts(each, rows[0].source)}
+        file = _File(rows)
+        left = {each.id: each for each in stored if file.may_repeat(each)}
         if not left:
             return Matches()
         # Nothing but its request tells one advance from another of the same length that day.
         rows = [row for row in rows if not (is_new_request and _is_a_bare_advance(row))]
-        found = self._compare(rows, left) if rows else Matches()
-        if rows and rows[0].source:
-            _doubt_repeats(rows, found.known)
+        found, waiting = Matches(), dict.fromkeys(rows)
+        others = {at for at, entry in left.items() if file.is_of_another(_latest(entry, left))}
+        for among in filter(None, (left.keys() - others, others)):  # its own ledger's come first
+            self._compare(waiting, left, among, found)
+        self._find_changed(list(waiting), [e for e in left.values() if not e.is_void], found)
+        if file.source:
+            _doubt_repeats(file, found.known)
         return found
 
-    def _compare(self, rows: Sequence[Row], left: dict[int, Entry]) -> Matches:
-        found, waiting = Matches(), dict.fromkeys(rows)
+    def _compare(
+        self, waiting: dict[Row, None], left: dict[int, Entry], among: set[int], found: Matches
+    ) -> None:
+        """What is paired leaves `waiting` and `left`."""
         content = cache(self._content)
-
-        def own_ledger_first(entry: Entry) -> tuple[bool, int]:
-            return _may_be_meant_again(entry) and entry.source != rows[0].source, entry.id
 
         def pairs(key: Callable[[Row], Hashable], *, dated: bool = True) -> dict[Row, Entry]:
             pool, paired = defaultdict[Hashable, list[Entry]](list), {}
-            for entry in sorted(left.values(), key=own_ledger_first) if waiting else ():
+            for entry in (left[at] for at in sorted(among & left.keys())) if waiting else ():
                 if dated or entry.position is None:
                     pool[key(entry)].append(entry)
             for row in list(waiting) if pool else ():
@@ -71,7 +76,7 @@ class Matcher:
         def typed(row: Row) -> Hashable:
             return self._place(row.reading), frozenset((h, str(c)) for h, c in row.cells.items())
 
-        found.known = pairs(lambda row: (content(row), doubts_as_text(row.doubts)))
+        found.known |= pairs(lambda row: (content(row), doubts_as_text(row.doubts)))
         found.known |= pairs(lambda row: (content(row), doubts_as_text(_in_the_cells(row))))
         # The same cells, read with other options, or with more dates to show their order.
         reread = pairs(lambda row: (typed(row), row.position)) | pairs(typed, dated=False)
@@ -84,9 +89,6 @@ class Matcher:
                 found.better[row] = entry
             else:
                 _mark_changed(row, entry)
-        live = [entry for entry in left.values() if not entry.is_void]
-        self._find_changed(list(waiting), live, found)
-        return found
 
     def _find_changed(self, rows: list[Row], stored: list[Entry], found: Matches) -> None:
         """A row has changed if it is the same measurement as a stored one and says otherwise, or
@@ -117,24 +119,46 @@ class Matcher:
         return any(row.reading[name] != entry.reading[name] for name in shared)
 
 
-def _still_counts(entry: Entry, source: str | None) -> bool:
-    """A ledger still holds the row that was voided, but who sends it alone means it again. Of
-    another sheet only the name is stored, and it may say something else by now."""
-    if not entry.is_void:
-        return True
-    is_sheet = any(doubt.why == Why.UNREAD_SHEET for doubt in entry.doubts)
-    return bool(source or entry.successor) and not is_sheet
+class _File:
+    """The rows that were sent. Those of a JSON request have no source."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows, self.source = rows, rows[0].source
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return {row.digest for row in self.rows}
+
+    def _has_what_stood_beside(self, entry: Entry) -> bool:
+        return all(doubt.beside in self._digests for doubt in entry.doubts if doubt.beside)
+
+    def may_repeat(self, entry: Entry) -> bool:
+        """A ledger still holds the row that was voided, but who sends it alone means it again. Of
+        another sheet only the name is stored, and it may say something else by now. Each ledger's
+        note has an entry of its own, so that to void one leaves the others."""
+        if not entry.is_void:
+            return self._has_what_stood_beside(entry)
+        is_sheet = any(doubt.why == Why.UNREAD_SHEET for doubt in entry.doubts)
+        return bool(self.source or entry.successor) and not is_sheet
+
+    def is_of_another(self, entry: Entry) -> bool:
+        """Of the entries for which it matters which ledger they came in."""
+        return _may_be_meant_again(entry) and not (
+            entry.source == self.source and self._has_what_stood_beside(entry)
+        )
 
 
-def _doubt_repeats(rows: Sequence[Row], known: dict[Row, Entry]) -> None:
-    """A file that shows no sign of being the same ledger may mean such a row again."""
-    if not all(map(_may_be_meant_again, known.values())):
-        return
-    is_unmoved = len(known) > 1 or len(known) == len(rows)
-    for row, entry in list(known.items()):
-        if not (is_unmoved and entry.source == row.source):
-            del known[row]
-            row.doubts.append(Doubt(Why.SEEN_BEFORE, cell=str(entry.id)))
+def _doubt_repeats(file: _File, known: dict[Row, Entry]) -> None:
+    """A void holds only for the ledger that its row came in. An advance is also the same one in a
+    file that has other rows of that ledger, or in an export."""
+    is_unmoved = len(known) > 1 or len(known) == len(file.rows)
+    taken_in = {entry.source for entry in known.values() if not _may_be_meant_again(entry)}
+    for row, entry in [pair for pair in known.items() if _may_be_meant_again(pair[1])]:
+        is_copied = entry.source in taken_in or RECORD_ENTRY in row.cells
+        if (is_unmoved and not file.is_of_another(entry)) or (is_copied and not entry.is_void):
+            continue
+        del known[row]
+        row.doubts.append(Doubt(Why.SEEN_BEFORE, cell=str(entry.id)))
 
 
 def _may_be_meant_again(entry: Entry) -> bool:
@@ -145,6 +169,10 @@ def _may_be_meant_again(entry: Entry) -> bool:
 def _only_adds_to(entry: Entry, row: Row) -> bool:
     """As when the metres driven are filled in after the shift."""
     return not entry.doubts and entry.reading.items() <= row.reading.items()
+
+
+def _latest(entry: Entry, stored: dict[int, Entry]) -> Entry:
+    return _latest(stored[entry.successor], stored) if entry.successor in stored else entry
 
 
 def _take(entry: Entry, left: dict[int, Entry]) -> Entry:

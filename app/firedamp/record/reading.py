@@ -69,7 +69,7 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
             each.doubts.append(Doubt(Why.NO_PLACE))
     for each in () if readings.is_from_record else of_another_kind(kind, ledger, rows):
         each.doubts.append(Doubt(Why.WRONG_KIND, cell=kind.name))
-    return [*rows, *_notes(parsed, source)]
+    return [*rows, *_notes(parsed, source, rows)]
 
 
 def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[RowCells]:
@@ -190,14 +190,15 @@ def _note_unread(
             doubts[row].append(Doubt(Why.UNREAD, header, _text(cell), cells=cells))
 
 
-def _notes(parsed: ParsedLedger, source: str | None) -> Iterator[Row]:
-    """A note may speak of any place, and so is a row with none."""
+def _notes(parsed: ParsedLedger, source: str | None, rows: Sequence[Row]) -> Iterator[Row]:
+    """A note may speak of any place, and so is a row with none. Only the rows beside it tell it
+    from the same words in another ledger."""
     for note in parsed.readings.notes.values():
         said: dict[str, Any] = note.details
         text, own = said.get("sheet") or said["cell"], parsed.ledger.source
         is_a_title = text == own.sheet and not own.is_one_of_several
         why = Why.UNREAD_SHEET if "sheet" in said and not is_a_title else Why.UNREAD
-        doubt = Doubt(why, NOTE, text, cells={NOTE: text})
+        doubt = Doubt(why, NOTE, text, cells={NOTE: text}, beside=rows[0].digest if rows else "")
         yield Row(dict(doubt.cells), {}, [doubt], source, said.get("row"))
 
 

@@ -1,5 +1,6 @@
 """A row of the record: its cells as typed, how they were read, and what keeps it pending."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -38,6 +39,7 @@ class Doubt(NamedTuple):
     cell: str = ""  # of one that has changed, was seen before or is backdated, an earlier id
     field: str = ""  # of a bad value
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
+    beside: str = ""  # of a note, the digest of its ledger's first row
 
     @property
     def text(self) -> str:
@@ -61,6 +63,10 @@ class Row:
     @property
     def position(self) -> int | None:
         return position_of(self.reading.get("date"), self.reading.get("cycle"))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(to_json(self.cells).encode()).hexdigest()[:16]
 
 
 @dataclass(slots=True, eq=False, kw_only=True)

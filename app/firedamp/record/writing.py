@@ -245,7 +245,9 @@ def _cells_in_doubt(row: Row) -> set[str]:
 
 
 def _says_anything(row: Row) -> bool:
-    return bool(row.reading) or any(doubt.why != Why.NO_PLACE for doubt in row.doubts)
+    return bool(row.reading) or any(
+        doubt.why not in (Why.NO_PLACE, Why.SEEN_BEFORE) for doubt in row.doubts
+    )
 
 
 def _to_read_again(entry: Entry) -> RowCells:
