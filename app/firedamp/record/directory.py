@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from firedamp.record.kinds import FACES, Kind
 from firedamp.record.places import PlaceList, key_of
-from firedamp.record.rows import RowCells
+from firedamp.record.rows import Doubt, Row, RowCells, Why
 from firedamp_models.domain.places import Place
 
 Spelling: TypeAlias = tuple[str | None, ...]  # each of a kind's names, as typed
@@ -18,6 +18,7 @@ class Directory:
         self.at_place = defaultdict[tuple[Kind, Place], list[int]](list)
         self.of_face = defaultdict[str | None, list[int]](list)  # by its name, in any mine
         self.placed = lru_cache(maxsize=4096)(self._placed)
+        self.doubts = lru_cache(maxsize=4096)(self._doubts)
 
     def add(self, kind: Kind, spelling: Spelling, at: int) -> None:
         self.ids[kind, spelling] = at
@@ -30,7 +31,15 @@ class Directory:
         """The place, and the layout that the list of places gives it."""
         names = names_of(kind, spelling)
         found = self.places.placement(kind, names)
-        return key_of(names | found.names, kind.names), found.layout
+        return key_of(found.of(names), kind.names), found.layout
+
+    def _doubts(self, kind: Kind, spelling: Spelling) -> tuple[Doubt, ...]:
+        return self.places.placement(kind, names_of(kind, spelling)).doubts
+
+    def checked(self, kind: Kind, row: Row) -> list[Doubt]:
+        """Its doubts, with those that the list of places now casts on it."""
+        others = (doubt for doubt in row.doubts if doubt.why != Why.LISTED_ELSEWHERE)
+        return [*others, *self.doubts(kind, spelling_of(kind, row.reading))]
 
 
 def spelling_of(kind: Kind, reading: RowCells) -> Spelling:

@@ -1,7 +1,7 @@
 """Which rows the record has already, which it now reads better, and which have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -78,6 +78,9 @@ class Matcher:
 
         found.known |= pairs(lambda row: (content(row), doubts_as_text(row.doubts)))
         found.known |= pairs(lambda row: (content(row), doubts_as_text(_in_the_cells(row))))
+        for row, entry in self._mended(waiting, left.values()).items():
+            found.better[row] = entry
+            del waiting[row], left[entry.id]
         # The same cells, read with other options, or with more dates to show their order.
         reread = pairs(lambda row: (typed(row), row.position)) | pairs(typed, dated=False)
         for row, entry in reread.items():
@@ -89,6 +92,19 @@ class Matcher:
                 found.better[row] = entry
             else:
                 _mark_changed(row, entry)
+
+    def _mended(self, rows: Iterable[Row], stored: Iterable[Entry]) -> dict[Row, Entry]:
+        """The rows that come again with the names that the list of places has."""
+        pool = defaultdict[Hashable, list[Entry]](list)
+        for entry in (e for e in stored if e.has(Why.LISTED_ELSEWHERE) and not e.is_void):
+            pool[self._content(entry)].append(entry)
+        fitting = [row for row in rows if not row.has(Why.LISTED_ELSEWHERE)] if pool else []
+        found = {row: alike.pop(0) for row in fitting if (alike := pool.get(self._content(row)))}
+        for row, entry in found.items():
+            row.doubts += (
+                d for d in entry.doubts if d.why in OF_THE_LEDGER and d not in row.doubts
+            )
+        return found
 
     def _find_changed(self, rows: list[Row], stored: list[Entry], found: Matches) -> None:
         """A row has changed if it is the same measurement as a stored one and says otherwise, or
@@ -138,8 +154,7 @@ class _File:
         note has an entry of its own, so that to void one leaves the others."""
         if not entry.is_void:
             return self._has_what_stood_beside(entry)
-        is_sheet = any(doubt.why == Why.UNREAD_SHEET for doubt in entry.doubts)
-        return bool(self.source or entry.successor) and not is_sheet
+        return bool(self.source or entry.successor) and not entry.has(Why.UNREAD_SHEET)
 
     def is_of_another(self, entry: Entry) -> bool:
         """Of the entries for which it matters which ledger they came in."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from firedamp.record.kinds import (
@@ -16,7 +16,7 @@ from firedamp.record.kinds import (
     UNITS,
     Kind,
 )
-from firedamp.record.rows import RowCells
+from firedamp.record.rows import PENDING, Doubt, RowCells, Why, doubts_as_text
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name
@@ -30,9 +30,14 @@ class Placement(NamedTuple):
 
     names: RowCells
     layout: RowCells
+    doubts: tuple[Doubt, ...] = ()  # of the names that contradict the list, which do not count
 
     def of(self, reading: RowCells) -> RowCells:
-        return self.layout | reading | self.names
+        if not self.doubts:
+            return self.layout | reading | self.names
+        doubted = {doubt.header for doubt in self.doubts}
+        rest = {name: cell for name, cell in reading.items() if name not in doubted}
+        return self.layout | rest | self.names | {PENDING: doubts_as_text([*self.doubts])}
 
 
 class PlaceList:
@@ -65,10 +70,15 @@ class PlaceList:
         return {str(r): renamed(names[r], r, self.same.get(r, ())) for r in roles}
 
     def placement(self, kind: Kind, names: RowCells) -> Placement:
-        """A face or a unit takes what all the listed places that fit it agree on."""
+        """A face or a unit takes what all the listed places that fit it agree on. A name that
+        contradicts the list is left out, so that the row bears on each place that it may mean."""
         if kind is PLACES:
             return Placement({}, {})
         names, agreed = self._renamed(names), {}
+        doubts = (*self._contradictions("face", names), *self._contradictions("unit", names))
+        doubts = tuple({doubt.header: doubt for doubt in doubts}.values())
+        for doubt in doubts:
+            del names[doubt.header]
         if kind in (FACES, UNITS, CHECKS):
             fitting, place = self.of_that_name(kind.names[-1], names), key_of(names, PLACES.names)
             fitting = [r for r in fitting if has_no_other_name(place, key_of(r, PLACES.names))]
@@ -76,10 +86,29 @@ class PlaceList:
                 if len(values := {row[name] for row in fitting if name in row}) == 1:
                     agreed[name] = values.pop()
         layout = {name: agreed.pop(name) for name in LAYOUT if name in agreed}
-        return Placement(agreed | names, layout)
+        return Placement(agreed | names, layout, doubts)
+
+    def _contradictions(self, own: str, names: RowCells) -> Iterator[Doubt]:
+        """Where the list has this face or unit, unless it also has another of that name which the
+        row fits."""
+        if own not in names or not (listed := self.of_that_name(own, names)):
+            return
+        ground = PLACES.names[: PLACES.names.index(own)]
+        place, keys = key_of(names, ground), [key_of(row, ground) for row in listed]
+        fitting = [key for key in keys if has_no_other_name(place, key)]
+        rivals = [
+            (row, key)
+            for row, key in zip(listed, keys, strict=True)
+            if key not in fitting and all(has_no_other_name(key, other) for other in fitting)
+        ]
+        for at, name in enumerate(ground):
+            others = {row[name] for row, key in rivals if key[at] not in (None, place[at])}
+            if place[at] and others:
+                there = "; ".join(sorted(others))
+                yield Doubt(Why.LISTED_ELSEWHERE, name, names[name], listed=there)
 
     def key(self, kind: Kind, names: RowCells, columns: Iterable[str] = FACES.names) -> Place:
-        return key_of(names | self.placement(kind, names).names, columns)
+        return key_of(self.placement(kind, names).of(names), columns)
 
     def of_that_name(self, name: str, names: RowCells) -> list[RowCells]:
         return self._by_name.get((name, key_of(names, [name])), [])

@@ -13,6 +13,7 @@ from firedamp_models.messages import Message, quoted
 
 RowCells: TypeAlias = dict[str, Any]  # by header; none is blank
 BAD_CELL = "#VALUE!"
+READ_AGAIN = "read again"  # the reason for a void that an answer or the list of places brings about
 PENDING = "pending"  # an export's column for the doubts, which no reader understands
 
 
@@ -27,6 +28,7 @@ class Why(StrEnum):
     WRONG_KIND = "wrong_kind"
     BACKDATED = "backdated"
     UNMEASURED_CHECK = "unmeasured_check"
+    LISTED_ELSEWHERE = "listed_elsewhere"
 
 
 # Doubts that a row cannot show alone, and so keeps when it is read again.
@@ -40,6 +42,7 @@ class Doubt(NamedTuple):
     field: str = ""  # of a bad value
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
     beside: str = ""  # of a note, the digest of its ledger's first row
+    listed: str = ""  # what the list of places has in place of the cell
 
     @property
     def text(self) -> str:
@@ -47,7 +50,8 @@ class Doubt(NamedTuple):
 
     @property
     def message(self) -> Message:
-        return Message(f"pending_{self.why}", header=self.header, cell=self.cell)
+        listed = {"listed": self.listed} if self.listed else {}
+        return Message(f"pending_{self.why}", header=self.header, cell=self.cell, **listed)
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +67,9 @@ class Row:
     @property
     def position(self) -> int | None:
         return position_of(self.reading.get("date"), self.reading.get("cycle"))
+
+    def has(self, why: Why) -> bool:
+        return any(doubt.why == why for doubt in self.doubts)
 
     @property
     def digest(self) -> str:

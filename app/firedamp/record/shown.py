@@ -117,6 +117,8 @@ def _settle(kind: str, doubt: Doubt) -> dict[str, Any]:
         return {"replace": False}  # both then count, so this can hide no danger
     if doubt.why in OF_THE_LEDGER:
         return {}
+    if doubt.why == Why.LISTED_ELSEWHERE:  # of several, the engineer must choose
+        return {"cells": {doubt.header: doubt.cell if "; " in doubt.listed else doubt.listed}}
     if doubt.why == Why.NO_PLACE:
         return {"cells": {STORED_KINDS[kind].placed_by[-1]: ""}}
     if doubt.why in (Why.BAD_VALUE, Why.FUTURE_DATE):

@@ -12,7 +12,7 @@ from firedamp.record import answers
 from firedamp.record.backdating import Backdating
 from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
-from firedamp.record.directory import Directory, Spelling, spelling_of
+from firedamp.record.directory import Spelling, spelling_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import (
     ANSWERS,
@@ -24,9 +24,10 @@ from firedamp.record.kinds import (
     STORED_KINDS,
     Kind,
 )
+from firedamp.record.listed_elsewhere import follow_the_list
 from firedamp.record.matching import Matcher
 from firedamp.record.reading import rows_of
-from firedamp.record.rows import OF_THE_LEDGER, Doubt, Entry, Row, RowCells, Why
+from firedamp.record.rows import OF_THE_LEDGER, READ_AGAIN, Doubt, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
@@ -37,8 +38,6 @@ from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.roles import Role, has_role, role_of
 from firedamp_models.domain.rules import RULE_NAMES
 from firedamp_models.messages import FiredampError, Sentences
-
-READ_AGAIN = "read again"  # the reason for a void that a remembered answer brings about
 
 
 @dataclass
@@ -84,6 +83,7 @@ class Writer:
     def _add(self, kind: Kind, files: Iterable[Sequence[Row]], *, is_new_request: bool) -> Outcome:
         outcome = Outcome(kind)
         for rows in filter(None, files):
+            self._check_places(kind, rows)
             found = Matcher(kind, self.change).match(rows, is_new_request=is_new_request)
             new = {row: found.better.get(row) for row in rows if row not in found.known}
             ids = dict(zip(new, self._store(kind, new), strict=True))
@@ -96,6 +96,14 @@ class Writer:
         if kind is PLACES and outcome.added:  # a name that is listed is understood
             self._read_pending_again()
         return outcome
+
+    def _check_places(self, kind: Kind, rows: Iterable[Row]) -> None:
+        for row in rows if self.change.directory.places.listed else ():
+            row.doubts = self.change.directory.checked(kind, row)
+
+    def _rows_of(self, kind: Kind, parsed: ParsedLedger) -> list[Row]:
+        self._check_places(kind, rows := rows_of(kind, parsed))
+        return rows
 
     def _store(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> range:
         """Each row with any entry whose place it takes. Returns the new ids."""
@@ -130,7 +138,7 @@ class Writer:
     def _read_pending_again(self, sheets: Collection[str] = ()) -> None:
         """`sheets` are those that the user has just set aside."""
         self.configuration = self.change.configuration()
-        self.change.take_up(Directory(self.configuration.places))
+        follow_the_list(self.change, self.configuration.places)
         alike, dropped = defaultdict[tuple[str, ...], list[Entry]](list), list[Entry]()
         for entry in self.change.pending():
             known = self.configuration.remembered[KINDS[entry.kind]]
@@ -139,10 +147,11 @@ class Writer:
             elif any(known.speaks_of(doubt.header, doubt.cell) for doubt in entry.doubts):
                 alike[entry.kind, *_to_read_again(entry)].append(entry)
         self.change.void(dict.fromkeys(dropped), READ_AGAIN)
-        for (name, *_), entries in alike.items():
+        # Places last, as a change to their list may put new entries in the place of the others.
+        for (name, *_), entries in sorted(alike.items(), key=lambda a: a[0][0] == PLACES.name):
             parsed = self._parse(KINDS[name], list(map(_to_read_again, entries)), ReadingOptions())
             better = {}
-            for entry, row in zip(entries, rows_of(KINDS[name], parsed), strict=True):
+            for entry, row in zip(entries, self._rows_of(KINDS[name], parsed), strict=True):
                 row.doubts += _still_in_doubt(entry, row)
                 if len(row.doubts) < len(entry.doubts) or not _says_anything(row):
                     better[entry] = _in_place_of(entry, row)
@@ -156,6 +165,8 @@ class Writer:
         kept = {entry: row for entry, row in rows.items() if _says_anything(row)}
         ids = self._store(kind, {row: entry for entry, row in kept.items()})
         self.change.void(dict.fromkeys(rows) | dict(zip(kept, ids, strict=True)), reason)
+        if kind is PLACES:
+            follow_the_list(self.change, self.change.configuration().places)
         return dict(zip(ids, kept.values(), strict=True))
 
     def void(self, entry: Entry, reason: str) -> Outcome:
@@ -163,7 +174,8 @@ class Writer:
             raise FiredampError("entry_replaced", entry=entry.id, successor=entry.successor)
         if not entry.is_void:  # or it is a retry
             self.change.void({entry: None}, reason)
-        kind = STORED_KINDS[entry.kind]
+        if (kind := STORED_KINDS[entry.kind]) is PLACES:
+            follow_the_list(self.change, self.change.configuration().places)
         return Outcome(kind, [entry.id], spellings={spelling_of(kind, entry.reading)})
 
     def void_with(self, entry: Entry, others: Sequence[int], reason: str) -> Outcome:
@@ -184,7 +196,7 @@ class Writer:
         if entry.is_void or entry.doubts or entry.kind not in KINDS:
             raise FiredampError("not_correctable", entry=entry.id)
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), cells)
-        row = rows_of(kind, self._parse(kind, [typed], ReadingOptions()))[0]
+        row = self._rows_of(kind, self._parse(kind, [typed], ReadingOptions()))[0]
         if not _says_anything(row) or (row.reading == entry.reading and not row.doubts):
             raise FiredampError("corrects_nothing", entry=entry.id)
         # The cell that was wrong stays with the void entry.
@@ -200,7 +212,7 @@ class Writer:
             raise FiredampError("not_pending", entry=entry.id)
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
         parsed = self._parse(kind, [typed], said.options)
-        row = _in_place_of(entry, rows_of(kind, parsed)[0], said.cells)
+        row = _in_place_of(entry, self._rows_of(kind, parsed)[0], said.cells)
         changed, backdated = _doubts(entry, Why.CHANGED), _doubts(entry, Why.BACKDATED)
         if said.replace is None and changed != entry.doubts:  # it was asked about something else
             row.doubts += changed

@@ -116,6 +116,10 @@ function badCells({ settle }) {
   };
 }
 
+function listedElsewhere({ header, cell }) {
+  return correction(header, cell);
+}
+
 function futureDate(reason) {
   const { element, answer } = badCells(reason);
   return { element: [element, hint(say("future_advice"))], answer, mayBeSilent: true };
@@ -172,6 +176,7 @@ const QUESTIONS = {
   bad_value: badCells,
   future_date: futureDate,
   no_place: noPlace,
+  listed_elsewhere: listedElsewhere,
   changed,
   backdated,
 };
