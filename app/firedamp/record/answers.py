@@ -7,12 +7,13 @@ from firedamp.record.configuration import is_known
 from firedamp.record.kinds import ALIASES, DISTINCT, NAME, PLACES, Kind
 from firedamp.record.rows import PENDING, RowCells
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.comments import COMMENTS, words_of
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.remembered import holds_numbers
 from firedamp_models.domain.fields import FIELDS
-from firedamp_models.domain.harmless import holds_remarks, remark_key
+from firedamp_models.domain.harmless import NOTE, holds_remarks, remark_key
 from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.places import ALL, Names
 from firedamp_models.domain.readings import Readings
@@ -51,12 +52,32 @@ def about_remarks(ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]
     cells = list(_ignored_cells(ledger, options, are_names=False))
     for column in (c for text in own.ignore for c in ledger.find(text) if not is_known(c.header)):
         cells += ((column, remark_key(c)) for c in column.cells.values if _is_yes_or_no(c))
-    for column, text in cells:
+    texts = [text for text in texts if not _is_remembered_by_words(text)]
+    for column, text in (each for each in cells if not _is_remembered_by_words(each[1])):
         if holds_remarks(column.header):
             texts.append(text)
         elif has_words(text) and column.header != PENDING:
             yield {"remark": text, "under": column.header}
-    yield from ({"remark": text} for text in texts if has_words(text) and not _is_yes_or_no(text))
+    yield from ({"remark": text} for text in texts if _stands_alone(text))
+
+
+def about_comments(ledger: Ledger, options: ReadingOptions) -> Iterator[RowCells]:
+    """By their words, in whichever cell. A bare yes, no or number speaks of its own cell."""
+    said = options.of_file(ledger.source.file).settled
+    cells = [cell for c in ledger.in_use if c.header in (COMMENTS, NOTE) for cell in c.cells.values]
+    found = {words for cell in cells if remark_key(cell) in said for words in words_of(cell)}
+    found.update(words for row in ledger.ignored_rows for words in words_of(row_text(row.cells)))
+    cells += (row_text(row.cells) for row in ledger.non_data_rows)
+    found.update(words for cell in cells for words in words_of(cell) if words in said)
+    return ({"remark": words, "under": COMMENTS} for words in sorted(found) if _stands_alone(words))
+
+
+def _stands_alone(words: str) -> bool:
+    return has_words(words) and not _is_yes_or_no(words)
+
+
+def _is_remembered_by_words(text: str) -> bool:
+    return bool(comments := words_of(text)) and all(map(_stands_alone, comments))
 
 
 def _is_yes_or_no(cell: object) -> bool:

@@ -183,22 +183,24 @@ def _note_unread(
     unread = {column: np.flatnonzero(rows).tolist() for column, rows in parsed.unread_in.items()}
     unread |= {c: [*parsed.ledger.overlong()] for c in headers if c.header == EXTRA_CELLS}
     for column, rows in unread.items():
-        header = headers[column]
+        header, key = headers[column], parsed.ledger.key_of(column)
         for row in rows:
             cell = column.cells[row]
             cells = {} if column in parsed.read else {header: cell}
-            doubts[row].append(Doubt(Why.UNREAD, header, _text(cell), cells=cells))
+            doubts[row].append(Doubt(Why.UNREAD, header, _text(cell), cells=cells, key=key))
 
 
 def _notes(parsed: ParsedLedger, source: str | None, rows: Sequence[Row]) -> Iterator[Row]:
     """A note may speak of any place, and so is a row with none. Only the rows beside it tell it
     from the same words in another ledger."""
-    for note in parsed.readings.notes.values():
+    for key, note in parsed.readings.notes.items():
         said: dict[str, Any] = note.details
         text, own = said.get("sheet") or said["cell"], parsed.ledger.source
         is_a_title = text == own.sheet and not own.is_one_of_several
         why = Why.UNREAD_SHEET if "sheet" in said and not is_a_title else Why.UNREAD
-        doubt = Doubt(why, NOTE, text, cells={NOTE: text}, beside=rows[0].digest if rows else "")
+        doubt = Doubt(
+            why, NOTE, text, cells={NOTE: text}, beside=rows[0].digest if rows else "", key=key
+        )
         yield Row(dict(doubt.cells), {}, [doubt], source, said.get("row"))
 
 

@@ -43,6 +43,7 @@ class Doubt(NamedTuple):
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
     beside: str = ""  # of a note, the digest of its ledger's first row
     listed: str = ""  # what the list of places has in place of the cell
+    key: str = ""  # what `--ignore` called its row or column in the file, such as row_8
 
     @property
     def text(self) -> str:

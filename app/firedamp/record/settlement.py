@@ -1,12 +1,15 @@
 """What an engineer says that a pending entry meant."""
 
-from collections.abc import Mapping
+import dataclasses
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, Self
 
-from firedamp.record.rows import RowCells
+from firedamp.record.rows import Doubt, RowCells
 from firedamp.tables.read.options import ReadingOptions
+from firedamp_models.domain.harmless import NOTE, remark_key
 from firedamp_models.messages import Fault, FiredampError, Message
 
 OPTIONS = ("ignore", "rename", "unit", "same", "distinct")
@@ -40,6 +43,19 @@ class Settlement:
                 case _:
                     raise FiredampError("invalid_input", [Fault(key, Message("not_an_object"))])
         return cls(ReadingOptions.parse(**options), cells, replace, reason_in(reason or "settled"))
+
+    def options_for(self, doubts: Sequence[Doubt]) -> ReadingOptions:
+        """An entry is read again without its file, where row_8 or column_J would mean nothing, or
+        another cell."""
+        meant = {
+            key: doubt.cell if doubt.header == NOTE else doubt.header
+            for doubt in doubts
+            if doubt.key
+            for key in (doubt.key, re.sub(r".*:(?=row_|column_)", "", doubt.key))
+        }
+        ignore = [meant.get(remark_key(text), text) for text in self.options.ignore]
+        rename = {meant.get(text, text): name for text, name in self.options.rename.items()}
+        return dataclasses.replace(self.options, ignore=ignore, rename=rename)
 
 
 def _texts(given: Any) -> list[str]:

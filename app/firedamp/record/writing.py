@@ -122,6 +122,7 @@ class Writer:
         stored = [list(each.values()) for each in self.change.spellings(live=True).values()]
         said = [a for each in ledgers for a in answers.about_headers(kind, each, options)]
         said += (a for each in ledgers for a in answers.about_remarks(each, options))
+        said += (a for each in ledgers for a in answers.about_comments(each, options))
         named = list(answers.about_names(ledgers, options, stored))
         # An answer about a header may be given again, after another one.
         subjects = ("kind", "header", "remark", "under")
@@ -211,7 +212,7 @@ class Writer:
         if entry.is_void or not entry.doubts:
             raise FiredampError("not_pending", entry=entry.id)
         kind, typed = KINDS[entry.kind], _corrected(_to_read_again(entry), said.cells)
-        parsed = self._parse(kind, [typed], said.options)
+        parsed = self._parse(kind, [typed], options := said.options_for(entry.doubts))
         row = _in_place_of(entry, self._rows_of(kind, parsed)[0], said.cells)
         changed, backdated = _doubts(entry, Why.CHANGED), _doubts(entry, Why.BACKDATED)
         if said.replace is None and changed != entry.doubts:  # it was asked about something else
@@ -225,7 +226,7 @@ class Writer:
         for earlier in self.change.entries([int(d.cell) for d in changed]) if said.replace else ():
             self.void(earlier, said.reason)
         if entry.doubts[0].why != Why.UNREAD_SHEET:
-            self._remember(kind, [parsed.ledger], said.options)
+            self._remember(kind, [parsed.ledger], options)
         outcome = Outcome(kind, list(rows), len(rows), spellings={spelling_of(kind, entry.reading)})
         outcome.take(rows)
         return outcome

@@ -12,6 +12,7 @@ import numpy as np
 from firedamp import input_limits
 from firedamp.tables.read.cells import decimal_mark
 from firedamp.tables.read.column import Column, Numbers, unescaped
+from firedamp.tables.read.comments import COMMENTS, are_settled, words_of
 from firedamp.tables.read.coordinates import name_coordinates
 from firedamp.tables.read.earlier_results import EarlierResults
 from firedamp.tables.read.encoded import Cells
@@ -96,12 +97,14 @@ class Ledger:
                 if column.name in FIELDS:
                     column.name = in_unit(FIELDS[column.name], unit).name
 
+        self.settled = options.settled
+        self.harmless_comments = self.settled | options.remembered.harmless_under(COMMENTS)
         self.ignored_rows = [
             row
             for row in layout.non_data
             if remark_key(row_text(row.cells)) in options.remembered.remarks
+            or are_settled(row_text(row.cells), self.harmless_comments)
         ]
-        self.settled = options.settled
         ignored = [column for text in options.ignore for column in self._ignore(text)]
         chosen = [column for columns, _ in renamed for column in columns]
         ignored += [c for c in self.columns if options.remembered.ignores(c) and c not in chosen]
@@ -216,7 +219,9 @@ class Ledger:
         cells = {cell for column in self.columns for cell in column.typed.values}
         quoted = EarlierResults(self.columns).unread_sheets
         sheets = [*self.source.other_sheets, self.source.sheet or "", *quoted]
-        return set(map(remark_key, {*cells, *sheets}))
+        notes = (row_text(row.cells) for row in self.layout.non_data)
+        comments = [words for cell in (*cells, *notes) for words in words_of(cell)]
+        return set(map(remark_key, {*cells, *sheets, *comments}))
 
     def _unqualified(self, text: str) -> str:
         file, colon, rest = text.partition(":")

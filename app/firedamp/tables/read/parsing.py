@@ -11,6 +11,7 @@ import numpy as np
 from firedamp.tables.read import notes
 from firedamp.tables.read.cells import starts_as_number
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.comments import COMMENTS, are_settled
 from firedamp.tables.read.custom_factors import danger_in_factor, level_test
 from firedamp.tables.read.earlier_results import EARLIER_FILL
 from firedamp.tables.read.encoded import Cells
@@ -35,6 +36,7 @@ from firedamp_models.domain.fields import (
     Field,
 )
 from firedamp_models.domain.harmless import (
+    NOTE,
     cell_test,
     describes_an_event,
     remark_key,
@@ -221,6 +223,8 @@ def _check_other_cells(parsed: ParsedLedger, spec: ColumnSpec, limits: Limits) -
             # The record judged its names as they came.
             find = unread_cells if parsed.readings.is_from_record else unread_in_column
             unread = find(column.cells.values, test, settled.union(known))
+        if column.header in (COMMENTS, NOTE):
+            unread = {cell for cell in unread if not are_settled(cell, ledger.harmless_comments)}
         is_name = is_read and bool(column.role or not factor) and column.role is not Role.ROOF
         if not unread:
             continue

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from firedamp.tables.read.cells import looks_numeric
 from firedamp.tables.read.column import Column
+from firedamp.tables.read.comments import COMMENTS, are_settled
 from firedamp_models.domain.harmless import holds_remarks, remark_key
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.units import folded
@@ -39,6 +40,7 @@ class Remembered:
             or text in self.remarks
             or text in self.cells.get(key, ())
             or text in self.names
+            or are_settled(cell, self.harmless_under(COMMENTS))
         )
 
     def ignores(self, column: Column) -> bool:
