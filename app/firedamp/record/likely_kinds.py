@@ -5,10 +5,11 @@ Points need a measurement to show for it, so a log that does not call itself one
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from itertools import takewhile
 
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
-from firedamp.record.rows import Row
+from firedamp.record.rows import Doubt, Row, Why
 from firedamp.tables.read.layout import Reason
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
@@ -66,6 +67,16 @@ def of_another_kind(kind: Kind, ledger: Ledger, rows: list[Row]) -> list[Row]:
     else:  # its numbers are unread, and might be set aside, so a point needs more than a position
         fits = kind is PLACES or any(c.field not in (None, *f.POSITIONS) for c in ledger.in_use)
     return [] if fits else [row for row in rows if kind is PLACES or not _speaks_for_itself(row)]
+
+
+def why_it_does_not_fit(kind: Kind, ledger: Ledger) -> Doubt:
+    """A list of places with a depth looks like a log for that alone, and is told so."""
+    if kind is PLACES and (positions := [c for c in ledger.in_use if c.field in f.POSITIONS]):
+        rest = copy(ledger)
+        rest.in_use = [column for column in ledger.in_use if column not in positions]
+        if likely_kinds(rest) == [PLACES]:
+            return Doubt(Why.UNUSED_POSITION, ", ".join(column.header for column in positions))
+    return Doubt(Why.WRONG_KIND, cell=kind.name)
 
 
 def _speaks_for_itself(point: Row) -> bool:

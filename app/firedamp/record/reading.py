@@ -11,7 +11,7 @@ import numpy as np
 from firedamp.record import clock
 from firedamp.record.face_rows import keep_what_the_ledger_implies
 from firedamp.record.kinds import FACES, Kind
-from firedamp.record.likely_kinds import of_another_kind
+from firedamp.record.likely_kinds import of_another_kind, why_it_does_not_fit
 from firedamp.record.rows import BAD_CELL, Doubt, Row, RowCells, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
@@ -67,9 +67,17 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     for each in rows:
         if placed_by.isdisjoint(each.reading):
             each.doubts.append(Doubt(Why.NO_PLACE))
-    for each in () if readings.is_from_record else of_another_kind(kind, ledger, rows):
-        each.doubts.append(Doubt(Why.WRONG_KIND, cell=kind.name))
+    if misfits := [] if readings.is_from_record else of_another_kind(kind, ledger, rows):
+        doubt = why_it_does_not_fit(kind, ledger)
+        for each in misfits:
+            each.doubts.append(doubt)
     return [*rows, *_notes(parsed, source, rows)]
+
+
+def names_by_row(kind: Kind, parsed: ParsedLedger) -> list[RowCells]:
+    """Those that say where each row is."""
+    columns = {name: cells for name, cells in _names(kind, parsed).items() if name in kind.names}
+    return _by_row(columns, None, parsed.ledger.rows)
 
 
 def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[RowCells]:

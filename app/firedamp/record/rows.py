@@ -29,10 +29,18 @@ class Why(StrEnum):
     BACKDATED = "backdated"
     UNMEASURED_CHECK = "unmeasured_check"
     LISTED_ELSEWHERE = "listed_elsewhere"
+    UNUSED_POSITION = "unused_position"
 
 
 # Doubts that a row cannot show alone, and so keeps when it is read again.
-OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND, Why.BACKDATED, Why.UNMEASURED_CHECK)
+OF_THE_LEDGER = (
+    Why.CHANGED,
+    Why.SEEN_BEFORE,
+    Why.WRONG_KIND,
+    Why.BACKDATED,
+    Why.UNMEASURED_CHECK,
+    Why.UNUSED_POSITION,
+)
 
 
 class Doubt(NamedTuple):

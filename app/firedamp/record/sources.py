@@ -14,6 +14,7 @@ from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import ALIASES, DISTINCT, FACES, NAME, OWN_LIMITS, PLACES, POINTS, Kind
 from firedamp.record.likely_kinds import likely_kinds
 from firedamp.record.rows import RowCells
+from firedamp.record.stated_limits import check_stated_limits
 from firedamp.store.registry import Served
 from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
@@ -59,7 +60,7 @@ class Import(NamedTuple):
         served, own = in_force.to_read(kind), for_the_record(kind, options, known)
         ledgers = read_ledgers(files, own, served.factor_names, may_be_empty=range(len(files)))
         input_limits.check_rows(sum(ledger.rows for ledger in ledgers), most_rows)
-        return cls(kind, [_parse(kind, ledger, served) for ledger in ledgers], options)
+        return cls(kind, [_read(kind, ledger, known, in_force) for ledger in ledgers], options)
 
     @classmethod
     def of_rows(
@@ -74,7 +75,7 @@ class Import(NamedTuple):
         objects = [_cells_of(row if type(row) is dict else {"not_a_row": row}) for row in rows]
         check_size(len(rows), len(set[str]().union(*objects)))
         ledger = ledger_of(objects, own, served.factor_names)
-        return cls(kind, [_parse(kind, ledger, served)], options)
+        return cls(kind, [_read(kind, ledger, known, in_force)], options)
 
     @property
     def is_of_files(self) -> bool:
@@ -144,6 +145,12 @@ def for_the_record(kind: Kind, options: ReadingOptions, known: Configuration) ->
         at_face=kind is FACES,
         remembered=replace(remembered, same={}, meanings=meanings),
     )
+
+
+def _read(kind: Kind, ledger: Ledger, known: Configuration, in_force: InForce) -> ParsedLedger:
+    parsed = _parse(kind, ledger, in_force.to_read(kind))
+    check_stated_limits(kind, parsed, known.places, in_force)
+    return parsed
 
 
 def _parse(kind: Kind, ledger: Ledger, served: Served) -> ParsedLedger:

@@ -30,6 +30,7 @@ from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, READ_AGAIN, Doubt, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
 from firedamp.record.sources import Import
+from firedamp.record.stated_limits import limit_stated_under
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ParsedLedger
@@ -145,7 +146,10 @@ class Writer:
             known = self.configuration.remembered[KINDS[entry.kind]]
             if entry.doubts[0].why == Why.UNREAD_SHEET:
                 dropped += [entry] * (remark_key(entry.doubts[0].cell) in sheets)
-            elif any(known.speaks_of(doubt.header, doubt.cell) for doubt in entry.doubts):
+            elif any(
+                known.speaks_of(doubt.header, doubt.cell) or limit_stated_under(doubt.header)
+                for doubt in entry.doubts
+            ):
                 alike[entry.kind, *_to_read_again(entry)].append(entry)
         self.change.void(dict.fromkeys(dropped), READ_AGAIN)
         # Places last, as a change to their list may put new entries in the place of the others.
