@@ -223,12 +223,15 @@ def test_a_log_that_is_imported_as_another_kind_is_pending(mine, kind):
     assert mine.face()["verdict"] == HELD
 
 
-@pytest.mark.parametrize(("header", "status"), [("突出日期", 202), ("测定日期", 201)])
-def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, header, status):
+@pytest.mark.parametrize(
+    ("name", "header", "verdict"),
+    [("突出台账.csv", "日期", HELD), ("a.csv", "突出日期", DANGER), ("a.csv", "测定日期", CLEAR)],
+)
+def test_so_is_one_with_pressures_that_calls_itself_a_log(mine, name, header, verdict):
     ledger = [{"区段": "East 1", header: day(3), "瓦斯压力": 0.3, "备注": "已归档"}]
-    mine.upload("points", ledger, 202)
-    mine.upload("points", ledger, status, ignore="已归档")
-    assert mine.face()["verdict"] == (HELD if status == 202 else CLEAR)
+    mine.upload("points", ledger, 202, name)
+    mine.upload("points", ledger, 202 if verdict == HELD else 201, name, ignore="已归档")
+    assert mine.face()["verdict"] == verdict
 
 
 def test_a_name_is_told_apart_only_from_the_respellings_then_known(mine):

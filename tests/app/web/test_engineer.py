@@ -113,6 +113,16 @@ def test_a_backdated_row_gets_its_right_date_or_stands(me, mine, choice, left):
     assert mine.face()["metres_left"] == left
 
 
+def test_a_row_that_contradicts_the_list_of_places_gets_its_right_name(me, mine):
+    mine.send("places", [{"seam": "13-1", "face": "1121"}])
+    mine.send("face", [*prediction(1), *prediction(2, seam="11-2")], 202)
+    me.user.open("pending")
+    me.press("open_pending")
+    me.type("dialog [name=corrected]", "13-1")
+    me.review(eases=True)
+    assert mine.verdicts() == {"1121": CLEAR}
+
+
 def test_a_changed_row_stands_beside_the_earlier_one(me, mine):
     mine.send("face", [*prediction(1), *prediction(2, k1=0.8)])
     mine.send("face", prediction(2)[:1], 202)
