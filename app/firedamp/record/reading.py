@@ -11,7 +11,7 @@ import numpy as np
 from firedamp.record import clock
 from firedamp.record.face_rows import keep_what_the_ledger_implies
 from firedamp.record.kinds import FACES, Kind
-from firedamp.record.likely_kinds import of_another_kind
+from firedamp.record.likely_kinds import of_another_kind, why_it_does_not_fit
 from firedamp.record.rows import BAD_CELL, Doubt, Row, RowCells, Why
 from firedamp.tables.read.column import Column, unescaped
 from firedamp.tables.read.layout import EXTRA_CELLS
@@ -67,9 +67,17 @@ def rows_of(kind: Kind, parsed: ParsedLedger) -> list[Row]:
     for each in rows:
         if placed_by.isdisjoint(each.reading):
             each.doubts.append(Doubt(Why.NO_PLACE))
-    for each in () if readings.is_from_record else of_another_kind(kind, ledger, rows):
-        each.doubts.append(Doubt(Why.WRONG_KIND, cell=kind.name))
-    return [*rows, *_notes(parsed, source)]
+    if misfits := [] if readings.is_from_record else of_another_kind(kind, ledger, rows):
+        doubt = why_it_does_not_fit(kind, ledger)
+        for each in misfits:
+            each.doubts.append(doubt)
+    return [*rows, *_notes(parsed, source, rows)]
+
+
+def names_by_row(kind: Kind, parsed: ParsedLedger) -> list[RowCells]:
+    """Those that say where each row is."""
+    columns = {name: cells for name, cells in _names(kind, parsed).items() if name in kind.names}
+    return _by_row(columns, None, parsed.ledger.rows)
 
 
 def _by_row(columns: Mapping[str, Sequence[Any]], blank: object, rows: int) -> list[RowCells]:
@@ -183,21 +191,24 @@ def _note_unread(
     unread = {column: np.flatnonzero(rows).tolist() for column, rows in parsed.unread_in.items()}
     unread |= {c: [*parsed.ledger.overlong()] for c in headers if c.header == EXTRA_CELLS}
     for column, rows in unread.items():
-        header = headers[column]
+        header, key = headers[column], parsed.ledger.key_of(column)
         for row in rows:
             cell = column.cells[row]
             cells = {} if column in parsed.read else {header: cell}
-            doubts[row].append(Doubt(Why.UNREAD, header, _text(cell), cells=cells))
+            doubts[row].append(Doubt(Why.UNREAD, header, _text(cell), cells=cells, key=key))
 
 
-def _notes(parsed: ParsedLedger, source: str | None) -> Iterator[Row]:
-    """A note may speak of any place, and so is a row with none."""
-    for note in parsed.readings.notes.values():
+def _notes(parsed: ParsedLedger, source: str | None, rows: Sequence[Row]) -> Iterator[Row]:
+    """A note may speak of any place, and so is a row with none. Only the rows beside it tell it
+    from the same words in another ledger."""
+    for key, note in parsed.readings.notes.items():
         said: dict[str, Any] = note.details
         text, own = said.get("sheet") or said["cell"], parsed.ledger.source
         is_a_title = text == own.sheet and not own.is_one_of_several
         why = Why.UNREAD_SHEET if "sheet" in said and not is_a_title else Why.UNREAD
-        doubt = Doubt(why, NOTE, text, cells={NOTE: text})
+        doubt = Doubt(
+            why, NOTE, text, cells={NOTE: text}, beside=rows[0].digest if rows else "", key=key
+        )
         yield Row(dict(doubt.cells), {}, [doubt], source, said.get("row"))
 
 

@@ -1,5 +1,6 @@
 """A row of the record: its cells as typed, how they were read, and what keeps it pending."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +13,7 @@ from firedamp_models.messages import Message, quoted
 
 RowCells: TypeAlias = dict[str, Any]  # by header; none is blank
 BAD_CELL = "#VALUE!"
+READ_AGAIN = "read again"  # the reason for a void that an answer or the list of places brings about
 PENDING = "pending"  # an export's column for the doubts, which no reader understands
 
 
@@ -26,10 +28,19 @@ class Why(StrEnum):
     WRONG_KIND = "wrong_kind"
     BACKDATED = "backdated"
     UNMEASURED_CHECK = "unmeasured_check"
+    LISTED_ELSEWHERE = "listed_elsewhere"
+    UNUSED_POSITION = "unused_position"
 
 
 # Doubts that a row cannot show alone, and so keeps when it is read again.
-OF_THE_LEDGER = (Why.CHANGED, Why.SEEN_BEFORE, Why.WRONG_KIND, Why.BACKDATED, Why.UNMEASURED_CHECK)
+OF_THE_LEDGER = (
+    Why.CHANGED,
+    Why.SEEN_BEFORE,
+    Why.WRONG_KIND,
+    Why.BACKDATED,
+    Why.UNMEASURED_CHECK,
+    Why.UNUSED_POSITION,
+)
 
 
 class Doubt(NamedTuple):
@@ -38,6 +49,9 @@ class Doubt(NamedTuple):
     cell: str = ""  # of one that has changed, was seen before or is backdated, an earlier id
     field: str = ""  # of a bad value
     cells: Mapping[str, Any] = {}  # that the reading lacks, for when the row is read again
+    beside: str = ""  # of a note, the digest of its ledger's first row
+    listed: str = ""  # what the list of places has in place of the cell
+    key: str = ""  # what `--ignore` called its row or column in the file, such as row_8
 
     @property
     def text(self) -> str:
@@ -45,7 +59,8 @@ class Doubt(NamedTuple):
 
     @property
     def message(self) -> Message:
-        return Message(f"pending_{self.why}", header=self.header, cell=self.cell)
+        listed = {"listed": self.listed} if self.listed else {}
+        return Message(f"pending_{self.why}", header=self.header, cell=self.cell, **listed)
 
 
 @dataclass(slots=True, eq=False)
@@ -61,6 +76,13 @@ class Row:
     @property
     def position(self) -> int | None:
         return position_of(self.reading.get("date"), self.reading.get("cycle"))
+
+    def has(self, why: Why) -> bool:
+        return any(doubt.why == why for doubt in self.doubts)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(to_json(self.cells).encode()).hexdigest()[:16]
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
