@@ -33,8 +33,9 @@ def _ask_for_residuals(rows: list[Row], readings: Readings) -> None:
         return
     for first, *_ in _unmeasured_checks(rows):
         if not first.doubts:
+            cell = "0" if first.reading.get(asked[0]) == 0 else ""
             first.reading[asked[0]] = BAD_CELL
-            first.doubts.append(Doubt(Why.BAD_VALUE, asked[0], field=asked[0]))
+            first.doubts.append(Doubt(Why.BAD_VALUE, asked[0], cell, asked[0]))
 
 
 def leave_to_an_engineer(rows: Sequence[Row]) -> None:

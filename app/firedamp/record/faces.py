@@ -29,7 +29,6 @@ from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, R
 from firedamp_models.assessments.ground import FoundAtAFace
 from firedamp_models.assessments.region import SECTION
 from firedamp_models.domain.calendar import certain_day
-from firedamp_models.domain.fields import OUTBURST, PRECURSOR
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
@@ -149,11 +148,9 @@ class RecordedFaces:
 
 
 def _found_at(face: FollowedFace) -> FoundAtAFace:
-    last, history, event = face.entries[-1], face.history, None
-    levels = (history.depth, history.elevation) if history else (None, None)
-    if levels != (None, None) and {PRECURSOR.name, OUTBURST.name} & set(last.state.dangers):
-        event = Event("", None, face.place, *levels, location=None)
-    return FoundAtAFace(face.place, certain_day(last.visit.rows[0].date or ""), event)
+    levels = dict.fromkeys(face.history.event_levels if face.history else ())
+    events = tuple(Event("", None, face.place, *each, location=None) for each in levels)
+    return FoundAtAFace(face.place, certain_day(face.entries[-1].visit.rows[0].date or ""), events)
 
 
 def all_names(spellings: Mapping[int, Placement]) -> RowCells:

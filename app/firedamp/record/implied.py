@@ -40,7 +40,7 @@ def as_points(at_a_face: RowCells) -> Iterator[RowCells]:
 
 
 def with_calculated_contents(points: Sequence[RowCells], places: PlaceList) -> list[RowCells]:
-    """Each as its section calculates it from the pressure, where that is more than was measured."""
+    """The most that its section's constants allow, where that is more than was measured."""
     rows = list(points)
     if not any(f.LANGMUIR_A.name in row for row in rows):
         return rows
@@ -48,7 +48,7 @@ def with_calculated_contents(points: Sequence[RowCells], places: PlaceList) -> l
     for at, row in enumerate(rows):
         sections[key_of(row, POINTS.names)].append(at)
     readings = readings_of(POINTS, rows, Run(SECTION, Served(None)), places)
-    calculated = Points(Inputs({ROWS: readings}), Groups(list(sections.values())), []).calculated
+    calculated = Points(Inputs({ROWS: readings}), Groups(list(sections.values())), []).at_most
     for at in np.flatnonzero(calculated > np.nan_to_num(readings.worst_case(f.CONTENT))).tolist():
         rows[at] = rows[at] | {f.CONTENT.name: min(float(calculated[at]), f.CONTENT.high)}
     return rows

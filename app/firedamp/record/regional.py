@@ -21,7 +21,13 @@ from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.by_place import ByPlace
 from firedamp_models.assessments.events import events_in, is_event
-from firedamp_models.assessments.ground import LoggedOutburst, OverTheLimit, SectionState, UnitState
+from firedamp_models.assessments.ground import (
+    DangerInWords,
+    LoggedOutburst,
+    OverTheLimit,
+    SectionState,
+    UnitState,
+)
 from firedamp_models.assessments.region import FACE, Region
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
@@ -30,6 +36,7 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import trips_a_rule
+from firedamp_models.domain.wording import has_words
 from firedamp_models.messages import Language
 
 REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
@@ -61,7 +68,7 @@ class Regional:
         log, points = self.readings[EVENTS], self.readings[POINTS]
         # A log's row that denies an outburst may still trip a rule.
         are_events = is_event(log, is_log=True) | self._trip_a_rule(EVENTS, own[SECTION])
-        logged = compress(self.rows[EVENTS], are_events)
+        logged = list(compress(self.rows[EVENTS], are_events))
         at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
         self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
         self._events = [
@@ -72,7 +79,10 @@ class Regional:
                 self.readings[kind], [*map(_place, self.rows[kind])], is_log=kind is EVENTS
             )
         ]
-        over = compress(self.rows[POINTS], self._trip_a_rule(POINTS, own[SECTION]))
+        over = list(compress(self.rows[POINTS], self._trip_a_rule(POINTS, own[SECTION])))
+        self._in_words = [
+            each for each in dict.fromkeys(map(_in_words, logged + over)) if each.words
+        ]
         self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
         self.results = cache(self._results)
 
@@ -119,6 +129,7 @@ class Regional:
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
             self._over,
             self._events,
+            self._in_words,
         )
 
     def _sections(self) -> list[SectionState]:
@@ -159,6 +170,13 @@ def _place(names: RowCells) -> Place:
 
 def _outburst(row: RowCells) -> LoggedOutburst:
     return LoggedOutburst(_place(row), level_key(row.get("location", ""), None), _day(row))
+
+
+def _in_words(row: RowCells) -> DangerInWords:
+    """A point's site may be a roadway's name. A borehole's bare code is no face's."""
+    site = row.get("borehole") if has_words(row.get("borehole")) else None
+    words = " ".join(filter(None, [row.get("face"), row.get("location"), site]))
+    return DangerInWords(_place(row), level_key(words, None))
 
 
 def _day(row: RowCells) -> int | None:

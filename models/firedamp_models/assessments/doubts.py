@@ -18,7 +18,7 @@ from firedamp_models.domain.fields import (
 )
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
-from firedamp_models.domain.rules import calculated_content
+from firedamp_models.domain.rules import own_coal_and_pressure
 
 UNREAD = "unread_danger"
 
@@ -32,16 +32,25 @@ def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
     if PRESSURE.name in readings.values:
         tiny = PRESSURE.is_too_small(readings.measured(PRESSURE))
         found.append(RowWarning("implausible_measurement", tiny[None], [PRESSURE.name], True))
-    if LANGMUIR_A.name in readings.values:
-        content, zone = calculated_content(readings), readings.worst_case(ZONE)
-        trips_from, clears_under = limits.of(CONTENT, zone)
-        hinges_on_zone = (content >= clears_under) & (content < trips_from)
-        found.append(RowWarning("structural_zone_unknown", hinges_on_zone, blocks=True))
     if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         between = FaceRules(readings, limits).between_limits
         found.append(RowWarning("wet_unknown", between(K1, DELTA_H2), blocks=True))
         found.append(RowWarning("cuttings_unit_unknown", between(CUTTINGS), blocks=True))
     return [*readings.warnings, *(each for each in found if np.count_nonzero(each.where))]
+
+
+def doubts_of_calculation(readings: Readings, limits: Limits) -> list[RowWarning]:
+    """For rows that have only their own constants, whose content may not be under its limit."""
+    if LANGMUIR_A.name not in readings.values:
+        return []
+    coal, pressure = own_coal_and_pressure(readings)
+    content = coal.content(pressure).round(4)
+    trips_from, clears_under = limits.of(CONTENT, readings.worst_case(ZONE))
+    found = {
+        "structural_zone_unknown": (content >= clears_under) & (content < trips_from),
+        "analysis_missing": np.isnan(content) & (coal.content_at_most(pressure) >= clears_under),
+    }
+    return [RowWarning(code, rows, blocks=True) for code, rows in found.items() if rows.any()]
 
 
 def doubtful_rows(readings: Readings, limits: Limits) -> Mask:

@@ -10,6 +10,7 @@ import numpy as np
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import Inputs
+from firedamp_models.assessments.doubts import doubts_of_calculation
 from firedamp_models.assessments.modelled import MODEL_OUTPUTS, Modelled
 from firedamp_models.assessments.outputs import REASONS, Output
 from firedamp_models.domain.fields import CONTENT, PRESSURE, ZONE, Field
@@ -44,6 +45,7 @@ class Estimate(Modelled):
         readings, target, tripped = self.readings, self.target, self.readings.no_row
         if not RULE_NAMES.isdisjoint(readings.values):
             self.findings = apply_rules(readings, self.limits)
+            self.row_warnings += doubts_of_calculation(readings, self.limits)
             tripped = reduce(or_, (finding.tripped for finding in self.findings))
         self._fail_unanswerable(also_answerable=tripped)
         self._zone = readings.worst_case(ZONE)

@@ -49,7 +49,7 @@ class FoundAtAFace(NamedTuple):
 
     place: Place
     day: int | None  # of the face's latest row
-    event: Event | None = None  # a precursor or an outburst, if the face states its level
+    events: tuple[Event, ...] = ()  # its precursors and outbursts, each at its own level
 
 
 class OverTheLimit(NamedTuple):
@@ -57,6 +57,13 @@ class OverTheLimit(NamedTuple):
 
     place: Place
     day: int
+
+
+class DangerInWords(NamedTuple):
+    """An outburst or a point over the limit, with what its row says of where it was."""
+
+    place: Place
+    words: str
 
 
 class FaceAt(NamedTuple):

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from firedamp_models.arrays import Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import Inputs
-from firedamp_models.assessments.doubts import doubtful_rows
+from firedamp_models.assessments.doubts import doubtful_rows, doubts_of_calculation
 from firedamp_models.assessments.modelled import MODEL_OUTPUTS, Modelled
 from firedamp_models.assessments.outputs import REASONS, VERDICT, Nullable, OneOf, Output, Sparse
 from firedamp_models.assessments.rule_results import RULES, rule_results
@@ -54,6 +54,7 @@ class Outburst(Modelled):
         self._fail_unanswerable()
         readings, self.findings = self.readings, apply_rules(self.readings, self.limits)
         self.dangers = {finding.id: finding.tripped for finding in self.findings}
+        self.row_warnings += doubts_of_calculation(readings, self.limits)
         self.probability, self.alarm = readings.absent, readings.no_row
         self._hinges_on_gaps = readings.no_row
         self._classifier = self.model.predictor if self.model else None

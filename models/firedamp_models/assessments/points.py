@@ -13,7 +13,12 @@ from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
-from firedamp_models.domain.rules import CALCULATED, FOUR_INDICES, apply_rules
+from firedamp_models.domain.rules import (
+    CALCULATED,
+    FOUR_INDICES,
+    apply_rules,
+    own_coal_and_pressure,
+)
 
 WIDE_GAP = 0.3  # between the calculated and the measured content, as a share of the measured
 SOFTEST = 0.01  # an f of zero is a failed measurement, and is not divided by
@@ -35,14 +40,12 @@ class Point(NamedTuple):
 def coal_and_pressure(readings: Readings, sections: Groups) -> tuple[Coal, Array]:
     """What each point's content is calculated from."""
 
-    def given(field: f.Field) -> Array:
+    def given(field: f.Field, own: Array) -> Array:
         """Constants are seldom measured. A point with none takes its section's worst."""
-        own = readings.worst_case(field)
         return np.where(np.isnan(own), sections.worst(field, own)[sections.of_row], own)
 
-    pressure = readings.worst_case(f.PRESSURE)
-    pressure = np.where(f.PRESSURE.is_real(pressure), pressure, np.nan)
-    return Coal(*map(given, (*f.ADSORPTION, f.POROSITY))), pressure
+    coal, pressure = own_coal_and_pressure(readings)
+    return Coal(*map(given, (*f.ADSORPTION, f.POROSITY), coal)), pressure
 
 
 class RowsAsRead(Assessment):
@@ -104,9 +107,8 @@ class Points(RowsAsRead):
         self.warn(CALCULATED, self.dangers[CALCULATED])
         measured = readings.measured(f.CONTENT)
         self.warn("content_gap", np.abs(self.calculated - measured) > WIDE_GAP * measured)
-        purest = coal._replace(ash=np.nan_to_num(coal.ash), moisture=np.nan_to_num(coal.moisture))
-        at_most = purest.content(pressure)
-        unknown = np.isnan(self.calculated) & (at_most >= clears_under)
+        self.at_most: Array = coal.content_at_most(pressure).round(4)
+        unknown = np.isnan(self.calculated) & (self.at_most >= clears_under)
         self.warn("analysis_missing", unknown, blocks=True)
 
     def records(self) -> list[Point]:

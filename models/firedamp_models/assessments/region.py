@@ -13,6 +13,7 @@ from functools import cached_property
 from firedamp_models.assessments.events import Event, Reach, highest_of_each_kind, reach
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.ground import (
+    DangerInWords,
     FaceAt,
     FoundAtAFace,
     LoggedOutburst,
@@ -50,6 +51,7 @@ class Region:
     pending: Sequence[Place]  # of points, events and places that wait to be settled
     over_the_limit: Sequence[OverTheLimit] = ()
     events: Sequence[Event] = ()  # the outbursts and precursors, with their levels
+    in_words: Sequence[DangerInWords] = ()
     found_at_faces: list[FoundAtAFace] = field(default_factory=list)
 
     def restriction(self, face: FaceAt) -> Restriction:
@@ -74,6 +76,7 @@ class Region:
         if any(may_be(place, each) for each in self.pending):
             found.obstacles.append(Message("pending_nearby"))
         if not any(_covers(unit, face) for unit in passed):
+            found.obstacles += self._named_in_other_ground(place)
             self._without_drainage(found, place, sections, outbursts)
             found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
             self._keep_above_deepest_point(found, face, own, sections)
@@ -101,6 +104,20 @@ class Region:
             each
             for each in self.found_at_faces
             if place[SECTION] and self.places.may_be(place[:FACE], each.place)
+        ]
+
+    def _named_in_other_ground(self, place: Place) -> list[Message]:
+        """Danger that names this face under another seam or section. Either name may be a slip,
+        unless that ground has a face of the same name."""
+        name, may_be = place[FACE] or "", self.places.may_be
+        if not is_numbered(name):  # each section may have its 回风巷
+            return []
+        grounds = (each.place[:FACE] for each in self.in_words if mentions(each.words, name))
+        return [
+            self._naming("named_in_other_ground", ground)
+            for ground in dict.fromkeys(grounds)
+            if may_be(place, ground[:1])
+            and not any(may_be(face, ground) for face in (place, *self._by_name.get(name, ())))
         ]
 
     def _faces_called(self, place: Place) -> list[Place]:
@@ -157,8 +174,8 @@ class Region:
         self, found: Restriction, face: FaceAt, own: list[SectionState]
     ) -> None:
         """Article 58(2): from 20 m above one downward, its seam is dangerous in every section."""
-        at_others = (each.event for each in self.found_at_faces if each.place != face.place)
-        for event in (*self._highest_events, *filter(None, at_others)):
+        others = (each for each in self.found_at_faces if each.place != face.place)
+        for event in (*self._highest_events, *(e for each in others for e in each.events)):
             seam = event.place[:SECTION]
             where = reach(event, face.as_point, log_mixes_signs=self._log_mixes_signs)
             if where is Reach.BEYOND or not self.places.may_be(face.place, seam):

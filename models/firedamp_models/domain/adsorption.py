@@ -36,6 +36,11 @@ class Coal(NamedTuple):
         p = pressure + ATMOSPHERE_MPA
         return self._adsorbing * p / (1 + self.b * p) + self._free(atmosphere) * p
 
+    def content_at_most(self, pressure: Any) -> Any:
+        """With no ash and no moisture, where those are not known."""
+        purest = self._replace(ash=np.nan_to_num(self.ash), moisture=np.nan_to_num(self.moisture))
+        return purest.content(pressure)
+
     def pressure(self, content: float) -> float:
         """The positive root of k·b·p² + (A + k − W·b)·p − W = 0, as a gauge shows it."""
         k = float(self._free(STANDARD_ATMOSPHERE_MPA))

@@ -100,16 +100,17 @@ def _regional_content(readings: Readings, limits: Limits) -> Finding:
     return Finding("regional_content", source, fields, shown, content >= trips_from, clear)
 
 
-def calculated_content(readings: Readings) -> Array:
-    """From each row's own pressure and adsorption constants; NaN where it lacks one."""
+def own_coal_and_pressure(readings: Readings) -> tuple[Coal, Array]:
+    """What each row's content is calculated from. A failed pressure is NaN."""
     pressure = readings.worst_case(PRESSURE)
     coal = Coal(*map(readings.worst_case, (*ADSORPTION, POROSITY)))
-    return np.where(PRESSURE.is_real(pressure), coal.content(pressure), np.nan).round(4)
+    return coal, np.where(PRESSURE.is_real(pressure), pressure, np.nan)
 
 
 def _calculated_content(readings: Readings, limits: Limits) -> Finding:
     """AQ 1026-2006 §5.1. It may trip, and never clears."""
-    content = calculated_content(readings)
+    coal, pressure = own_coal_and_pressure(readings)
+    content = coal.content(pressure).round(4)
     trips_from, _ = limits.of(CONTENT, readings.worst_case(ZONE))
     source, shown = Message("source_calculated"), {CONTENT.name: limits.gas_content_m3_t}
     fields, tripped = (PRESSURE, *ADSORPTION), content >= trips_from

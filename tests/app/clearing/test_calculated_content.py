@@ -41,3 +41,11 @@ def test_a_face(client, a, verdict):
     ]
     [face] = client.post("/assess/face", json={"rows": rows}).json()["faces"]
     assert face["verdict"] == verdict
+
+
+@pytest.mark.parametrize("task", ["outburst", "gas-content"])
+@pytest.mark.parametrize(("a", "is_held"), [(10, False), (35, True)])
+def test_leaving_out_the_moisture_clears_no_more(predict, task, a, is_held):
+    row = SITE | {"埋深": 450, "吸附常数a": a, "水分": ""}
+    [result] = predict(f"{','.join(row)}\n{','.join(map(str, row.values()))}", task).rows
+    assert ("analysis_missing" in result["reasons"]) == is_held

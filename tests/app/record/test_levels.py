@@ -109,3 +109,32 @@ def test_and_against_a_precursor_at_a_face_of_another_section(mine, depth, precu
     mine.upload("face", [row | other for row in face_at(650, section="西一")])
     mine.upload("face", face_at(depth))
     assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("then", "depth", "verdict"), [(550, 560, DANGER), (550, 520, CLEAR), ("", 520, HELD)]
+)
+def test_a_precursor_keeps_the_level_at_which_it_was_seen(mine, then, depth, verdict):
+    other = face_at(then, "1305", "西一")
+    mine.upload("face", [row | {"喷孔": "是"} for row in other])
+    later = {"face": "1305", "煤层": "13-1", "区段": "西一", "日期": day(9), "阶段": "区域措施"}
+    mine.upload("face", [later | {"埋深": 640}], name="later.csv")
+    mine.upload("face", face_at(depth), name="own.csv")
+    assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        ("points", {"工作面": "{}", "瓦斯压力": 1.2}),
+        ("points", {"位置": "{}回风巷", "瓦斯压力": 1.2}),
+        ("events", {"突出地点": "{}", "突出日期": day(3)}),
+    ],
+)
+@pytest.mark.parametrize(("name", "reasons"), [("1121", ["named_in_other_ground"]), ("1305", [])])
+def test_danger_that_names_a_face_under_another_seam_holds_it(mine, kind, cells, name, reasons):
+    mine.upload("places", [{"煤层": "13-1", "区段": "东一"}, {"煤层": "11-2", "区段": "西一"}])
+    mine.upload("face", face_at(500))
+    named = {header: str(cell).format(name) for header, cell in cells.items()}
+    mine.upload(kind, [{"煤层": "11-2", "区段": "西一", "埋深": 700} | named])
+    assert mine.face()["reasons"] == reasons

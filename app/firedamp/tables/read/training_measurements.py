@@ -77,7 +77,7 @@ def _calculated_danger(readings: Readings) -> Mask:
     for row, names in enumerate(zip(*map(readings.names, (Role.MINE, Role.SEAM)), strict=True)):
         seams[names].append(row)
     coal, pressure = coal_and_pressure(readings, Groups(list(seams.values())))
-    return coal.content(pressure) >= STATUTE.of(CONTENT, readings.worst_case(ZONE))[1]
+    return coal.content_at_most(pressure) >= STATUTE.of(CONTENT, readings.worst_case(ZONE))[1]
 
 
 def with_rows_that_may_belong(ledger: Ledger, picked: Mask) -> Mask:

@@ -17,6 +17,7 @@ from firedamp_models.messages import Message
 Tests: TypeAlias = list[tuple[Visit, Test]]
 REGIONAL_STAGES = (Stage.REGIONAL_MEASURE, Stage.REGIONAL_CHECK)
 LOOP_ORDER = [Stage.PREDICTION, *REGIONAL_STAGES, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+_EVENTS = frozenset({"precursor", "outburst"})
 _RESIDUAL_RULES = {"residual_content", "residual_pressure"}
 _STEPS, _PREVIOUS = list(Step), list(Previous)
 SURVEY_ERROR_M = 0.5
@@ -43,6 +44,8 @@ class History:
     level: float | None = None  # a running mean of each test's highest share of a limit
     depth: float | None = None  # the face's, as last stated
     elevation: float | None = None
+    # The depth and elevation at each precursor or outburst that no regional check has yet ended.
+    event_levels: tuple[tuple[float | None, float | None], ...] = ()
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -52,6 +55,7 @@ class History:
         for group, following in zip(groups, [*groups[1:], then], strict=True):
             entries = list(self._take(group, indices, limits))
             self._note_position([row for visit in group for row in visit.rows])
+            self._note_events(entries)
             metres = max(self._driven_since(entry) for entry in entries)
             # The next chainage, where there is one, says how far the face has come.
             if metres and all(visit.when.chainage == ANY_TIME for visit in following):
@@ -65,6 +69,12 @@ class History:
         elevations = (row.elevation for row in rows if row.elevation is not None)
         self.depth = max(depths, default=self.depth)
         self.elevation = min(elevations, default=self.elevation)
+
+    def _note_events(self, entries: list[Entry]) -> None:
+        if _EVENTS.isdisjoint(self.state.dangers):
+            self.event_levels = ()
+        elif any(_EVENTS.intersection(entry.test.regional) for entry in entries):
+            self.event_levels += ((self.depth, self.elevation),)
 
     def _driven_since(self, entry: Entry) -> float:
         """An advance that is not what the chainage shows before the test may have followed it."""
