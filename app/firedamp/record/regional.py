@@ -31,12 +31,12 @@ from firedamp_models.assessments.ground import (
 from firedamp_models.assessments.region import FACE, Region
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
+from firedamp_models.domain.harmless import cell_test, without_codes
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.rules import trips_a_rule
-from firedamp_models.domain.wording import has_words
 from firedamp_models.messages import Language
 
 REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
@@ -174,8 +174,8 @@ def _outburst(row: RowCells) -> LoggedOutburst:
 
 def _in_words(row: RowCells) -> DangerInWords:
     """A point's site may be a roadway's name. A borehole's bare code is no face's."""
-    site = row.get("borehole") if has_words(row.get("borehole")) else None
-    words = " ".join(filter(None, [row.get("face"), row.get("location"), site]))
+    sites = without_codes([row.get("borehole", "")], cell_test("borehole"))
+    words = " ".join(filter(None, [row.get("face"), row.get("location"), *sites]))
     return DangerInWords(_place(row), level_key(words, None))
 
 

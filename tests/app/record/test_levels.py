@@ -138,3 +138,10 @@ def test_danger_that_names_a_face_under_another_seam_holds_it(mine, kind, cells,
     named = {header: str(cell).format(name) for header, cell in cells.items()}
     mine.upload(kind, [{"煤层": "11-2", "区段": "西一", "埋深": 700} | named])
     assert mine.face()["reasons"] == reasons
+
+
+def test_a_boreholes_code_is_not_taken_for_a_faces_number(mine):
+    mine.upload("places", [{"煤层": "13-1", "区段": "东一"}, {"煤层": "11-2", "区段": "西一"}])
+    mine.upload("face", face_at(500))
+    mine.upload("points", [{"煤层": "11-2", "区段": "西一", "孔号": "ZK1121", "瓦斯压力": 1.2}])
+    assert mine.face()["verdict"] == CLEAR
