@@ -54,8 +54,12 @@ def _is_local(scope: Scope, headers: dict[bytes, bytes]) -> bool:
     """A proxy on this machine makes every peer local, and DNS rebinding does so for a web page."""
     peer, _ = scope.get("client") or ("", 0)
     host = headers.get(b"host", b"").decode("latin-1")
-    forwarded = any(name.startswith(FORWARDING) or name.endswith(CLIENT_IP) for name in headers)
-    return not forwarded and _is_loopback(peer) and _names_loopback(host[:100])
+    return not _is_forwarded(*headers) and _is_loopback(peer) and _names_loopback(host[:100])
+
+
+@lru_cache(maxsize=16)
+def _is_forwarded(*names: bytes) -> bool:
+    return any(name.startswith(FORWARDING) or name.endswith(CLIENT_IP) for name in names)
 
 
 @lru_cache(maxsize=64)
