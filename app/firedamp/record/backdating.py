@@ -21,7 +21,8 @@ from firedamp.record.rows import Doubt, Entry, Row, Why
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.face.faces import Faces
-from firedamp_models.assessments.face.late import TESTS, any_is_late, hidden_by_their_dates
+from firedamp_models.assessments.face.history import TESTS
+from firedamp_models.assessments.face.late import any_is_late, hidden_by_their_dates
 from firedamp_models.assessments.face.rows import WHEN, rows_of
 from firedamp_models.domain.choices import Stage
 from firedamp_models.domain.fields import CHAINAGE

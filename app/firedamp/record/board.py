@@ -123,9 +123,9 @@ class Board:
         if names := self._untested.get(group[0]):
             faces = [(group[0], untested(names, language), None)]
         else:
-            answer, judged = self.faces.judged(group, self.snapshot)
+            answer, judged, _ = self.faces.judged(group, self.snapshot)
             results = results_of(answer, language)
-            if all(self._unread.isdisjoint(self.faces.spellings[face]) for face in group):
+            if self.was_understood(group):
                 results = [called_pending(each, language) for each in results]
             faces = [
                 (face.place, result, face.history)
@@ -135,6 +135,10 @@ class Board:
         for place, result, history in faces:
             result["face"] = {name: result["face"].get(name) for name in shown}
             yield place, joined(result, place, history, self._region, language)
+
+    def was_understood(self, group: Group) -> bool:
+        """Every cell of these faces, though an entry may be pending for another reason."""
+        return all(self._unread.isdisjoint(self.faces.spellings[face]) for face in group)
 
     def _sections(self, language: Language) -> Results:
         own = self.regional.results(SECTION, language)

@@ -28,7 +28,6 @@ from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
 from firedamp_models.assessments.ground import FoundAtAFace
 from firedamp_models.assessments.region import SECTION
-from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 
@@ -40,6 +39,7 @@ MANY_ROWS = 100
 class Judged(NamedTuple):
     answer: Answer
     faces: ResumedFaces
+    regional_danger: list[FoundAtAFace]
 
 
 class RecordedFaces:
@@ -106,14 +106,8 @@ class RecordedFaces:
         return self._judged[group]
 
     def regional_danger(self, snapshot: Snapshot) -> list[FoundAtAFace]:
-        """At the faces that name their section."""
-        groups = dict.fromkeys(group for face, group in self.group_of.items() if face[SECTION])
-        return [
-            _found_at(face)
-            for group in groups
-            for face in self.judged(group, snapshot).faces.followed
-            if face.place[SECTION] and face.entries[-1].state.step is Step.REGIONAL_MEASURE
-        ]
+        groups = dict.fromkeys(self.group_of.values())
+        return [each for group in groups for each in self.judged(group, snapshot).regional_danger]
 
     def _follow(self, group: Group, snapshot: Snapshot) -> Judged:
         limits, listed = self.limits[group[0]], self._places
@@ -134,7 +128,7 @@ class RecordedFaces:
             for face, past in faces.pasts.items():
                 self.saved.keep(past, self.spellings[face], limits, listed, snapshot)
             return self._follow(group, snapshot)  # as an answer holds on to all its rows
-        return Judged(answer, faces)
+        return Judged(answer, faces, list(filter(None, map(_found_at, faces.followed))))
 
     def rows(
         self, group: Iterable[Place], snapshot: Snapshot, pasts: Mapping[Place, Past]
@@ -147,10 +141,19 @@ class RecordedFaces:
         return rows
 
 
-def _found_at(face: FollowedFace) -> FoundAtAFace:
-    levels = dict.fromkeys(face.history.event_levels if face.history else ())
-    events = tuple(Event("", None, face.place, *each, location=None) for each in levels)
-    return FoundAtAFace(face.place, certain_day(face.entries[-1].visit.rows[0].date or ""), events)
+def _found_at(face: FollowedFace) -> FoundAtAFace | None:
+    """Danger with no section and no level can be placed at no other face."""
+    assert face.history
+    awaits_check = face.entries[-1].state.step is Step.REGIONAL_MEASURE
+    visit = face.entries[-1].visit if awaits_check else face.history.regional_danger
+    events = tuple(
+        Event("", None, face.place, level.depth, level.elevation, location=None)
+        for level in face.history.event_levels
+        if face.place[SECTION] or level.is_stated
+    )
+    if not (visit and (face.place[SECTION] or events)):
+        return None
+    return FoundAtAFace(face.place, awaits_check, visit.certain_day, events)
 
 
 def all_names(spellings: Mapping[int, Placement]) -> RowCells:

@@ -28,9 +28,14 @@ def joined(
 ) -> dict[str, Any]:
     """A face that is only listed has no history."""
     tested = certain_day((own["last_test"] or {}).get("date") or "")
-    is_crosscut = history is not None and history.layout.type is FaceType.CROSSCUT
-    levels = (history.depth, history.elevation) if history else (None, None)
-    found = region.restriction(FaceAt(place, own["chainage_m"], is_crosscut, tested, *levels))
+    face_at = FaceAt(place, own["chainage_m"], is_crosscut=False, last_tested=tested)
+    if history:
+        face_at = face_at._replace(
+            is_crosscut=history.layout.type is FaceType.CROSSCUT,
+            last_checked=history.regional_check.certain_day if history.regional_check else None,
+            level=history.level,
+        )
+    found = region.restriction(face_at)
     face, said = dict(own), [*found.dangers, *found.obstacles, *found.warnings]
     if found.dangers or found.obstacles:
         # As in `assess`, the reasons are what tripped, or else what stood in the way.

@@ -23,12 +23,17 @@ def with_unread_cells(pending: Iterable[Entry]) -> set[int]:
     return {names_id for names_id, text in said if any(why in text for why in _NOT_UNDERSTOOD)}
 
 
+def reasons_when_pending(reasons: Iterable[str]) -> list[str]:
+    renamed = (PENDING_HERE if code in (UNREAD, "history_unread") else code for code in reasons)
+    return list(dict.fromkeys(renamed))
+
+
 def called_pending(face: dict[str, Any], language: Language) -> dict[str, Any]:
     if not face["unread_cells"]:
         return face
     message = Message(PENDING_HERE).as_json(language)
     return face | {
-        "reasons": [PENDING_HERE if code == UNREAD else code for code in face["reasons"]],
+        "reasons": reasons_when_pending(face["reasons"]),
         "warnings": [message if each["code"] == UNREAD else each for each in face["warnings"]],
         "unread_cells": None,
     }

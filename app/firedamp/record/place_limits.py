@@ -1,6 +1,7 @@
 """Which limits hold where. A row of places may name a table of limits.toml for its ground."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import OWN_LIMITS, PLACES, Kind
 from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import RowCells
-from firedamp_models.domain.limits import HIGH, LIMITS, Limits
+from firedamp_models.domain.limits import HIGH, LIMITS, Limits, is_looser
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import FiredampError
@@ -48,8 +49,8 @@ class PlaceLimits:
         self._that_may_hold = cache(self._candidates)
 
     def of(self, *names: RowCells) -> Limits:
-        """A row that covers a place replaces those that it lies within. Of the rest, and where
-        several places are judged as one, each limit is the strictest that may hold."""
+        """Where a place may lie in several, or several are judged as one, each limit is the
+        strictest that may hold."""
         if not (self._assigned and names):
             return self._elsewhere
         places = {key_of(each, PLACES.names) for each in names}
@@ -58,8 +59,26 @@ class PlaceLimits:
     def _candidates(self, place: Place) -> list[Limits]:
         fitting = [each for each in self._assigned if self._places.may_be(each.place, place)]
         sure = [each for each in fitting if each.surely_covers(place)]
-        found = [each.limits for each in fitting if not any(own.lies_within(each) for own in sure)]
+        narrowest = [each for each in fitting if not any(own.lies_within(each) for own in sure)]
+        found = [self._with_wider(each, fitting) for each in narrowest]
         return found if sure else [*found, self._elsewhere]
+
+    def _with_wider(self, own: Assigned, rows: list[Assigned]) -> Limits:
+        """A face's table of K1 alone must not undo its seam's stricter limit on pressure."""
+        wider = [each for each in rows if own.lies_within(each)]
+        nearest = [each for each in wider if not any(other.lies_within(each) for other in wider)]
+        around = [self._with_wider(each, rows) for each in nearest] or [self._elsewhere]
+        return _strictest(_inheriting(own.limits, each) for each in around)
+
+
+def _inheriting(own: Limits, wider: Limits) -> Limits:
+    """What `own` leaves as it would be anyway, it takes from `wider` if that is stricter."""
+    stricter = {
+        key: limit
+        for key, limit in wider.within().items()
+        if not own.sets(key) and is_looser(key, getattr(own, key), than=limit)
+    }
+    return replace(own, **stricter, source=_sources_of([own, wider])) if stricter else own
 
 
 def _still_there(in_force: InForce, name: str) -> Limits:
@@ -78,5 +97,8 @@ def _strictest(several: Iterable[Limits]) -> Limits:
         key: (min if limit.danger is HIGH else max)(getattr(own, key) for own in each)
         for key, limit in LIMITS.items()
     }
-    sources = sorted({own.source for own in each if own.source})
-    return Limits(**values, source="; ".join(sources))
+    return Limits(**values, source=_sources_of(each))
+
+
+def _sources_of(several: Iterable[Limits]) -> str:
+    return "; ".join(sorted({own.source for own in several if own.source}))

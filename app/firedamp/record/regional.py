@@ -19,7 +19,6 @@ from firedamp.record.rows import PENDING, Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
-from firedamp_models.assessments.by_place import ByPlace
 from firedamp_models.assessments.events import events_in, is_event
 from firedamp_models.assessments.ground import (
     DangerInWords,
@@ -29,6 +28,7 @@ from firedamp_models.assessments.ground import (
     UnitState,
 )
 from firedamp_models.assessments.region import FACE, Region
+from firedamp_models.assessments.section import Section
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.harmless import cell_test, without_codes
@@ -135,8 +135,7 @@ class Regional:
     def _sections(self) -> list[SectionState]:
         found = []
         for at, result in enumerate(self.results(SECTION, "en")):
-            ends = cast(ByPlace, self.answers[SECTION][at].assessment).judgements[at].if_cleared
-            levels = ends.get("valid_to_depth_m"), ends.get("valid_to_elevation_m")
+            levels = cast(Section, self.answers[SECTION][at].assessment).measured_to(at)
             place = _place(result["section"])
             found.append(SectionState(place, result["verdict"], result["reasons"], *levels))
         return found

@@ -18,15 +18,16 @@ from sqlalchemy import Connection, select
 from firedamp.record.places import PlaceList, Placement
 from firedamp.record.schema import pasts
 from firedamp.record.snapshot import Snapshot
-from firedamp_models.assessments.face import faces, history, holes, loop, order, rows
+from firedamp_models.assessments.face import faces, history, holes, level, loop, order, rows
 from firedamp_models.assessments.face.resume import Past
 from firedamp_models.domain.choices import FaceType, Stage
 from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import Message
 
 _PARTS = (
-    Past, faces.Moves, history.History, holes.Holes, holes.Layout, loop.FaceState, loop.Measure,
-    loop.Previous, loop.Step, order.Visit, order.When, rows.Row, FaceType, Stage, Message,
+    Past, faces.Moves, history.History, holes.Holes, holes.Layout, level.Level, loop.FaceState,
+    loop.Measure, loop.Previous, loop.Step, order.Visit, order.When, rows.Row, FaceType, Stage,
+    Message,
 )  # fmt: skip
 
 

@@ -8,17 +8,15 @@ import numpy as np
 from firedamp_models.arrays import Mask
 from firedamp_models.domain.face_rules import FACE_INDEX_NAMES, FaceRules
 from firedamp_models.domain.fields import (
-    CONTENT,
     CUTTINGS,
     DELTA_H2,
     K1,
     LANGMUIR_A,
     PRESSURE,
-    ZONE,
 )
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
-from firedamp_models.domain.rules import own_coal_and_pressure
+from firedamp_models.domain.rules import CalculatedContent
 
 UNREAD = "unread_danger"
 
@@ -43,14 +41,7 @@ def doubts_of_calculation(readings: Readings, limits: Limits) -> list[RowWarning
     """For rows that have only their own constants, whose content may not be under its limit."""
     if LANGMUIR_A.name not in readings.values:
         return []
-    coal, pressure = own_coal_and_pressure(readings)
-    content = coal.content(pressure).round(4)
-    trips_from, clears_under = limits.of(CONTENT, readings.worst_case(ZONE))
-    found = {
-        "structural_zone_unknown": (content >= clears_under) & (content < trips_from),
-        "analysis_missing": np.isnan(content) & (coal.content_at_most(pressure) >= clears_under),
-    }
-    return [RowWarning(code, rows, blocks=True) for code, rows in found.items() if rows.any()]
+    return CalculatedContent.of_each_row(readings, limits).doubts
 
 
 def doubtful_rows(readings: Readings, limits: Limits) -> Mask:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from firedamp_models.assessments.events import Event
+from firedamp_models.assessments.face.level import Level
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.places import Place
@@ -16,6 +17,10 @@ class SectionState(NamedTuple):
     # Its deepest and lowest points with both pressure and content, whether or not it has cleared.
     measured_to_depth: float | None = None
     measured_to_elevation: float | None = None
+
+    @property
+    def has_level(self) -> bool:
+        return self.measured_to_depth is not None or self.measured_to_elevation is not None
 
 
 class UnitState(NamedTuple):
@@ -45,10 +50,11 @@ class LoggedOutburst(NamedTuple):
 
 
 class FoundAtAFace(NamedTuple):
-    """A precursor or a regional value over its limit, which no regional check has yet ended."""
+    """A precursor, an outburst or a regional value over its limit."""
 
     place: Place
-    day: int | None  # of the face's latest row
+    awaits_check: bool  # that face has yet to pass a regional check
+    day: int | None  # of the danger; while it awaits its check, of the face's latest row
     events: tuple[Event, ...] = ()  # its precursors and outbursts, each at its own level
 
 
@@ -71,8 +77,14 @@ class FaceAt(NamedTuple):
     chainage: float | None
     is_crosscut: bool
     last_tested: int | None  # the day
-    depth: float | None = None
-    elevation: float | None = None
+    last_checked: int | None = None  # the day of its latest regional check that passed
+    level: Level = Level()
+
+    def has_answered(self, danger: FoundAtAFace) -> bool:
+        """A regional check speaks for its own face's ground alone, so each face needs one."""
+        if danger.awaits_check or danger.day is None or self.last_checked is None:
+            return False
+        return self.last_checked > danger.day
 
     def lies_below(self, section: SectionState) -> bool:
         """Article 59: a section's points speak only for the ground down to the deepest of them."""
@@ -81,13 +93,18 @@ class FaceAt(NamedTuple):
     def lies_within(self, section: SectionState) -> bool:
         return set(self._is_lower(section)) == {False}
 
+    def compares_with(self, section: SectionState) -> bool:
+        return bool(self._is_lower(section))
+
     def _is_lower(self, section: SectionState) -> list[bool]:
-        """By each level that both state."""
-        depths = self.depth, section.measured_to_depth
-        elevations = section.measured_to_elevation, self.elevation
-        return [a > b for a, b in (depths, elevations) if a is not None and b is not None]
+        """By each level that both state. An elevation that may have lost its sign is none."""
+        elevation, lowest = self.level.elevation, section.measured_to_elevation
+        if elevation is not None and lowest is not None and -elevation < lowest < 0:
+            elevation = None
+        pairs = (self.level.depth, section.measured_to_depth), (lowest, elevation)
+        return [a > b for a, b in pairs if a is not None and b is not None]
 
     @property
     def as_point(self) -> Point:
-        levels = self.depth, self.elevation
+        levels = self.level.depth, self.level.elevation
         return Point(0, *levels, *levels, strike=None, east=None, north=None, is_measured=True)

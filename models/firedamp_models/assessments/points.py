@@ -16,6 +16,7 @@ from firedamp_models.domain.roles import Role
 from firedamp_models.domain.rules import (
     CALCULATED,
     FOUR_INDICES,
+    CalculatedContent,
     apply_rules,
     own_coal_and_pressure,
 )
@@ -91,25 +92,25 @@ class Points(RowsAsRead):
         self.warn("zero_measurement", measured == 0, REGIONAL_NAMES, blocks=True)
         drained = np.any(list(map(readings.supplied, f.RESIDUALS)), axis=0)
         self.warn("residual_values", drained, blocks=True)
-        self._limit, clears_under = self.limits.of(f.CONTENT, readings.worst_case(f.ZONE))
-        self._calculate(sections, clears_under)
+        zone = readings.worst_case(f.ZONE)
+        self._limit, _ = self.limits.of(f.CONTENT, zone)
+        calculated = CalculatedContent(
+            *coal_and_pressure(readings, sections), readings, self.limits
+        )
+        self._take(calculated)
         self._content = np.fmax(readings.worst_case(f.CONTENT), self.calculated)
-        between = (self._content >= clears_under) & (self._content < self._limit)
+        between = self.limits.hangs_on_zone(self._content, zone)
         self.warn("structural_zone_unknown", between, blocks=True)
         real = [field.is_real(values) for field, values in zip(REGIONAL, measured, strict=True)]
         self._is_measured: Mask = real[0] & real[1] & readings.valid
 
-    def _calculate(self, sections: Groups, clears_under: Array) -> None:
-        readings = self.readings
-        coal, pressure = coal_and_pressure(readings, sections)
-        self.calculated = coal.content(pressure).round(4)
-        self.dangers[CALCULATED] = self.calculated >= self._limit
+    def _take(self, calculated: CalculatedContent) -> None:
+        self.calculated, self.at_most = calculated.content, calculated.at_most
+        self.dangers[CALCULATED] = calculated.finding.tripped
         self.warn(CALCULATED, self.dangers[CALCULATED])
-        measured = readings.measured(f.CONTENT)
+        measured = self.readings.measured(f.CONTENT)
         self.warn("content_gap", np.abs(self.calculated - measured) > WIDE_GAP * measured)
-        self.at_most: Array = coal.content_at_most(pressure).round(4)
-        unknown = np.isnan(self.calculated) & (self.at_most >= clears_under)
-        self.warn("analysis_missing", unknown, blocks=True)
+        self.warn("analysis_missing", calculated.lacks_analysis, blocks=True)
 
     def records(self) -> list[Point]:
         numbers = self.readings.numbers

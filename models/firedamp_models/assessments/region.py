@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from firedamp_models.assessments.events import Event, Reach, highest_of_each_kind, reach
+from firedamp_models.assessments.face.level import MOST_RISE_M
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.ground import (
     DangerInWords,
@@ -59,9 +60,12 @@ class Region:
         sections = [each for each in self.sections if self._may_lie_in(place, each.place)]
         own = [each for each in sections if self._share(place, each.place, SECTION)]
         outbursts = self._outbursts_at(place, own)
-        beside = [each for each in self._found_in(place) if each.place != place]
+        elsewhere = [
+            f for f in self.found_at_faces if f.place != place and not face.has_answered(f)
+        ]
+        beside = self._found_in(place, elsewhere)
         measured = [each.day for each in self.over_the_limit if self._may_lie_in(place, each.place)]
-        days = [each.day for each in outbursts] + [each.day for each in beside]
+        days = [each.day for each in outbursts] + [f.day for f in beside if f.awaits_check]
         units = [unit for unit in self.units if self._bears_on(unit, place)]
         # Articles 54 and 86: drainage from before such danger has been shown not to do.
         passed = [
@@ -79,8 +83,10 @@ class Region:
             found.obstacles += self._named_in_other_ground(place)
             self._without_drainage(found, place, sections, outbursts)
             found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
+            events = self._events_in_seam(place, elsewhere)
+            self._ask_for_level(found, face, own, sections, events)
             self._keep_above_deepest_point(found, face, own, sections)
-            self._keep_above_outbursts(found, face, own)
+            self._keep_above_outbursts(found, face, own, events)
             if any(_is_reached(unit, face) for unit in passed):
                 self._hold(found, "drained_ground_ends")
         elif outbursts and not any(_was_tested_since(unit, face) for unit in passed):
@@ -95,16 +101,22 @@ class Region:
         logged = (each.place for each in self.outbursts)
         faces = (face for place in logged for face in self._faces_called(place))
         where = [face for face in faces if self._share(section, face, SECTION)]
-        where += (each.place for each in self._found_in(section))
+        where += (each.place for each in self._found_in(section, self.found_at_faces))
         return [self._naming("danger_in_section", face) for face in dict.fromkeys(where)]
 
-    def _found_in(self, place: Place) -> list[FoundAtAFace]:
-        """Article 58(2). Where no section is named, the danger is its own face's alone."""
+    def _found_in(self, place: Place, found: Sequence[FoundAtAFace]) -> list[FoundAtAFace]:
+        """Article 58(2). With no section named, it reaches others by its level alone."""
         return [
             each
-            for each in self.found_at_faces
-            if place[SECTION] and self.places.may_be(place[:FACE], each.place)
+            for each in found
+            if place[SECTION]
+            and each.place[SECTION]
+            and self.places.may_be(place[:FACE], each.place)
         ]
+
+    def _events_in_seam(self, place: Place, at_faces: Sequence[FoundAtAFace]) -> list[Event]:
+        events = (*self._highest_events, *(event for each in at_faces for event in each.events))
+        return [each for each in events if self.places.may_be(place, each.place[:SECTION])]
 
     def _named_in_other_ground(self, place: Place) -> list[Message]:
         """Danger that names this face under another seam or section. Either name may be a slip,
@@ -155,6 +167,26 @@ class Region:
         for outburst in outbursts:  # article 58(2)
             self._condemn(found, "outburst_logged", place, outburst.place)
 
+    def _ask_for_level(
+        self,
+        found: Restriction,
+        face: FaceAt,
+        own: list[SectionState],
+        possible: list[SectionState],
+        events: list[Event],
+    ) -> None:
+        """Where there is ground to compare it with."""
+        if not (events or any(section.has_level for section in possible)):
+            return
+        if not face.level.is_stated:
+            found.warnings.append(Message("level_not_stated"))
+            return
+        if face.level.is_in_doubt:
+            found.obstacles.append(Message("level_in_doubt", metres=MOST_RISE_M))
+        for section in own or possible:
+            if section.has_level and not face.compares_with(section):
+                found.obstacles.append(self._naming("section_level_unknown", section.place))
+
     def _keep_above_deepest_point(
         self,
         found: Restriction,
@@ -171,14 +203,13 @@ class Region:
                 found.obstacles.append(self._naming("unmatched_name", section.place))
 
     def _keep_above_outbursts(
-        self, found: Restriction, face: FaceAt, own: list[SectionState]
+        self, found: Restriction, face: FaceAt, own: list[SectionState], events: list[Event]
     ) -> None:
         """Article 58(2): from 20 m above one downward, its seam is dangerous in every section."""
-        others = (each for each in self.found_at_faces if each.place != face.place)
-        for event in (*self._highest_events, *(e for each in others for e in each.events)):
+        for event in events:
             seam = event.place[:SECTION]
             where = reach(event, face.as_point, log_mixes_signs=self._log_mixes_signs)
-            if where is Reach.BEYOND or not self.places.may_be(face.place, seam):
+            if where is Reach.BEYOND:
                 continue
             if where is Reach.UNKNOWN:
                 if not _have_cleared(own):

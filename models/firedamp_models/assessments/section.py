@@ -93,6 +93,11 @@ class Section(ByPlace):
         self._check_neighbours(judgements)
         return judgements
 
+    def measured_to(self, section: int) -> tuple[float | None, float | None]:
+        """The depth and the elevation to which it would clear. A dangerous section has neither."""
+        ends = self.judgements[section].if_cleared
+        return ends.get("valid_to_depth_m"), ends.get("valid_to_elevation_m")
+
     def _group(self) -> list[list[int]]:
         """Whatever `--by` says, a row keeps its mine, seam and section too."""
         by = [str(role_of(name) or name) for name in self.inputs.options.get("by") or SECTION_NAMES]

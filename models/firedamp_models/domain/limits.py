@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from firedamp_models.arrays import Array
+from firedamp_models.arrays import Array, Mask
 from firedamp_models.domain.fields import CONTENT, PRESSURE, Field, Side
 
 HIGH, LOW = Side.HIGH, Side.LOW
@@ -80,6 +80,13 @@ class Limits:
         """The limits that allow more than the statute's."""
         return [key for key in LIMITS if is_looser(key, getattr(self, key), getattr(STATUTE, key))]
 
+    def sets(self, key: str) -> bool:
+        """Whether that limit is neither the statute's nor only follows a stricter one down."""
+        value, ordinary = getattr(self, key), LIMITS[key].stricter_case_of
+        return value != getattr(STATUTE, key) and not (
+            ordinary and value == getattr(self, ordinary)
+        )
+
     def both(self, of: Field) -> tuple[float, float]:
         """A field's limit, and its limit in a structural zone."""
         ordinary = getattr(self, of.name)
@@ -89,6 +96,11 @@ class Limits:
         """The value that trips and the value that clears. They differ if `zone` is unstated."""
         values = self._by_zone[field.name].take(_ZONES.searchsorted(zone), axis=1)
         return values[0], values[1]
+
+    def hangs_on_zone(self, content: Array, zone: Array) -> Mask:
+        """The contents that neither trip nor clear while `zone` is unstated."""
+        trips_from, clears_under = self.of(CONTENT, zone)
+        return (content >= clears_under) & (content < trips_from)
 
     @cached_property
     def _by_zone(self) -> dict[str, Array]:

@@ -1,6 +1,7 @@
 """The statutory rules of 防治煤与瓦斯突出细则 (2019). They read supplied values only."""
 
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from firedamp_models.domain.fields import (
 )
 from firedamp_models.domain.findings import Finding
 from firedamp_models.domain.limits import STATUTE, Limits, Scope
-from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.messages import Message
 
 POINT_FIELDS = (PRESSURE, CONTENT, FIRMNESS, VELOCITY, DESTRUCTION, ZONE, PRECURSOR)
@@ -55,7 +56,7 @@ def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
         findings.append(_stated(readings, OUTBURST)._replace(listed=readings.supplied(OUTBURST)))
     findings += (_residual(readings, limits, of) for of in RESIDUALS if of.name in readings.values)
     if LANGMUIR_A.name in readings.values:
-        findings.append(_calculated_content(readings, limits))
+        findings.append(CalculatedContent.of_each_row(readings, limits).finding)
     if not FACE_INDEX_NAMES.isdisjoint(readings.values):
         findings += FaceRules(readings, limits).findings
     return findings
@@ -107,14 +108,39 @@ def own_coal_and_pressure(readings: Readings) -> tuple[Coal, Array]:
     return coal, np.where(PRESSURE.is_real(pressure), pressure, np.nan)
 
 
-def _calculated_content(readings: Readings, limits: Limits) -> Finding:
-    """AQ 1026-2006 §5.1. It may trip, and never clears."""
-    coal, pressure = own_coal_and_pressure(readings)
-    content = coal.content(pressure).round(4)
-    trips_from, _ = limits.of(CONTENT, readings.worst_case(ZONE))
-    source, shown = Message("source_calculated"), {CONTENT.name: limits.gas_content_m3_t}
-    fields, tripped = (PRESSURE, *ADSORPTION), content >= trips_from
-    return Finding(CALCULATED, source, fields, shown, tripped, readings.no_row, content == content)
+class CalculatedContent:
+    """AQ 1026-2006 §5.1. It may trip or hold a row, and never clears."""
+
+    def __init__(self, coal: Coal, pressure: Array, readings: Readings, limits: Limits) -> None:
+        self._readings, self._limits, self._zone = readings, limits, readings.worst_case(ZONE)
+        self.content: Array = coal.content(pressure).round(4)
+        self.at_most: Array = coal.content_at_most(pressure).round(4)
+
+    @classmethod
+    def of_each_row(cls, readings: Readings, limits: Limits) -> Self:
+        return cls(*own_coal_and_pressure(readings), readings, limits)
+
+    @property
+    def finding(self) -> Finding:
+        trips_from, _ = self._limits.of(CONTENT, self._zone)
+        source, shown = Message("source_calculated"), {CONTENT.name: self._limits.gas_content_m3_t}
+        tripped, never = self.content >= trips_from, self._readings.no_row
+        listed = ~np.isnan(self.content)
+        return Finding(CALCULATED, source, (PRESSURE, *ADSORPTION), shown, tripped, never, listed)
+
+    @property
+    def lacks_analysis(self) -> Mask:
+        """The rows in which ash and moisture would decide."""
+        _, clears_under = self._limits.of(CONTENT, self._zone)
+        return np.isnan(self.content) & (self.at_most >= clears_under)
+
+    @property
+    def doubts(self) -> list[RowWarning]:
+        found = {
+            "structural_zone_unknown": self._limits.hangs_on_zone(self.content, self._zone),
+            "analysis_missing": self.lacks_analysis,
+        }
+        return [RowWarning(code, rows, blocks=True) for code, rows in found.items() if rows.any()]
 
 
 def _residual(readings: Readings, limits: Limits, of: Field) -> Finding:

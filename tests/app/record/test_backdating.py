@@ -75,6 +75,9 @@ def test_the_face_says_whether_a_cell_was_not_understood(checked, more, reason):
     face = checked.face()
     assert (face["reasons"], face["warnings"][0]["code"]) == ([reason], reason)
     assert bool(face["unread_cells"]) == bool(more)
+    steps = checked.client.get("/board/face?face=1121").json()["steps"]
+    said = {code for step in steps for code in step["reasons"]}
+    assert said & {"pending_here", "history_unread"} == {"history_unread" if more else reason}
 
 
 def test_a_cycle_number_hides_no_danger_either(checked):

@@ -55,6 +55,9 @@ def test_regional_danger_at_one_face_holds_its_section(mine, found, section, ver
     mine.send("face", [{"section": section, "face": "2244", "date": day(3)} | found])
     assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
     mine.send("face", [{"section": section, "face": "2244", "date": day(9), "阶段": "区域效检"}])
+    assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
+    mine.send("units", [unit()])
+    mine.send("drainage", checks())
     assert mine.face()["verdict"] == CLEAR
 
 

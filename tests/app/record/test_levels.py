@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.app.record.support import CLEAR, DANGER, HELD, checks, cleared, day, unit
+from tests.app.record.support import CLEAR, DANGER, HELD, checks, cleared, day, prediction, unit
 
 
 @pytest.fixture
@@ -145,3 +145,92 @@ def test_a_boreholes_code_is_not_taken_for_a_faces_number(mine):
     mine.upload("face", face_at(500))
     mine.upload("points", [{"煤层": "11-2", "区段": "西一", "孔号": "ZK1121", "瓦斯压力": 1.2}])
     assert mine.face()["verdict"] == CLEAR
+
+
+def then_at(cycle, **level):
+    return [row | {"煤层": "13-1", "区段": "东一"} | level for row in prediction(cycle)]
+
+
+def warnings(face):
+    return [each["code"] for each in face["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "reasons"),
+    [
+        ({"埋深": 600, "标高": -570}, {"标高": -600}, ["below_cleared_depth"]),
+        ({"埋深": 600, "标高": -570}, {"标高": -575}, []),
+        ({"埋深": 600, "标高": -570}, {}, []),
+        ({"埋深": 600}, {"标高": -680}, ["section_level_unknown"]),
+        ({}, {"标高": -680}, ["section_level_unknown"]),
+        ({"标高": -570}, {"埋深": 605}, []),
+    ],
+)
+def test_an_old_depth_does_not_stand_in_for_a_new_elevation(mine, first, then, reasons):
+    mine.upload("points", clear_to(612))
+    mine.upload("face", then_at(1, **first) + then_at(2, **then))
+    assert mine.face()["reasons"] == reasons
+
+
+@pytest.mark.parametrize(("elevation", "verdict"), [(-560, CLEAR), (-620, HELD), (620, HELD)])
+def test_an_elevation_that_lost_its_sign_frees_no_face(mine, elevation, verdict):
+    mine.upload("points", [row | {"标高": 30 - row["埋深"]} for row in clear_to(612)])
+    mine.upload("face", then_at(1, 标高=elevation) + then_at(2))
+    assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("depth", "reasons"), [(65, ["level_in_doubt"]), (605, [])])
+def test_a_face_that_rises_far_must_say_so_at_two_tests(mine, depth, reasons):
+    mine.upload("points", clear_to(612))
+    mine.upload("face", face_at(650) + then_at(3, 埋深=depth))
+    assert mine.face()["reasons"] == reasons
+    mine.send("face", then_at(4))
+    assert mine.face()["reasons"] == reasons
+    mine.send("face", then_at(5, 埋深=depth))
+    assert mine.face()["verdict"] == CLEAR
+
+
+def test_a_face_with_no_level_says_what_it_was_not_compared_with(mine):
+    mine.upload("face", then_at(1) + then_at(2))
+    assert "level_not_stated" not in warnings(mine.face())
+    mine.upload("points", clear_to(612))
+    assert warnings(mine.face()) == ["level_not_stated"]
+
+
+def regional_check(face, section, on):
+    return [{"工作面": face, "煤层": "13-1", "区段": section, "日期": day(on), "阶段": "区域效检"}]
+
+
+@pytest.mark.parametrize(
+    ("section", "depth", "reasons"),
+    [
+        ("东一", 700, ["outburst_within_reach"]),
+        ("东一", 600, []),
+        ("西一", 600, ["danger_in_section"]),
+    ],
+)
+@pytest.mark.parametrize("remedy", ["unit", "check"])
+def test_a_regional_check_frees_its_own_face_alone(mine, section, depth, reasons, remedy):
+    mine.upload("face", [row | {"喷孔": "是"} for row in face_at(650, "1305", "西一")])
+    mine.send("face", regional_check("1305", "西一", 5) + face_at(depth, section=section))
+    assert mine.face("1305")["reasons"] == ["prediction_due"]
+    assert mine.face()["reasons"] == reasons
+    if remedy == "unit":
+        mine.send("units", [unit()])
+        mine.send("drainage", checks())
+    else:
+        mine.send("face", regional_check("1121", section, 6))
+    assert mine.face()["verdict"] == CLEAR
+
+
+def test_a_regional_check_from_before_the_danger_does_not_answer_it(mine):
+    mine.send("face", regional_check("1121", "东一", 0) + face_at(700))
+    mine.send("face", [row | {"喷孔": "是"} for row in face_at(650, "1305", "西一")])
+    mine.send("face", regional_check("1305", "西一", 5))
+    assert mine.face()["verdict"] == DANGER
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(700, DANGER), (600, CLEAR)])
+def test_a_precursor_reaches_deeper_faces_where_no_section_is_named(mine, depth, verdict):
+    mine.upload("face", cleared("1305", 埋深=650, 喷孔="是") + cleared(埋深=depth, 喷孔="否"))
+    assert mine.face()["verdict"] == verdict

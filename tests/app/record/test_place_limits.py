@@ -84,6 +84,22 @@ def test_a_looser_row_replaces_only_one_that_it_lies_within(mine, own, seam, ver
     assert mine.face()["verdict"] == verdict
 
 
+@pytest.mark.parametrize("wider", ["seam", "default"])
+@pytest.mark.parametrize(("pressure", "verdict"), [(0.3, DANGER), (0.2, CLEAR)])
+def test_a_table_keeps_the_stricter_limits_around_it_that_it_does_not_set(
+    serving, empty_store, wider, pressure, verdict
+):
+    tables = LIMITS.replace("[strict]", "[default]") if wider == "default" else LIMITS
+    (empty_store / "limits.toml").write_text(f"{tables}\n[heading]\nk1 = 0.35")
+    mine = serving(None)
+    assign(mine, "strict" if wider == "seam" else "")
+    mine.upload("places", [{"煤层": "13-1", "工作面": "1121", "临界值": "heading"}], name="b.csv")
+    mine.send("face", cleared() + prediction(3, gas_pressure_mpa=pressure))
+    assert mine.face()["verdict"] == verdict
+    limits = mine.client.get("/board/face?face=1121").json()["limits"]
+    assert (limits["k1"], limits["wet_k1"]) == (0.35, 0.2)
+
+
 def test_limits_that_do_not_exist_are_never_passed_over(mine, empty_store):
     assert "strct" in str(assign(mine, "strct", 422))
     assert mine.entries("places") == []

@@ -16,9 +16,9 @@ def mine(mine):
     return mine
 
 
-def holds_its_section(mine):
+def awaits_its_check(mine):
     verdicts = mine.verdicts()
-    assert verdicts in ({"1121": HELD, "2244": DANGER}, {"1121": CLEAR, "2244": HELD})
+    assert verdicts["1121"] == HELD and verdicts["2244"] in (DANGER, HELD)
     return verdicts["2244"] == DANGER
 
 
@@ -34,7 +34,7 @@ def holds_its_section(mine):
 )
 def test_a_check_needs_a_measurement_or_an_engineer(mine, firedamp, role, cells, status):
     mine.send("face", [CHECK | cells], status, headers={"X-API-Key": key_for(firedamp, role)})
-    assert holds_its_section(mine) == (status == 202)
+    assert awaits_its_check(mine) == (status == 202)
 
 
 def test_an_engineer_vouches_for_it_once(mine, firedamp):
@@ -43,10 +43,10 @@ def test_an_engineer_vouches_for_it_once(mine, firedamp):
     assert pending["reasons"][0]["code"] == "unmeasured_check"
     mine.amend(pending["id"], "settle", **pending["reasons"][0]["settle"])
     assert mine.send("face", [CHECK], headers=technician)["added"] == 0
-    assert not holds_its_section(mine)
+    assert not awaits_its_check(mine)
     for cycle in (10, 11):
         mine.send("face", prediction(cycle, "2244"), headers=technician)
-    assert mine.verdicts() == {"1121": CLEAR, "2244": CLEAR}
+    assert mine.verdicts() == {"1121": HELD, "2244": CLEAR}
 
 
 def check(on, shift=None, **cells):
@@ -83,7 +83,7 @@ FAILED = check(9, "早班", 残余瓦斯含量=9.5)
 def test_only_further_measures_and_their_check_undo_a_failure(mine, rows, is_held):
     for at, row in enumerate(rows):
         mine.upload("face", [{key: cell for key, cell in row.items() if cell}], name=f"{at}.csv")
-    assert holds_its_section(mine) == is_held
+    assert awaits_its_check(mine) == is_held
     for cycle in (30, 31, 32):
         mine.send("face", prediction(cycle, "2244"))
     assert (mine.face("2244")["verdict"] == CLEAR) != is_held

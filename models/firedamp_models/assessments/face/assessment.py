@@ -91,7 +91,7 @@ class Face(Assessment):
             reason = "earlier_precursor" if is_regional else "earlier_danger"
             self._dangers[reason] += rows
             self._found.add([Message(reason)], rows, blocks=False)
-        if (entry.level or 0) >= RUNNING_HIGH and not test.over_limit:
+        if (entry.running or 0) >= RUNNING_HIGH and not test.over_limit:
             read = [row for row in rows if indices.share[row] is not None]
             self._found.add([Message("running_high")], read, blocks=False)
 

@@ -178,7 +178,7 @@ class Faces(ByPlace):
             "metres_left": state.covered,
             "allowed_to_m": round(state.chainage + state.covered, 6) if has_both else None,  # type: ignore[operator]
         }
-        if (history.level or 0) >= RUNNING_HIGH and not state.dangers:
+        if (history.running or 0) >= RUNNING_HIGH and not state.dangers:
             judgement.warnings.append(Message("running_high"))
         if state.dangers:
             judgement.causes.append(self._since(face.entries))

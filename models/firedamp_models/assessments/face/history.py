@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from firedamp_models.assessments.face.holes import Holes, Layout, judge_holes
 from firedamp_models.assessments.face.indices import Indices
+from firedamp_models.assessments.face.level import Level
 from firedamp_models.assessments.face.loop import FaceState, Previous, Step, Test, after, driven
 from firedamp_models.assessments.face.order import ANY_TIME, Visit, in_order
 from firedamp_models.assessments.face.rows import Row
@@ -17,6 +18,7 @@ from firedamp_models.messages import Message
 Tests: TypeAlias = list[tuple[Visit, Test]]
 REGIONAL_STAGES = (Stage.REGIONAL_MEASURE, Stage.REGIONAL_CHECK)
 LOOP_ORDER = [Stage.PREDICTION, *REGIONAL_STAGES, Stage.MEASURE, Stage.CHECK, Stage.ADVANCE]
+TESTS = (Stage.PREDICTION, Stage.CHECK, Stage.REGIONAL_CHECK)
 _EVENTS = frozenset({"precursor", "outburst"})
 _RESIDUAL_RULES = {"residual_content", "residual_pressure"}
 _STEPS, _PREVIOUS = list(Step), list(Previous)
@@ -29,7 +31,7 @@ class Entry(NamedTuple):
     visit: Visit
     test: Test
     state: FaceState  # the face after it
-    level: float | None  # the face's running level after it
+    running: float | None  # the face's running level after it
 
 
 @dataclass
@@ -41,11 +43,12 @@ class History:
     last: Visit | None = None  # of those with a cycle number
     tested_at: float | None = None  # the chainage of the last test
     danger_at: float = -math.inf  # the furthest chainage at which a test was over a limit
-    level: float | None = None  # a running mean of each test's highest share of a limit
-    depth: float | None = None  # the face's, as last stated
-    elevation: float | None = None
-    # The depth and elevation at each precursor or outburst that no regional check has yet ended.
-    event_levels: tuple[tuple[float | None, float | None], ...] = ()
+    running: float | None = None  # a running mean of each test's highest share of a limit
+    level: Level = field(default_factory=Level)
+    # What it has shown of the ground, which no later test takes back.
+    event_levels: tuple[Level, ...] = ()  # at each precursor or outburst
+    regional_danger: Visit | None = None  # the latest
+    regional_check: Visit | None = None  # the latest that passed
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -54,8 +57,7 @@ class History:
         groups = list(in_order(visits))
         for group, following in zip(groups, [*groups[1:], then], strict=True):
             entries = list(self._take(group, indices, limits))
-            self._note_position([row for visit in group for row in visit.rows])
-            self._note_events(entries)
+            self._note_ground(entries)
             metres = max(self._driven_since(entry) for entry in entries)
             # The next chainage, where there is one, says how far the face has come.
             if metres and all(visit.when.chainage == ANY_TIME for visit in following):
@@ -64,17 +66,16 @@ class History:
                     entries = [entry._replace(state=self.state) for entry in entries]
             yield from entries
 
-    def _note_position(self, rows: list[Row]) -> None:
-        depths = (row.burial_depth for row in rows if row.burial_depth is not None)
-        elevations = (row.elevation for row in rows if row.elevation is not None)
-        self.depth = max(depths, default=self.depth)
-        self.elevation = min(elevations, default=self.elevation)
-
-    def _note_events(self, entries: list[Entry]) -> None:
-        if _EVENTS.isdisjoint(self.state.dangers):
-            self.event_levels = ()
-        elif any(_EVENTS.intersection(entry.test.regional) for entry in entries):
-            self.event_levels += ((self.depth, self.elevation),)
+    def _note_ground(self, entries: list[Entry]) -> None:
+        rows = [row for entry in entries for row in entry.visit.rows]
+        self.level = self.level.after(rows, is_test=any(e.test.stage in TESTS for e in entries))
+        for visit, test, state, _ in entries:
+            if _EVENTS.intersection(test.regional) and self.level not in self.event_levels:
+                self.event_levels += (self.level,)
+            if test.regional:
+                self.regional_danger = visit
+            elif test.stage is Stage.REGIONAL_CHECK and _has_passed(test, state):
+                self.regional_check = visit
 
     def _driven_since(self, entry: Entry) -> float:
         """An advance that is not what the chainage shows before the test may have followed it."""
@@ -102,9 +103,13 @@ class History:
         self.state = _held(_worst([[*run.values()][-1] for run in runs]), obstacle, before)
         for visit, test in tests:
             if shares := [s for row in visit.rows if (s := indices.share[row.at]) is not None]:
-                self.level = running_level(self.level, max(shares))
+                self.running = running_level(self.running, max(shares))
             state = _held(_worst([run[id(visit)] for run in runs]), obstacle, before)
-            yield Entry(visit, test, state, self.level)
+            yield Entry(visit, test, state, self.running)
+
+
+def _has_passed(regional_check: Test, after_it: FaceState) -> bool:
+    return not regional_check.in_doubt and after_it.step is not Step.REGIONAL_MEASURE
 
 
 def running_level(level: float | None, share: float) -> float:

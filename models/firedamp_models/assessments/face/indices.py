@@ -63,9 +63,9 @@ class Indices:
         found = [each for each in doubts_in(readings, limits) if each.code != "unread_danger"]
         found += doubts_of_calculation(readings, limits)
         for content in (f.CONTENT, f.RESIDUAL_CONTENT):
-            trips_from, clears_under = limits.of(f.CONTENT, readings.worst_case(f.ZONE))
-            value = readings.worst_case(content)
-            between = (value >= clears_under) & (value < trips_from)
+            between = limits.hangs_on_zone(
+                readings.worst_case(content), readings.worst_case(f.ZONE)
+            )
             found.append(RowWarning("structural_zone_unknown", between, blocks=True))
         if names:
             worst = np.array([readings.worst_case(index) for index in self.rules.indices])

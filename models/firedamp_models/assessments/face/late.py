@@ -7,14 +7,12 @@ were driven, behind the face. `entered[row]` grows with the time at which a row 
 from collections.abc import Iterator, Sequence
 
 from firedamp_models.assessments.face.faces import Faces, FollowedFace
-from firedamp_models.assessments.face.history import LOOP_ORDER, SURVEY_ERROR_M, Entry
+from firedamp_models.assessments.face.history import LOOP_ORDER, SURVEY_ERROR_M, TESTS, Entry
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.order import in_order, visits_of
 from firedamp_models.assessments.face.rows import Row
 from firedamp_models.domain.calendar import days_for_order
 from firedamp_models.domain.choices import Stage
-
-TESTS = (Stage.PREDICTION, Stage.CHECK, Stage.REGIONAL_CHECK)
 
 
 def any_is_late(rows: Sequence[Row], entered: Sequence[int]) -> bool:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from firedamp_models.assessments.face.rows import Row
-from firedamp_models.domain.calendar import cycle_number, read_date
+from firedamp_models.domain.calendar import certain_day, cycle_number, read_date
 from firedamp_models.domain.choices import Stage
 
 Span: TypeAlias = tuple[float, float]  # the earliest and the latest that it may be
@@ -45,6 +45,10 @@ class Visit:
     @property
     def day(self) -> Span:
         return self.when.days
+
+    @property
+    def certain_day(self) -> int | None:
+        return certain_day(self.rows[0].date or "")
 
 
 def visits_of(rows: Sequence[Row], days: Mapping[int, Span]) -> list[Visit]:
