@@ -8,6 +8,7 @@ from firedamp.results.columns import SEPARATOR, as_column
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
+from firedamp_models.assessments.doubts import LASTING
 from firedamp_models.assessments.drainage import UNITS, Drainage
 from firedamp_models.assessments.points import RowsAsRead
 from firedamp_models.domain.roles import Role
@@ -49,7 +50,7 @@ class SectionForms:
     def _notes(self, row: int) -> list[str]:
         """A remark says which cell is at fault, and what concerns all rows is said once above."""
         codes = self._reasons[row].split(SEPARATOR)
-        own = [code for code in codes if code not in ("", "invalid_input", "unread_danger")]
+        own = [code for code in codes if code not in ("", "invalid_input", *LASTING)]
         return [reasons_in_words(own, self._language)] * bool(own) + self._values.remarks(row)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from firedamp.record.configuration import is_known
 from firedamp.record.kinds import ALIASES, DISTINCT, NAME, PLACES, Kind
-from firedamp.record.rows import PENDING, RowCells
+from firedamp.record.rows import RowCells
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.comments import COMMENTS, words_of
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.options import ReadingOptions
+from firedamp.tables.read.pending_column import PENDING
 from firedamp.tables.read.remembered import holds_numbers
 from firedamp_models.domain.fields import FIELDS
 from firedamp_models.domain.harmless import NOTE, holds_remarks, remark_key

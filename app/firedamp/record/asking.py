@@ -9,12 +9,13 @@ import orjson
 from firedamp.questions.run import Run
 from firedamp.record.kinds import Kind
 from firedamp.record.places import PlaceList, Placement
-from firedamp.record.rows import PENDING, RowCells, doubts_as_text
+from firedamp.record.rows import RowCells, doubts_as_text
 from firedamp.record.sources import stored_ledger
 from firedamp.results.replies import replies
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsing import parse
+from firedamp.tables.read.pending_column import PENDING
 from firedamp.tables.read.remembered import Remembered
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp_models.assessments.answer import Answer

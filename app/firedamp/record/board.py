@@ -19,7 +19,6 @@ from firedamp.record.in_force import InForce
 from firedamp.record.joining import joined, joined_section, untested
 from firedamp.record.kinds import ANSWERS, CHECKS, FACES, KINDS, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import model_state
-from firedamp.record.pending_faces import called_pending, with_unread_cells
 from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.regional import REGIONAL_KINDS, Regional
@@ -48,7 +47,6 @@ class Board:
         self.placements: dict[Kind, dict[int, Placement]] = {}
         self.views: dict[tuple[Head, Language], BoardView] = {}
         self._pending: list[Entry] = []
-        self._unread: set[int] = set()
         self._untested: dict[Place, RowCells] = {}
         self._has_sections = False
         self._evidence: Evidence | None = None
@@ -70,7 +68,6 @@ class Board:
         kinds = {each.kind for each in touched}
         if is_new or any(each.is_pending for each in touched):
             self._pending = snapshot.pending()
-            self._unread = with_unread_cells(self._pending)
         if places_changed := is_new or PLACES in kinds:
             self.listed = configuration.places
         has_voids = head.last_void > earlier.last_void
@@ -125,8 +122,6 @@ class Board:
         else:
             answer, judged, _ = self.faces.judged(group, self.snapshot)
             results = results_of(answer, language)
-            if self.was_understood(group):
-                results = [called_pending(each, language) for each in results]
             faces = [
                 (face.place, result, face.history)
                 for face, result in zip(judged.followed, results, strict=True)
@@ -135,10 +130,6 @@ class Board:
         for place, result, history in faces:
             result["face"] = {name: result["face"].get(name) for name in shown}
             yield place, joined(result, place, history, self._region, language)
-
-    def was_understood(self, group: Group) -> bool:
-        """Every cell of these faces, though an entry may be pending for another reason."""
-        return all(self._unread.isdisjoint(self.faces.spellings[face]) for face in group)
 
     def _sections(self, language: Language) -> Results:
         own = self.regional.results(SECTION, language)

@@ -13,9 +13,10 @@ from firedamp.record.implied import as_points, may_say_anything, with_calculated
 from firedamp.record.kinds import EVENTS, FACES, PLACES, POINTS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
-from firedamp.record.rows import PENDING, RowCells, Why
+from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
 from firedamp.tables.read.options import ReadingOptions
+from firedamp.tables.read.pending_column import PENDING
 from firedamp.tables.read.training_measurements import read_measurements
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked

@@ -8,7 +8,6 @@ from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of, results_of
 from firedamp.record.board import Board
 from firedamp.record.kinds import FACES
-from firedamp.record.pending_faces import reasons_when_pending
 from firedamp.record.rows import RowCells
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.base import ROWS
@@ -43,8 +42,6 @@ def history(board: Board, names: RowCells, language: Language) -> dict[str, Any]
         faces = cast(Faces, answer.assessment.parts["faces"])
         face = next(each for each in faces.followed if each.place == place)
         steps = list(_steps(face, faces, rows, results_of(answer, language)))
-        for step in steps if board.was_understood(group) else ():
-            step["reasons"] = reasons_when_pending(step["reasons"])
         face_type = _type_of(face)
     return {
         "face": board.face(place, language),

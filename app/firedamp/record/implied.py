@@ -10,9 +10,10 @@ from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of
 from firedamp.record.kinds import POINTS
 from firedamp.record.places import PlaceList, key_of
-from firedamp.record.rows import PENDING, Doubt, RowCells, Why
+from firedamp.record.rows import Doubt, RowCells, Why
 from firedamp.store.registry import Served
 from firedamp.tables.read.ledger import RECORD_ENTRY
+from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.grouping import Groups
 from firedamp_models.assessments.points import Points

@@ -16,7 +16,8 @@ from firedamp.record.kinds import (
     UNITS,
     Kind,
 )
-from firedamp.record.rows import PENDING, Doubt, RowCells, Why, doubts_as_text
+from firedamp.record.rows import Doubt, RowCells, Why, doubts_as_text
+from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name

@@ -15,8 +15,9 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
-from firedamp.record.rows import PENDING, Entry, RowCells, Why
+from firedamp.record.rows import Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
+from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.events import events_in, is_event

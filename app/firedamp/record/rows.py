@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
+from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.assessments.face.resume import position_of
 from firedamp_models.messages import Message, quoted
 
 RowCells: TypeAlias = dict[str, Any]  # by header; none is blank
 BAD_CELL = "#VALUE!"
 READ_AGAIN = "read again"  # the reason for a void that an answer or the list of places brings about
-PENDING = "pending"  # an export's column for the doubts, which no reader understands
 
 
 class Why(StrEnum):

@@ -8,11 +8,12 @@ from firedamp.questions.run import File
 from firedamp.record.configuration import Configuration
 from firedamp.record.evidence import Evidence
 from firedamp.record.kinds import POINTS
-from firedamp.record.rows import PENDING, RowCells
+from firedamp.record.rows import RowCells
 from firedamp.record.sources import stored_ledger
 from firedamp.tables.read.file_options import for_all
 from firedamp.tables.read.ledger import Ledger, read_ledgers
 from firedamp.tables.read.options import ReadingOptions
+from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.messages import FiredampError, Message
 
 

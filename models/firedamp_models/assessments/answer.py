@@ -15,7 +15,7 @@ from firedamp_models.arrays import Indices, Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import ROWS, Assessment, Inputs
 from firedamp_models.assessments.by_place import ByPlace
-from firedamp_models.assessments.doubts import UNREAD, doubts_in
+from firedamp_models.assessments.doubts import LASTING, UNREAD, doubts_in
 from firedamp_models.assessments.outputs import (
     OWN_OUTPUTS,
     Each,
@@ -119,7 +119,7 @@ class Answer:
                 where = np.isin(np.arange(rows), list(some))
                 yield from self._spread(table, RowWarning("failed_point", where, (), True), lasts)
             for each in warnings:
-                yield from self._spread(table, each, lasts=each.code == UNREAD)
+                yield from self._spread(table, each, lasts=each.code in LASTING)
 
     def _spread(self, table: str, warning: RowWarning, lasts: bool) -> Iterator[RowWarning]:
         """A doubt `lasts` if no later test can replace it, as its row may say anything."""

@@ -18,7 +18,8 @@ from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.rules import CalculatedContent
 
-UNREAD = "unread_danger"
+UNREAD, PENDING_HERE = "unread_danger", "pending_here"
+LASTING = (UNREAD, PENDING_HERE)  # no later test replaces such a row, as it may say anything
 
 
 def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
@@ -26,6 +27,9 @@ def doubts_in(readings: Readings, limits: Limits) -> list[RowWarning]:
     found = []
     if readings.unread:
         where = np.array(list(readings.unread.values()))
+        if readings.pending is not None:
+            where &= ~readings.pending
+            found.append(RowWarning(PENDING_HERE, readings.pending, blocks=True))
         found.append(RowWarning(UNREAD, where, list(readings.unread), blocks=True))
     if PRESSURE.name in readings.values:
         tiny = PRESSURE.is_too_small(readings.measured(PRESSURE))

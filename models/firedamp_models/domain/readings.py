@@ -54,6 +54,7 @@ class Readings:
     non_data: set[int] = field(default_factory=set)  # totals and notes that are answered as rows
     labels: Sequence[str] = ()  # how a user finds each row again
     file_of_row: Sequence[int] = ()
+    pending: Mask | None = None  # those of the unread rows that only wait in the record
     is_from_record: bool = False  # each row is whole, and owes nothing to the one above it
 
     def __post_init__(self) -> None:
@@ -154,6 +155,10 @@ def concatenate(parts: Sequence[Readings]) -> Readings:
             whole.worst[name] = np.concatenate([part.worst_case(of) for part in parts])
         else:
             whole.values[name] = [cell for part in parts for cell in part.names(name)]
+    if any(part.pending is not None for part in parts):
+        whole.pending = np.concatenate(
+            [p.no_row if p.pending is None else p.pending for p in parts]
+        )
     for part in parts:
         padding = (start, whole.rows - start - part.rows)
         whole.faults.update({start + row: faults for row, faults in part.faults.items()})

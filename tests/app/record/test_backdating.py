@@ -74,7 +74,6 @@ def test_the_face_says_whether_a_cell_was_not_understood(checked, more, reason):
     checked.upload("face", in_chinese(reading(4, k1=0.8, **more)), 202)
     face = checked.face()
     assert (face["reasons"], face["warnings"][0]["code"]) == ([reason], reason)
-    assert bool(face["unread_cells"]) == bool(more)
     steps = checked.client.get("/board/face?face=1121").json()["steps"]
     said = {code for step in steps for code in step["reasons"]}
     assert said & {"pending_here", "history_unread"} == {"history_unread" if more else reason}

@@ -83,8 +83,7 @@ def comparable(result):
     cited = ("causes", "unread_cells", "worst_point", "errors")
     found = {key: value for key, value in result.items() if key not in cited}
     codes = {"reasons": result["reasons"], "warnings": [w["code"] for w in result["warnings"]]}
-    in_a_file = {"pending_here": "unread_danger"}  # `assess` does not read the column `pending`
-    return found | {key: sorted(in_a_file.get(c, c) for c in own) for key, own in codes.items()}
+    return found | {key: sorted(own) for key, own in codes.items()}
 
 
 class Mine(RuleBasedStateMachine):

@@ -211,3 +211,14 @@ def test_settling_a_remark_leaves_a_change_to_be_settled(mine):
     [entry] = mine.send("face", prediction(2, k1=0.3, 备注="煤体发软")[:1], 202)["ids"]
     [entry] = mine.amend(entry, "settle", 202, ignore="煤体发软")["ids"]
     assert mine.amend(entry, "settle", replace=True)["faces"][0]["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [({"gas_pressure_mpa": 0.4}, "pending_here"), ({"备注": "煤体发软"}, "unread_danger")],
+)
+def test_a_section_says_whether_a_cell_was_not_understood(serving, change, reason):
+    mine = serving(None)
+    mine.send("points", points("East 1", 0.3))
+    mine.send("points", [points("East 1", 0.3)[0] | change], 202)
+    assert mine.board()["sections"][0]["reasons"] == [reason]

@@ -22,6 +22,7 @@ from firedamp.tables.read.layout import EXTRA_CELLS, NonDataRow, Reason
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
+from firedamp.tables.read.pending_column import tell_pending_from_unread
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
@@ -89,6 +90,7 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     if spec.limits:
         _check_other_cells(parsed, spec, spec.limits)
         _mark_notes(parsed, unread_notes, has)
+        tell_pending_from_unread(parsed)
     _mark_rows(parsed, extra)
     if parsed.unread_columns:
         parsed.read_log.append(Message("unread_columns", columns=parsed.unread_columns))

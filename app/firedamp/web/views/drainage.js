@@ -90,7 +90,7 @@ function figures(unit) {
 
 function nextStep({ verdict, reasons, points }) {
   if (toneOf(verdict) === "safe") return say("unit_next_sign");
-  if (reasons.includes("unread_danger"))
+  if (reasons.includes("unread_danger") || reasons.includes("pending_here"))
     return [say("unit_next_pending"), " ", linkTo("pending", say("go_pending"))];
   if (verdict === "danger") return say("unit_next_drain");
   if (reasons.includes("unmatched_name")) return linkTo("places", say("go_places"));

@@ -9,6 +9,7 @@ import numpy as np
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.base import Assessment, Inputs
 from firedamp_models.assessments.by_place import RowsByMessage
+from firedamp_models.assessments.doubts import PENDING_HERE
 from firedamp_models.assessments.face.faces import Faces
 from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry
 from firedamp_models.assessments.face.indices import INDICES
@@ -60,7 +61,7 @@ class Face(Assessment):
                 self._take(entry, rows, carried)
                 if faces.unread[rows].any():
                     self._found.add([Message("cycle_not_cleared")], rows, blocks=True)
-                    carried = [*of_names, *of_totals, Message("history_unread")]
+                    carried = [*of_names, *of_totals, self._why_unsettled(rows)]
         self.dangers = {finding.id: finding.tripped for finding in self.findings}
         self.dangers |= {reason: self._found.mask(rows) for reason, rows in self._dangers.items()}
         self.row_warnings = [*faces.indices.warnings, *self._found.warnings()]
@@ -75,6 +76,11 @@ class Face(Assessment):
     @classmethod
     def missing_input(cls, model: Model | None) -> FiredampError:
         return FiredampError("no_face_index")
+
+    def _why_unsettled(self, rows: list[int]) -> Message:
+        pending = self.readings.pending
+        is_pending = pending is not None and pending[rows].any()
+        return Message(PENDING_HERE if is_pending else "history_unread")
 
     def _take(self, entry: Entry, rows: list[int], carried: list[Message]) -> None:
         state, test, indices = entry.state, entry.test, self._faces.indices

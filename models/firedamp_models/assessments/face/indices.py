@@ -8,7 +8,7 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Mask, distinct_rows
 from firedamp_models.arrays import Indices as Codes
-from firedamp_models.assessments.doubts import doubts_in, doubts_of_calculation
+from firedamp_models.assessments.doubts import LASTING, doubts_in, doubts_of_calculation
 from firedamp_models.assessments.face.holes import Measured
 from firedamp_models.assessments.grouping import Groups
 from firedamp_models.domain import fields as f
@@ -60,7 +60,7 @@ class Indices:
 
     def _warnings(self, limits: Limits, shares: list[Array]) -> list[RowWarning]:
         readings, names = self.readings, [index.name for index in self.rules.indices]
-        found = [each for each in doubts_in(readings, limits) if each.code != "unread_danger"]
+        found = [each for each in doubts_in(readings, limits) if each.code not in LASTING]
         found += doubts_of_calculation(readings, limits)
         for content in (f.CONTENT, f.RESIDUAL_CONTENT):
             between = limits.hangs_on_zone(
