@@ -1,5 +1,7 @@
 """Piecewise-linear curves, read at many positions at once."""
 
+from functools import cached_property
+
 import numpy as np
 
 from firedamp_models.arrays import Array, Indices
@@ -39,12 +41,20 @@ class Curve:
     """`np.interp(positions, knots, values)`."""
 
     def __init__(self, knots: Array, values: Array) -> None:
-        self.knots, self._values, widths = Knots(knots), values, np.diff(knots)
-        self._slopes = np.append(np.diff(values) / np.where(widths > 0, widths, np.inf), 0.0)
+        self._at, self._values = knots, values
+
+    @cached_property
+    def knots(self) -> Knots:
+        return Knots(self._at)
+
+    @cached_property
+    def _slopes(self) -> Array:
+        widths = np.diff(self._at)
+        return np.append(np.diff(self._values) / np.where(widths > 0, widths, np.inf), 0.0)
 
     def __call__(self, positions: Array) -> Array:
         if positions.size < FEW:
-            return np.interp(positions, self.knots.at, self._values)
+            return np.interp(positions, self._at, self._values)
         return self.past(*self.knots.locate(positions)).reshape(positions.shape)
 
     def past(self, knot: Indices, distance: Array) -> Array:
@@ -59,11 +69,11 @@ class CurvePair:
 
     def __init__(self, knots: Array, first: Array, second: Array) -> None:
         self._first, self._second = Curve(knots, first), Curve(knots, second)
-        self._knots, self._as_complex = self._first.knots, first + 1j * second
+        self._at, self._as_complex = knots, first + 1j * second
 
     def __call__(self, positions: Array) -> tuple[Array, Array]:
         if positions.size < FEW:
-            both = np.interp(positions, self._knots.at, self._as_complex)
+            both = np.interp(positions, self._at, self._as_complex)
             return both.real, both.imag
-        found, shape = self._knots.locate(positions), positions.shape
+        found, shape = self._first.knots.locate(positions), positions.shape
         return self._first.past(*found).reshape(shape), self._second.past(*found).reshape(shape)
