@@ -8,7 +8,7 @@ from firedamp_models.arrays import Array, Mask
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.fields import Field
 from firedamp_models.domain.findings import Finding
-from firedamp_models.domain.limits import STATUTE, Limits, Scope
+from firedamp_models.domain.limits import STATUTE, Limits
 from firedamp_models.domain.readings import Readings
 from firedamp_models.messages import Message
 
@@ -32,12 +32,12 @@ class FaceRules:
     def _limits_of(self, index: Field) -> tuple[Array, Array]:
         """The value that trips and the value that clears. They differ where something that
         decides the limit is unstated."""
-        limits, ones = self._limits.within(Scope.FACE), np.ones(self._readings.rows)
+        limits, ones = self._limits, np.ones(self._readings.rows)
         if index is f.CUTTINGS:
-            either = limits[f.CUTTINGS_KG.name], limits[f.CUTTINGS_L.name]
+            either = limits.cuttings_kg_m, limits.cuttings_l_m
             return max(either) * ones, min(either) * ones
-        dry = limits[index.name]
-        if (lower := limits.get(f"wet_{index.name}")) is None:
+        dry = getattr(limits, index.name)
+        if (lower := getattr(limits, f"wet_{index.name}", None)) is None:
             return dry * ones, dry * ones
         wet = self._readings.worst_case(f.WET)
         may_be_wet = (wet == 1) | (np.isnan(wet) & (self._readings.worst_case(f.CROSSCUT) == 1))

@@ -54,6 +54,7 @@ def folded(text: str) -> str:
     return re.sub(r"[\s_\u200b\ufeff]+", "", plain)
 
 
+@lru_cache(maxsize=4096)
 def _unit_key(unit: str) -> str:
     return re.sub(r"(?<=[tg])\^?[-−]1|[-−—~·•⋅.*^/,:()\[\]【】]|单位|^in(?=.)", "", folded(unit))
 
@@ -72,6 +73,7 @@ def states_scale(field: Field, unit: str) -> bool:
     return bool(field.unit) and _scale_key(unit) in SCALES[field.unit]
 
 
+@lru_cache(maxsize=4096)
 def _scale_key(unit: str) -> str:
     return _GAUGE.sub("", _ABSOLUTE.sub("", _unit_key(unit)))
 
