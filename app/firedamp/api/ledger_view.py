@@ -87,5 +87,5 @@ def ledger_view(answered: Answered, language: Language) -> dict[str, Any]:
             | {"fields": [field.name for field in fields]}
             for rule, source, fields, limits, *_ in answer.assessment.findings
         ],
-        "applied_limits": applied_limits(answer.assessment),
+        "applied_limits": applied_limits(answer),
     }

@@ -52,6 +52,8 @@ class Metrics:
 
     def count(self, task: str, name: str, answer: Answer) -> None:
         codes, found = answer.outcome_codes, answer.assessment
+        if answer.stricter:
+            codes = np.array(answer.merged(lambda own: own.outcome_codes.tolist()))
         answered = np.delete(codes, list(answer.errors)) if answer.errors else codes
         for outcome, rows in zip(found.outcomes, np.bincount(answered).tolist(), strict=False):
             _add(self._outcomes(task, name, outcome), rows)

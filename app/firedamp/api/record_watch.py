@@ -5,6 +5,7 @@ that runs out, and trained models stop clearing: the record may hold danger that
 """
 
 import logging
+import math
 import time
 import weakref
 from threading import Event, Lock, Thread
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from firedamp.api.record_service import RecordService
 from firedamp.record.evidence import Evidence
+from firedamp.record.listed_limits import ListedLimits
 from firedamp.store.recorded import NO_RECORD, RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp_models.messages import FiredampError
@@ -32,7 +34,7 @@ class RecordWatch:
         self._turn, self._has_looked, self._fault = Lock(), Event(), ""
         registry.record = NO_RECORD.outdated
         Thread(target=_keep_looking, args=(weakref.ref(self),), daemon=True).start()
-        if registry.holds_trained:  # so that a server's first answers may clear
+        if registry.follows_the_record:  # so that a server's first answers may clear
             self._has_looked.wait(CURRENT_SECONDS)
 
     def look(self) -> bool:
@@ -63,13 +65,18 @@ class RecordWatch:
             registry.record, self._head = RecordView(None, current_until), None
             return
         with record.snapshot() as snapshot:
-            recorded = registry.record.recorded
+            recorded, limits = registry.record.recorded, registry.record.limits
             if self._has_new_evidence(snapshot):
-                registry.record = registry.record.outdated
-                recorded = Evidence.of(snapshot, record.configuration_of(snapshot).places)
+                registry.record = registry.record._replace(
+                    current_until=-math.inf, limits_current_until=registry.record.current_until
+                )
+                places = record.configuration_of(snapshot).places
+                limits = ListedLimits.of(snapshot, places)
+                registry.record = RecordView(recorded, -math.inf, limits, current_until)
+                recorded = Evidence.of(snapshot, places)
         if recorded:
             registry.prepare(recorded)
-        registry.record, self._head = RecordView(recorded, current_until), snapshot.head
+        registry.record, self._head = RecordView(recorded, current_until, limits), snapshot.head
 
     def _has_new_evidence(self, snapshot: "Snapshot") -> bool:
         if self._head is None or not snapshot.follows(self._head):

@@ -62,7 +62,7 @@ class Service:
     async def follow_the_record(self) -> None:
         """Before a change is acknowledged, so that the next prediction obeys it. Other workers
         get the time to see it too."""
-        if self.registry.holds_trained:
+        if self.registry.follows_the_record:
             others = asyncio.sleep(0 if self._is_alone else 3 * LOOK_SECONDS)
             await asyncio.gather(to_thread.run_sync(self.watch.look), others)
 
@@ -87,5 +87,15 @@ class Service:
     def _record(self, run: Run, answer: Answer, request_ids: Any, ids: Any, lines: Lines) -> None:
         subject = answer.assessment.name or run.question.subject
         if self.audit:
-            self.audit.append(subject, answer, request_ids, ids, lines())
+            written = lines()
+            for rows, own in answer.shares:  # a line has the limits that its result was held to
+                kept = (
+                    [
+                        line if is_own else None
+                        for line, is_own in zip(written, rows.tolist(), strict=True)
+                    ]
+                    if answer.stricter
+                    else written
+                )
+                self.audit.append(subject, own, request_ids, ids, kept)
         self.metrics.count(subject, run.served.name, answer)

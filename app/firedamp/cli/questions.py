@@ -77,8 +77,9 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         kind, language = "html" if kind == "htm" else kind, given["lang"]
         tune_process()
         registry = ModelRegistry(Store(given["models"]))
-        if question.is_about_a_task and registry.is_stored(question.task, given["name"]):
-            registry.record = record_view(given["record"])
+        by_model = question.is_about_a_task and registry.is_stored(question.task, given["name"])
+        if by_model or question.inputs or registry.follows_the_record:
+            registry.record = record_view(given["record"], for_a_model=by_model)
         served = serve(question, registry, given["name"], options.get("version"))
         files = {name: list(map(load, some)) for name, some in paths.items()}
         run = Run(question, served, language, options, registry)

@@ -68,15 +68,18 @@ def configuration(record: str | None) -> Configuration:
         return Configuration()
 
 
-def record_view(record: str | None) -> RecordView:
-    """For the commands that answer from a model."""
+def record_view(record: str | None, *, for_a_model: bool = True) -> RecordView:
+    """The rules alone need only the limits of its places."""
     if not Location(record).may_exist:
         return NO_RECORD
     try:
         with opened(record) as found:
-            return RecordView(found.evidence())
+            return RecordView(
+                found.evidence() if for_a_model else None, limits=found.listed_limits()
+            )
     except FiredampError as error:
-        console.warn(error.message)
+        if for_a_model:  # else the answer says so, where it matters
+            console.warn(error.message)
         return NO_RECORD.outdated
 
 

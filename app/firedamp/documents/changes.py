@@ -7,8 +7,12 @@ from firedamp_models.domain.limits import LIMITS, Limits
 from firedamp_models.messages import Language, Message, in_plain_words
 
 
-def with_changes(report: bytes, model: Model, limits: Limits, language: Language) -> bytes:
-    texts = (change.text(in_plain_words(language)) for change in _changes(model, limits))
+def with_changes(
+    report: bytes, model: Model, limits: Limits, of_places: Limits, language: Language
+) -> bytes:
+    """`of_places` are the strictest that any of its ground has."""
+    changes = _changes(model, limits) + [Message("report_place_limits")] * (of_places != limits)
+    texts = (change.text(in_plain_words(language)) for change in changes)
     alerts = "".join(f'\n<p class="alert">{escape(text)}</p>' for text in texts)
     heading = b"</header>" if b"</header>" in report else b"</h1>"  # as 0.2.0 stored it
     return report.replace(heading, heading + alerts.encode(), 1)

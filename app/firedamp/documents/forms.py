@@ -1,6 +1,7 @@
 """Forms to sign, one for each face, section or unit. They print the answer and judge nothing."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from firedamp import input_limits, local_time
@@ -21,6 +22,7 @@ FORMS: dict[str, type[FaceForms | SectionForms | UnitForms]] = {
 class Place(NamedTuple):
     at: int | None  # among the answer's places; None for a face that was never tested
     result: dict[str, Any]  # as the reply or the board gives it
+    answer: Answer | None = None  # if it has limits of its own
 
 
 class Origin(NamedTuple):
@@ -48,9 +50,9 @@ def print_places(
     language: Language,
 ) -> bytes:
     """`chosen` marks the rows to print. Only one place's form is held at a time."""
-    forms = FORMS[template](answer, chosen, language)
-    input_limits.check_printed(rows=sum(len(forms.rows(place.at)) for place in places))
+    forms = cache(lambda own: FORMS[template](own, chosen, language))
+    input_limits.check_printed(rows=sum(len(forms(answer).rows(place.at)) for place in places))
     if not places:
         return render_form("nothing.html", language, origin=origin)
-    each = (forms.form(*place) for place in places)
+    each = (forms(place.answer or answer).form(place.at, place.result) for place in places)
     return render_form(template, language, forms=each, origin=origin, assessment=answer.assessment)

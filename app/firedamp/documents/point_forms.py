@@ -58,5 +58,6 @@ class UnitForms(SectionForms):
         drainage, sources = cast(Drainage, self._answer.assessment), self._sources[at or 0]
         return super().form(at, result) | {
             "given": drainage.values[sources[UNITS][0]] if sources[UNITS] else {},
+            "limits": drainage.limits,
             "drawn": [drainage.check_points[row] for row in sources[ROWS]],
         }

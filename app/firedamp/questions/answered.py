@@ -51,7 +51,9 @@ class Answered(Result):
             run.require_columns(readings, headers)
         inputs = run.question.inputs.items()
         run.expect_work(self.tables.readings[name] for name, spec in inputs if spec.has_factors)
-        self.answer = answer = run.ask(self.tables.readings, self.tables.caveats)
+        self.answer = answer = run.ask(
+            self.tables.readings, self.tables.caveats, self.tables.ledgers
+        )
         self.answers = {"results": answer, **answer.parts}
         # The table that a CSV file holds, and that comes first in a workbook.
         self.main = next((name for name in run.question.parts if run.options.get(name)), "results")
@@ -90,7 +92,7 @@ class Answered(Result):
         if errors:
             code = "failed_rows" if self.answer.errors else "failed_points"
             said.append(Message(code, count=len(errors), rows=len(lines)))
-        return [*self.answer.assessment.summary, *said]
+        return [*self.answer.summary, *said]
 
     @property
     def headers(self) -> dict[str, list[Any]]:  # type: ignore[override]
@@ -115,7 +117,11 @@ class Answered(Result):
         others = [name for name in self.answers if name != self.main and kind == "xlsx"]
         tables = [self.table(name, language) for name in (self.main, *others)]
         notes = notes_of(self.answer, self.read_log)
-        tables[0].provenance = provenance(self.run, self.tables.readings[ROWS], notes, language)
+        run, stricter = self.run.under(self.answer.limits), self.answer.stricter
+        of_places = [other.limits for _, other in stricter]
+        tables[0].provenance = provenance(
+            run, self.tables.readings[ROWS], notes, language, of_places
+        )
         return to_file(tables[0], kind, language, *tables[1:])
 
     def on_terminal(self, language: Language, *, wrote_file: bool) -> bytes:
@@ -124,7 +130,7 @@ class Answered(Result):
     def beside_the_results(self, language: Language) -> dict[str, Any]:
         assessment = self.answer.assessment
         said = {
-            "summary": [message.as_json(language) for message in assessment.summary],
+            "summary": [message.as_json(language) for message in self.answer.summary],
             "warnings": [message.as_json(language) for message in assessment.notes],
             "unmatched_names": self._unmatched_names(),
             "reading": [message.text(language) for message in self.read_log],
@@ -134,7 +140,7 @@ class Answered(Result):
 
     def _unmatched_names(self) -> list[UnmatchedName]:
         """The pairs that `same` or `distinct` would settle."""
-        assessments = (answer.assessment for answer in self.answers.values())
+        assessments = (own.assessment for each in self.answers.values() for _, own in each.shares)
         judgements = (
             j for each in assessments if isinstance(each, ByPlace) for j in each.judgements
         )

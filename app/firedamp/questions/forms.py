@@ -27,6 +27,9 @@ def form(answered: "Answered", language: Language) -> bytes:
     name = next(iter(run.question.parts), "results")  # the table with a result for each place
     input_limits.check_printed(forms=len(shown := answered.shown(name)))
     results = replies(answered.answers[name], None, language, explained=False)
-    places = [Place(at, orjson.loads(results[at])) for at in shown]
+    # The whole answers, under each of the limits that some place was held to.
+    wholes = {own.limits: own for _, own in answered.answer.shares}
+    giving = answered.answers[name].giving
+    places = [Place(at, orjson.loads(results[at]), wholes[giving(at).limits]) for at in shown]
     chosen = answered.chosen.rows[ROWS]
     return print_places(template, answered.answer, places, chosen, origin, language)

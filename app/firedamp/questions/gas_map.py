@@ -10,10 +10,12 @@ from firedamp.maps.options import MapOptions
 from firedamp.questions.options import reading_options
 from firedamp.questions.result import Report
 from firedamp.questions.run import Run, Source
+from firedamp.store.limits_by_place import limits_of_ground
 from firedamp.tables.read.cells import read_flag
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.ledger import Ledger
 from firedamp_models.assessments.gas_map import GasMap
+from firedamp_models.assessments.own_limits import place_limits
 from firedamp_models.domain.fields import ZONE
 from firedamp_models.domain.headers import recognise
 from firedamp_models.messages import FiredampError, Language
@@ -37,7 +39,11 @@ class MapReport(Report):
             boundary = read_boundary(Ledger.from_path(path, reading_options(run.options)))
         where = conditions(run.options["where"])
         zone = _take_zone(where)
-        self.plan = Plan(GasMap(self.model, run.served.limits, where, zone), options, boundary)
+        gas_map = GasMap(self.model, asked := run.served.limits, where, zone)
+        if (own := limits_of_ground(run.registry, self.model, asked)(gas_map.where)) != asked:
+            gas_map = GasMap(self.model, own, where, zone)
+            self.warnings = [*self.warnings, *(each.message for each in place_limits(own, asked))]
+        self.plan = Plan(gas_map, options, boundary)
         self.plan.warnings[:0] = self.warnings
         self.warnings, self.summary = self.plan.warnings, self.plan.notes
 

@@ -8,6 +8,7 @@ import orjson
 from firedamp.questions.provenance import provenance
 from firedamp.questions.result import Report
 from firedamp.questions.run import Run, Source
+from firedamp.store.limits_by_place import limits_of_ground
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.write import to_xlsx
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
@@ -32,7 +33,9 @@ class ProfileReport(Report):
     def __init__(self, run: Run, source: Source) -> None:
         super().__init__(run, source)
         self._run = run
-        self.profile = Profile(self.model, run.served.limits, conditions(run.options["where"]))
+        asked, where = run.served.limits, conditions(run.options["where"])
+        limits_at = limits_of_ground(run.registry, self.model, asked)
+        self.profile = Profile.by_place(self.model, asked, where, limits_at)
         self.warnings = [*self.warnings, *self.profile.warnings]
 
     def render(self, kind: str, language: Language) -> bytes:
@@ -46,7 +49,9 @@ class ProfileReport(Report):
             language, tables = in_plain_words(language), _tables(profile, language)
             notes = [("rules", profile.source), *((note.code, note) for note in self.warnings)]
             notes.append(("notice", Message("profile_key")))
-            tables[0].provenance = provenance(self._run, None, notes, language)
+            tables[0].provenance = provenance(
+                self._run.under(profile.limits), None, notes, language, profile.of_places
+            )
             return to_xlsx(*tables, words=language)
         from firedamp.documents.rendering import render
 

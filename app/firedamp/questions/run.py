@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from firedamp import input_limits
 from firedamp.questions.options import reading_options
+from firedamp.questions.own_limits import Ledgers, RowPlaces, has_face_index, scopes_of
 from firedamp.questions.question import ModelUse, Question
+from firedamp.store.limits_by_place import LimitsByPlace
 from firedamp.store.registry import ModelRegistry, Served
+from firedamp.tables.read.custom_factors import with_factors_in_doubt
 from firedamp.tables.read.ledger import Ledger, read_ledgers
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger, how_to_settle
@@ -18,7 +23,8 @@ from firedamp.tables.read.remembered import Remembered
 from firedamp_models.assessments.answer import Answer, Caveat, answer, looser_limits, model_caveats
 from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.outputs import Each
-from firedamp_models.domain.limits import Scope
+from firedamp_models.assessments.own_limits import place_limits, stricter_keys
+from firedamp_models.domain.limits import Limits, Scope
 from firedamp_models.domain.readings import Readings, concatenate
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.inference.cost import seconds_for
@@ -99,9 +105,72 @@ class Run(NamedTuple):
         remembered = self.remembered.get(table, Remembered())
         return replace(reading_options(self.options), remembered=remembered)
 
-    def ask(self, tables: Mapping[str, Readings], caveats: Iterable[Caveat] = ()) -> Answer:
+    def under(self, limits: Limits) -> "Run":
+        return self._replace(served=self.served._replace(limits=limits))
+
+    def ask(
+        self,
+        tables: Mapping[str, Readings],
+        caveats: Iterable[Caveat] = (),
+        ledgers: Ledgers | None = None,
+    ) -> Answer:
+        """Each result is judged under the strictest limits that may hold where it lies."""
+        caveats = [*caveats, *self._unknown_limits(tables)]
+        if not (found := self.limits_by_place(tables, ledgers or {})):
+            return self._answer(tables, caveats)
+        (by_place, places), asked = found, self.served.limits
+
+        @cache
+        def under(limits: Limits) -> Answer:
+            if limits == asked:
+                return self._answer(tables, caveats)
+            rows = with_factors_in_doubt(self.served.model, tables[ROWS], limits)
+            own = [*caveats, *place_limits(limits, asked)]
+            return self.under(limits)._answer({**tables, ROWS: rows}, own)
+
+        if self.question.rows_stand_alone and len(alike := {*places.of_rows(by_place)}) == 1:
+            return under(alike.pop())
+        limits_of = places.of_results(by_place, first := under(asked))
+        if len(alike := {*chain(*limits_of.values())}) == 1:
+            return under(alike.pop())
+        for name, part in {"": first, **first.parts}.items():
+            for own in dict.fromkeys(each for each in limits_of[part] if each != asked):
+                results = np.array([each == own for each in limits_of[part]])
+                part.defer(results, under(own).parts[name] if name else under(own))
+        return first
+
+    def _answer(self, tables: Mapping[str, Readings], caveats: Iterable[Caveat]) -> Answer:
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
         return answer(self.question.judge, inputs, [*self.caveats, *caveats])
+
+    def limits_by_place(
+        self, tables: Mapping[str, Readings], ledgers: Ledgers
+    ) -> tuple[LimitsByPlace, RowPlaces] | None:
+        """None unless the record gives some place limits. The board, which has no registry here,
+        sets each place's itself."""
+        question, registry = self.question, self.registry
+        if not (registry and (recorded := registry.record.limits) and question.may_clear):
+            return None
+        model = None if question.model_use is ModelUse.ADVISES else self.served.model
+        places, asked = RowPlaces(question, tables, ledgers), self.served.limits
+        return LimitsByPlace(
+            recorded, registry, asked, question.subject, model, places.files
+        ), places
+
+    def _unknown_limits(self, tables: Mapping[str, Readings]) -> list[Caveat]:
+        """While the record cannot be read, any table may be a place's. A model says so itself."""
+        question, registry = self.question, self.registry
+        if (
+            question.model_use is not ModelUse.ADVISES
+            or not registry
+            or registry.record.knows_limits
+        ):
+            return []
+        scopes = scopes_of(question, has_index=bool(has_face_index(tables[ROWS]).any()))
+        matters = any(
+            stricter_keys(each, self.served.limits, *scopes) for each in registry.tables.values()
+        )
+        return [Caveat("place_limits_unknown", blocks=True)] * matters
 
     def record(self, result: Answer, request_ids: Any, ids: Any, lines: Lines) -> None:
         if self.recorder and self.question.may_clear:
@@ -162,9 +231,21 @@ def from_files(files: Mapping[str, Sequence[File]], most_rows: int) -> Source:
 
 
 def from_ledgers(run: Run, ledgers: Mapping[str, Sequence[Ledger]]) -> Tables:
-    parsed = {
-        name: [parse(each, run.spec(name)) for each in some] for name, some in ledgers.items()
-    }
+    """A total may be of any of the rows' places, so the strictest of their limits bear on it."""
+    tables = _parsed(run, ledgers)
+    has_totals = run.question.judges_rows and any(e.non_data_rows for e in chain(*ledgers.values()))
+    if has_totals and (found := run.limits_by_place(tables.readings, tables.ledgers)):
+        by_place, places = found
+        if (strictest := places.strictest(by_place)) != run.served.limits:
+            return _parsed(run, ledgers, strictest)
+    return tables
+
+
+def _parsed(
+    run: Run, ledgers: Mapping[str, Sequence[Ledger]], of_totals: Limits | None = None
+) -> Tables:
+    specs = {name: replace(run.spec(name), limits_of_totals=of_totals) for name in ledgers}
+    parsed = {name: [parse(each, specs[name]) for each in some] for name, some in ledgers.items()}
     readings = {
         name: concatenate([each.readings for each in some]) for name, some in parsed.items()
     }

@@ -8,7 +8,6 @@ from firedamp.questions.registry import DRAINAGE, FACE, SECTION
 from firedamp.questions.run import serve
 from firedamp.record.kinds import Kind
 from firedamp.store.registry import ModelRegistry, Served
-from firedamp.store.versions import DEFAULT_NAME
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.limits import Limits
 from firedamp_models.messages import FiredampError
@@ -28,7 +27,7 @@ class InForce(NamedTuple):
         models = registry.active()
         try:
             served = {each: serve(each, registry, name) for each in (FACE, SECTION, DRAINAGE)}
-            named = {each: registry.limits(each) for each in (DEFAULT_NAME, *registry.names)}
+            named = registry.tables
         except FiredampError as error:
             return cls(name, {}, models, registry, error)
         return cls(name, served, models, registry, named=named)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from firedamp.record.kinds import (
@@ -59,22 +60,28 @@ class PlaceList:
             self.understood.update(
                 map(remark_key, [*odd, *([own, *others] if NAME in row else ())])
             )
-        self.listed = [row | self._renamed(row) for row in rows]
+        self.listed = [row | self.renamed(row) for row in rows]
         self._by_name = defaultdict[tuple[str, Place], list[RowCells]](list)
         for row in self.listed:
             for name in row.keys() & {"face", "unit"}:
                 self._by_name[name, key_of(row, [name])].append(row)
 
-    def _renamed(self, names: RowCells) -> RowCells:
+    def renamed(self, names: RowCells) -> RowCells:
         roles = (Role(name) for name in PLACES.names if name in names)
         return {str(r): renamed(names[r], r, self.same.get(r, ())) for r in roles}
+
+    def with_only(self, rows: Sequence[RowCells]) -> "PlaceList":
+        """These rows in place of the listed ones, spelt as this list spells them."""
+        other = copy(self)
+        other.listed = [row | self.renamed(row) for row in rows]
+        return other
 
     def placement(self, kind: Kind, names: RowCells) -> Placement:
         """A face or a unit takes what all the listed places that fit it agree on. A name that
         contradicts the list is left out, so that the row bears on each place that it may mean."""
         if kind is PLACES:
             return Placement({}, {})
-        names, agreed = self._renamed(names), {}
+        names, agreed = self.renamed(names), {}
         doubts = (*self._contradictions("face", names), *self._contradictions("unit", names))
         doubts = tuple({doubt.header: doubt for doubt in doubts}.values())
         for doubt in doubts:

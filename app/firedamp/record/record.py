@@ -20,6 +20,7 @@ from firedamp.record.history import history
 from firedamp.record.in_force import InForce
 from firedamp.record.keys import KeyRole
 from firedamp.record.kinds import EVIDENCE_KINDS, FACES, Kind
+from firedamp.record.listed_limits import ListedLimits
 from firedamp.record.location import Location
 from firedamp.record.preview import preview
 from firedamp.record.reading import rows_of
@@ -174,6 +175,10 @@ class Record:
     def evidence(self) -> Evidence:
         with self.snapshot() as snapshot:
             return Evidence.of(snapshot, self.configuration_of(snapshot).places)
+
+    def listed_limits(self) -> ListedLimits | None:
+        with self.snapshot() as snapshot:
+            return ListedLimits.of(snapshot, self.configuration_of(snapshot).places)
 
     def bears_on_models(self, outcome: Outcome) -> bool:
         """Whether these rows may. It never fails, as what is stored must be acknowledged."""

@@ -31,6 +31,18 @@ def results_of(answer: Answer, explained: bool, form: str) -> list[tuple[Output,
 
 
 def result_columns(answer: Answer, language: Language, explained: bool = False) -> Columns:
+    if not answer.stricter:
+        return _columns(answer, language, explained)
+    columns = {own: _columns(own, language, explained) for _, own in answer.shares}
+
+    def merged(name: str) -> NDArray[Any] | list[Any]:
+        cells, first = answer.merged(lambda own: list(columns[own][name])), columns[answer][name]
+        return np.array(cells, first.dtype) if isinstance(first, np.ndarray) else cells
+
+    return {name: merged(name) for name in columns[answer]}
+
+
+def _columns(answer: Answer, language: Language, explained: bool) -> Columns:
     columns = {}
     for output, result in results_of(answer, explained, "column"):
         for key, each in result.items() if "{}" in output.column else [("", result)]:

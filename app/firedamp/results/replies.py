@@ -33,6 +33,10 @@ _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS
 
 def replies(answer: Answer, ids: Any, language: Language, explained: bool) -> list[bytes]:
     """A failed row's reply is its error."""
+    return answer.merged(lambda own: _replies(own, ids, language, explained))
+
+
+def _replies(answer: Answer, ids: Any, language: Language, explained: bool) -> list[bytes]:
     tree: dict[str, Any] = {"id": ids} if answer.assessment.is_by_row else {}
     for output, result in results_of(answer, explained, "key"):
         parent, _, key = output.key.rpartition(".")

@@ -1,11 +1,19 @@
 """What the mine's record says of a model, as far as the registry needs to know."""
 
 import math
-from typing import NamedTuple, Protocol
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
+
+if TYPE_CHECKING:
+    from firedamp.store.registry import ModelRegistry
+
+Names: TypeAlias = tuple[str | None, ...]  # a mine, seam, section, face and unit, as far as stated
+Files: TypeAlias = tuple[tuple[Names, ...], ...]  # two names that one file uses are two places
 
 
 class Recorded(Protocol):
@@ -18,15 +26,30 @@ class Recorded(Protocol):
         """Whether the model has drifted."""
 
 
+class RecordedLimits(Protocol):
+    """The record's list of places at one moment."""
+
+    def limits_for(
+        self, subject: str, asked: Limits, registry: "ModelRegistry", files: Files
+    ) -> Callable[[Names], list[Limits]]:
+        """Those that may hold at each place, for the question with this subject."""
+
+
 class RecordView(NamedTuple):
     """Past `current_until`, in monotonic seconds, the record may hold danger that this lacks."""
 
     recorded: Recorded | None = None
     current_until: float = math.inf
+    limits: RecordedLimits | None = None  # None if no place has its own
+    limits_current_until: float = -math.inf  # they are read first, and may be current alone
+
+    @property
+    def knows_limits(self) -> bool:
+        return time.monotonic() < max(self.current_until, self.limits_current_until)
 
     @property
     def outdated(self) -> "RecordView":
-        return self._replace(current_until=-math.inf)
+        return self._replace(current_until=-math.inf, limits_current_until=-math.inf)
 
 
 NO_RECORD = RecordView()

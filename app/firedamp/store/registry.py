@@ -99,6 +99,11 @@ class ModelRegistry:
         with_limits = self._limits if isinstance(self._limits, dict) else ()
         return {*with_limits, *(name for _, name in self.slots)}
 
+    @property
+    def tables(self) -> dict[str, Limits]:
+        """All the limits that a place may be given, by name."""
+        return {name: self.limits(name) for name in (DEFAULT_NAME, *sorted(self.names))}
+
     def version(self, task: Task, name: str, version: str | None) -> Served:
         """Any stored version, without activating it. None is the active one."""
         if version is None:
@@ -168,6 +173,11 @@ class ModelRegistry:
     @property
     def holds_trained(self) -> bool:
         return any(slot.is_stored for slot in self.slots.values())
+
+    @property
+    def follows_the_record(self) -> bool:
+        """Whether the record may change an answer: a model's, or by giving limits to a place."""
+        return self.holds_trained or bool(self._limits)
 
     @property
     def ready(self) -> bool:

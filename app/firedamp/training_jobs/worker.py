@@ -94,13 +94,14 @@ class Training:
         try:
             with closing(Record(Location(request.record))) as record:
                 source, evidence = source.with_answers(record.latest()[1]), record.evidence()
+                limits = record.listed_limits()
         except FiredampError:
             if request.options["from_record"]:
                 raise
             return source, NO_RECORD.outdated
         if request.options["from_record"]:
             source = source.with_points_of(evidence)
-        return source, RecordView(evidence)
+        return source, RecordView(evidence, limits=limits)
 
     def _begin(self, step: Step) -> None:
         self._job = self._folder.write(replace(self._job, step=step, progress=BEGINS_AT[step]))

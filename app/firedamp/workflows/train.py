@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from firedamp.documents.training import render_reports
 from firedamp.files import make_folder, replace_file
+from firedamp.store.limits_by_place import limits_of_ground
 from firedamp.store.recorded import RecordView
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import History, Store, new_version, version_files
@@ -40,7 +41,11 @@ def train_version(
     make_folder(history.root)
     registry = ModelRegistry(Store(history.root), [history.name], record)
     informed = registry.informed(model)
-    reports = render_reports(evaluation, informed, data.notes)
+    try:
+        limits_at = limits_of_ground(registry, informed, data.table.limits)
+    except FiredampError:  # broken limits do not hold up a training
+        limits_at = None
+    reports = render_reports(evaluation, informed, data.notes, limits_at)
     warnings = [
         *data_warnings(evaluation.table.dataset),
         *evaluation.table.exclusions,

@@ -3,11 +3,11 @@
 The doubts are taken from the readings before the question sees them, so it cannot drop one.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import chain, compress
 from operator import or_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from firedamp_models.domain.readings import RowWarning, constant_columns
 from firedamp_models.messages import Message, Sentences
 
 MOST_NOTES, MOST_QUOTED = 20, 8  # that one result names, and cells that it quotes
+Item = TypeVar("Item")
 UNDETERMINED, CLEARED, DANGER = range(3)  # places in `Assessment.outcomes`
 
 
@@ -107,6 +108,39 @@ class Answer:
         self.parts = {
             name: Answer(part, doubts, caveats) for name, part in assessment.parts.items()
         }
+        self.stricter: list[tuple[Mask, Answer]] = []  # results that another answer gives
+
+    def defer(self, results: Mask, to: "Answer") -> None:
+        """To the same rows under stricter limits. In this answer they no longer clear."""
+        self.stricter.append((results, to))
+        self.cleared = self.cleared & ~results
+        self.outcome_codes[results & ~self.danger] = UNDETERMINED
+
+    @property
+    def shares(self) -> list[tuple[Mask, "Answer"]]:
+        """This answer and those that it defers to, each with the results that it gives."""
+        own = constant_columns(self.count)[2]
+        for results, _ in self.stricter:
+            own = own & ~results
+        return [(own, self), *self.stricter]
+
+    def giving(self, result: int) -> "Answer":
+        return next((other for results, other in self.stricter if results[result]), self)
+
+    def merged(self, by_result: Callable[["Answer"], list[Item]]) -> list[Item]:
+        """Each result's item, from the answer that gives it."""
+        items = by_result(self)
+        for results, other in self.stricter:
+            theirs = by_result(other)
+            for at in np.flatnonzero(results).tolist():
+                items[at] = theirs[at]
+        return items
+
+    @property
+    def summary(self) -> list[Message]:
+        """Without any count that holds only under the looser limits."""
+        others = [{m.text() for m in other.assessment.summary} for _, other in self.stricter]
+        return [m for m in self.assessment.summary if all(m.text() in said for said in others)]
 
     def _of_results(self, doubts: Mapping[str, _Doubts]) -> Iterator[RowWarning]:
         """Each row's doubt goes to the results that rest on it, or to all if none says it does."""
@@ -202,7 +236,15 @@ class Answer:
     def legend(self) -> list[Message]:
         """What each code in a `warnings` column means."""
         named: dict[str, list[str]] = {}
-        for code, where, fields, *_ in self.row_warnings:
+        warnings = self.row_warnings
+        if self.stricter:
+            given = (
+                each._replace(where=each.where & results)
+                for results, own in self.shares
+                for each in own.row_warnings
+            )
+            warnings = [each for each in given if each.where.any()]
+        for code, where, fields, *_ in warnings:
             found = np.logical_or.reduce(where, axis=1).tolist() if fields else ()
             named.setdefault(code, []).extend(compress(fields, found))
         return [Message(code, fields=list(dict.fromkeys(each))) for code, each in named.items()]

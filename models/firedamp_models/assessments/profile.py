@@ -6,15 +6,18 @@ in the band. What clears is what a prediction would clear.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from firedamp_models.arrays import Array, Mask
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.conditions import named, read_conditions
+from firedamp_models.assessments.own_limits import stricter_keys
 from firedamp_models.domain.fields import CONTENT, PRESSURE, Field
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.rules import regional_source
@@ -26,6 +29,7 @@ from firedamp_models.inference.seams import SAME_LEVEL_M, Seam, Seams
 from firedamp_models.messages import FiredampError, Message
 
 MOST_PROFILES = 2000
+LimitsAt: TypeAlias = Callable[[Mapping[str, object]], Limits]  # by a seam's `where`
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,8 @@ class Profile:
         self._levels = self._danger.measurements.downward(along)
         self._danger_from = self._danger.measurements.danger_from(along)
         self._stopped_by_danger = False
+        self.of_places: list[Limits] = []  # the stricter limits that some seams have
+        self._asked = limits
 
         places, _ = self._seams.distinct
         rows = np.full((len(places), len(model.predictor.factors)), np.nan)
@@ -128,6 +134,27 @@ class Profile:
         columns = zip(seams, rows, slopes, self._bands(rows, seams), clear_to, strict=True)
         self.profiles = [self._describe(*each) for each in columns]
 
+    @classmethod
+    def by_place(
+        cls,
+        model: Model,
+        asked: Limits,
+        where: Mapping[str, Sequence[str]],
+        limits_at: LimitsAt | None,
+    ) -> Self:
+        """Each seam under its own limits."""
+        under = cache(lambda limits: cls(model, limits, where))
+        own = [limits_at(seam.where) if limits_at else asked for seam in under(asked).profiles]
+        whole = under(own[0] if len(set(own)) == 1 else asked)
+        for at, limits in enumerate(own):
+            whole.profiles[at] = under(limits).profiles[at]
+            whole._stopped_by_danger |= under(limits)._stopped_by_danger
+        whole._asked, whole.of_places = (
+            asked,
+            [each for each in dict.fromkeys(own) if each != asked],
+        )
+        return whole
+
     @property
     def target(self) -> Field:
         return self.model.card.task.target
@@ -138,7 +165,9 @@ class Profile:
 
     @property
     def warnings(self) -> list[Message]:
-        return [Message(NEARBY)] if self._stopped_by_danger else []
+        found = [Message(NEARBY)] if self._stopped_by_danger else []
+        keys = {key: None for own in self.of_places for key in stricter_keys(own, self._asked)}
+        return found + [Message("place_limits", fields=list(keys))] * bool(keys)
 
     def _choose(self, rows: Array, conditions: dict[int, list[float]]) -> Mask:
         """A condition picks among mines and seams, and holds any other factor at its value."""

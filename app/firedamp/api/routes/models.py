@@ -15,6 +15,7 @@ from firedamp.api.routes.health import faults
 from firedamp.documents.changes import with_changes
 from firedamp.questions.options import Option
 from firedamp.questions.registry import question_at
+from firedamp.store.limits_by_place import limits_of_ground
 from firedamp.store.versions import report_file
 from firedamp_models.artifact.card import Card, Notice
 from firedamp_models.artifact.plain_data import to_plain
@@ -76,7 +77,8 @@ async def _report(task: Task, call: Call) -> Response:
         stored = (served.folder / report_file(language)).read_bytes()
     except OSError as error:
         raise FiredampError("not_found") from error
-    return send(with_changes(stored, model, served.limits, language), "html")
+    of_places = limits_of_ground(call.service.registry, model, served.limits)({})
+    return send(with_changes(stored, model, served.limits, of_places, language), "html")
 
 
 async def _catalogue(call: Call) -> Response:

@@ -157,10 +157,11 @@ async def _add(
                 return _reply(call, record, now, outcome, 200, sent, tried=change), False
         outcome = record.add(sent, user.name, now, key)
         reply = _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
-        return reply, now.registry.holds_trained and record.bears_on_models(outcome)
+        bears_on_models = now.registry.holds_trained and record.bears_on_models(outcome)
+        return reply, bears_on_models or outcome.kind is PLACES
 
-    response, bears_on_models = await service.run("write", work)
-    if bears_on_models:
+    response, bears_on_answers = await service.run("write", work)
+    if bears_on_answers:
         await call.service.follow_the_record()
     return response
 

@@ -54,7 +54,7 @@ async def _answer(question: Question, call: Call) -> Response:
             "answer": orjson.Fragment(results[0]),
             "read": {name: v.item() for name, v in values.items() if isinstance(v, np.ndarray)},
             "rules": orjson.Fragment(json_rows(rules, 1, run.language)[0]),
-            "applied_limits": applied_limits(found),
+            "applied_limits": applied_limits(answer),
         })  # fmt: skip
 
     return await call.service.in_thread(work)

@@ -1,6 +1,7 @@
 """A model's own factors, which no rule reads though they may state danger."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.encoded import Cells
 from firedamp_models.arrays import Mask
+from firedamp_models.artifact.model import Model
 from firedamp_models.domain.fields import FIELDS
 from firedamp_models.domain.harmless import Test, cell_test
 from firedamp_models.domain.headers import Quantity, is_descriptive, quantity_of, recognise
@@ -53,9 +55,23 @@ def check_json_factors(
             unread = unread_cells(names, level_test(factor))
             readings.add_unread(by_key(factor.name, names, unread, is_name=bool(factor.role)))
         if _may_be_a_rules_field(factor.name):
-            cells = ["" if cell is None else cell for cell in readings.names(factor.name)]
-            column = Column(factor.name, "", factor.name, Cells.of(cells))
+            column = _column_of(factor, readings)
             readings.add_unread({factor.name: _read_for_rules(column, readings, limits)})
+
+
+def with_factors_in_doubt(model: Model | None, readings: Readings, limits: Limits) -> Readings:
+    """Of rows that were read under looser limits than these."""
+    readings = replace(readings, unread=dict(readings.unread))
+    for factor in model.predictor.factors.each if model else ():
+        is_own = factor.name in readings.values and _may_be_a_rules_field(factor.name)
+        if is_own and not (column := _column_of(factor, readings)).field:
+            readings.add_unread({factor.name: danger_in_factor(column, limits)})
+    return readings
+
+
+def _column_of(factor: Factor, readings: Readings) -> Column:
+    cells = ["" if cell is None else cell for cell in readings.names(factor.name)]
+    return Column(factor.name, "", factor.name, Cells.of(cells))
 
 
 def _read_for_rules(column: Column, readings: Readings, limits: Limits) -> Mask:

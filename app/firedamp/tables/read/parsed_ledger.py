@@ -30,6 +30,7 @@ class ColumnSpec:
     comes_back: bool = True  # with its results, and then it must keep its notes
     model: Model | None = None
     limits: Limits | None = None  # None if no rule is applied, and so nothing is cleared
+    limits_of_totals: Limits | None = None  # if some of the rows have stricter ones
 
 
 @dataclass

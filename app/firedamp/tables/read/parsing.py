@@ -4,6 +4,7 @@ Every column is either read as a field or checked cell by cell. There is no thir
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -151,19 +152,22 @@ def _read_for_rules(parsed: ParsedLedger, of: Field, *, is_required: bool) -> No
 
 
 def _read_names(parsed: ParsedLedger, name: str) -> None:
-    """Where a place takes two columns, as a district and its section do, they are joined."""
     columns = parsed.ledger.naming(name)
     if name is Role.DATE and not columns:
         _read_date_in_parts(parsed)
     columns = columns if name in (*PLACES, Role.DATE) else columns[:1]
     if not columns or columns[0] in parsed.factor_columns.values():
         return
-    names = columns[0].levels()
-    if len(columns) > 1:
-        parts = zip(*(column.levels() for column in columns), strict=True)
-        names = [" ".join(dict.fromkeys(filter(None, each))) or None for each in parts]
-    parsed.readings.values.setdefault(str(name), names)
+    parsed.readings.values.setdefault(str(name), joined_names(columns))
     _log_as_read(parsed, columns, columns[0].name, Message("as_text"))
+
+
+def joined_names(columns: Sequence[Column]) -> list[str | None]:
+    """A place may take two columns, as a district and its section do."""
+    if len(columns) == 1:
+        return columns[0].levels()
+    parts = zip(*(column.levels() for column in columns), strict=True)
+    return [" ".join(dict.fromkeys(filter(None, each))) or None for each in parts]
 
 
 def _read_date_in_parts(parsed: ParsedLedger) -> None:
@@ -319,7 +323,7 @@ def _mark_rows(parsed: ParsedLedger, extra: list[NonDataRow]) -> None:
 
 def _tripping_rows(ledger: Ledger, spec: ColumnSpec) -> list[NonDataRow]:
     """Rows that are not data, but whose numbers trip a rule."""
-    limits = spec.limits or STATUTE
+    limits = spec.limits_of_totals or spec.limits or STATUTE
     # A date or a page number in a title is no reading, so only what is laid out like a row counts.
     rows = [
         row
