@@ -9,8 +9,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from firedamp.record.asking import ledger_rows
-from firedamp.record.implied import as_points, may_say_anything, with_calculated_contents
-from firedamp.record.kinds import EVENTS, FACES, PLACES, POINTS, Kind
+from firedamp.record.implied import (
+    as_events,
+    as_points,
+    may_say_anything,
+    may_tell_of_an_event,
+    with_calculated_contents,
+)
+from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import PENDING, RowCells, Why
@@ -37,11 +43,11 @@ class Evidence:
         self,
         points: Sequence[RowCells],
         events: Sequence[RowCells],
-        at_faces: Sequence[RowCells],
+        implied: Sequence[RowCells],
         places: PlaceList,
     ) -> None:
         self.points, self._events, self._places = points, list(map(_as_event, events)), places
-        self._at_faces = [point for row in at_faces for point in as_points(row)]
+        self._implied = implied  # by entries of faces, units and check points
         self._lists = WeakKeyDictionary[Model, Measurements | None]()
         self._checks = WeakKeyDictionary[Model, dict[Limits, Checked | None]]()
 
@@ -60,7 +66,11 @@ class Evidence:
         doubtful = [row for row in rows(PLACES) if PENDING in row]
         unread = (each for each in snapshot.pending_of(FACES) if may_say_anything(each.doubts))
         at_faces = {each.id: each for each in (*snapshot.gas_at_faces(), *unread)}
-        found = placed(FACES, list(at_faces.values()))
+        found = [point for row in placed(FACES, [*at_faces.values()]) for point in as_points(row)]
+        drained = {kind: snapshot.of_kind(kind) for kind in (UNITS, CHECKS)}
+        for kind, entries in drained.items():
+            if telling := [e for e in entries if may_tell_of_an_event(e.reading, e.doubts)]:
+                found += as_events(placed(kind, telling), placed(UNITS, drained[UNITS]))
         return cls(rows(POINTS), rows(EVENTS) + doubtful, found, places)
 
     def measurements_for(self, model: Model) -> Measurements | None:
@@ -94,7 +104,7 @@ class Evidence:
     def _rows(self) -> list[RowCells]:
         """All that may show danger. Only what was measured checks a model or trains one."""
         points = with_calculated_contents(self.points, self._places)
-        return [*points, *self._events, *self._at_faces]
+        return [*points, *self._events, *self._implied]
 
     @cached_property
     def _measurements(self) -> Measurements:

@@ -1,4 +1,4 @@
-"""What entries say of a seam's gas besides a measured point: at a face, or by calculation."""
+"""What entries say of a seam's gas besides a point: at a face, in a unit, or by calculation."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,10 +17,12 @@ from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.grouping import Groups
 from firedamp_models.assessments.points import Points
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.places import Place
+from firedamp_models.domain.places import Place, has_no_other_name
 
 _WHERE = {RECORD_ENTRY, PENDING, "mine", "seam", *(of.name for of in (*f.POSITIONS, f.ZONE))}
-_FOUND = {of.name for of in (f.OUTBURST, f.PRECURSOR, f.CONTENT, f.PRESSURE)}
+_EVENTS = (f.OUTBURST.name, f.PRECURSOR.name)
+_FOUND = {*_EVENTS, f.CONTENT.name, f.PRESSURE.name}
+_GROUND = ("mine", "seam")
 _BEFORE_DRAINAGE = {
     f.RESIDUAL_CONTENT.name: f.CONTENT.name,
     f.RESIDUAL_PRESSURE.name: f.PRESSURE.name,
@@ -37,6 +39,24 @@ def as_points(at_a_face: RowCells) -> Iterator[RowCells]:
     yield where | {name: cell for name, cell in at_a_face.items() if name in _FOUND}
     if left := {own: at_a_face[n] for n, own in _BEFORE_DRAINAGE.items() if n in at_a_face}:
         yield where | left
+
+
+def may_tell_of_an_event(reading: RowCells, doubts: Sequence[Doubt]) -> bool:
+    return any(map(reading.get, _EVENTS)) or may_say_anything(doubts)
+
+
+def as_events(in_units: Sequence[RowCells], units: Sequence[RowCells]) -> Iterator[RowCells]:
+    """Rows of check points or of units, without their gas, in the mine and seam of each unit that
+    they may be of. One that contradicts its unit counts at both places."""
+    by_name = defaultdict[Place, list[RowCells]](list)
+    for unit in units:
+        by_name[key_of(unit, ["unit"])].append(unit)
+    for row in in_units:
+        event = {name: cell for name, cell in row.items() if name in _WHERE or name in _EVENTS}
+        named, own = by_name[key_of(row, ["unit"])], key_of(row, _GROUND)
+        fitting = [unit for unit in named if has_no_other_name(own, key_of(unit, _GROUND))]
+        for unit in fitting or [row, *named]:
+            yield event | {name: unit[name] for name in _GROUND if name in unit}
 
 
 def with_calculated_contents(points: Sequence[RowCells], places: PlaceList) -> list[RowCells]:

@@ -68,7 +68,8 @@ CHECKS = Kind(
 )
 # fmt: on
 KINDS = {kind.name: kind for kind in (PLACES, FACES, POINTS, EVENTS, UNITS, CHECKS)}
-EVIDENCE_KINDS = frozenset({POINTS, EVENTS, PLACES})  # each entry of these may bear on a model
+# Each entry of these may bear on a model. A unit's says where its check points lie.
+EVIDENCE_KINDS = frozenset({POINTS, EVENTS, PLACES, UNITS, CHECKS})
 # What users have settled. These are listed and voided like any entry, and made only by settling.
 ANSWERS = Kind("answers", None, ROWS, (), ())
 STORED_KINDS = KINDS | {ANSWERS.name: ANSWERS}

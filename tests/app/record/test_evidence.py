@@ -13,7 +13,7 @@ from firedamp.api import record_watch
 from firedamp.cli import main
 from firedamp.record.keys import digest_of
 from firedamp.record.record import Record
-from tests.app.record.support import Mine, as_csv, prediction
+from tests.app.record.support import Mine, as_csv, checks, prediction, unit
 from tests.app.record.test_access import key_for
 from tests.support import QUIET, outburst_frame, parse_csv, server, wait_until
 
@@ -116,6 +116,48 @@ def test_so_does_danger_at_a_face(worker, firedamp, lean_store, cells, status):
     assert NEARBY in firedamp("predict", "gas-content", "ask.csv", "--models", lean_store).out
     mine.amend(entry, "void", reason="Of another mine")
     assert obstacles(mine) is None
+
+
+@pytest.mark.parametrize(
+    ("cells", "status"),
+    [
+        ({"喷孔": "有"}, 201),
+        ({"是否突出": "是"}, 201),
+        ({"备注": "煤体发软"}, 202),
+        ({"残余瓦斯含量": "顶钻"}, 202),
+    ],
+)
+def test_so_does_an_event_at_a_check_point_in_its_units_seam(
+    worker, firedamp, lean_store, cells, status
+):
+    mine, point = worker(), {"unit": "U1", "埋深": 480, "残余瓦斯含量": 4}
+    mine.send("units", [unit("U1", seam="13-1"), unit("U2", seam="11-2")])
+    quiet = point | {"chainage_m": 20, "喷孔": "无", "是否突出": "否", "残余瓦斯含量": 8.5}
+    mine.upload("drainage", [quiet])
+    assert obstacles(mine) is None
+    (entry,) = mine.upload("drainage", [point | {"chainage_m": 40} | cells], status, "b.csv")["ids"]
+    assert NEARBY in obstacles(mine)
+    assert obstacles(mine, 400) is obstacles(mine, seam="11-2") is None
+    Path("ask.csv").write_bytes(as_csv([{"煤层": "13-1", "埋深": 500}]))
+    assert NEARBY in firedamp("predict", "gas-content", "ask.csv", "--models", lean_store).out
+    mine.amend(entry, "void", reason="Of another mine")
+    assert obstacles(mine) is None
+
+
+def test_it_may_lie_in_any_seam_until_its_unit_says_which(worker):
+    mine = worker()
+    mine.send("drainage", [checks()[0] | {"precursor": True}])
+    assert NEARBY in obstacles(mine, 320) and NEARBY in obstacles(mine, seam="11-2")
+    mine.send("units", [unit(seam="13-1")])
+    assert NEARBY in obstacles(mine, 320) and obstacles(mine, seam="11-2") is None
+    mine.send("drainage", [checks()[1] | {"precursor": True, "seam": "11-2"}])
+    assert NEARBY in obstacles(mine, seam="11-2")
+
+
+@pytest.mark.parametrize("seen", ["有", "无"])
+def test_so_does_a_precursor_in_a_units_own_row(worker, seen):
+    (mine := worker()).upload("units", [unit(seam="13-1", 喷孔=seen)])
+    assert (obstacles(mine) is None, obstacles(mine, seam="11-2")) == (seen == "无", None)
 
 
 @pytest.mark.parametrize(("a", "clears"), [(15, True), (35, False)])
