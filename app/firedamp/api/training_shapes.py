@@ -11,6 +11,7 @@ from firedamp.api.request_shapes import BINARY, JSON, Models
 from firedamp.api.route import Schema
 from firedamp.questions.question import Question
 from firedamp.questions.registry import SECTION
+from firedamp.store.forgetting import ForgottenMeasurement
 from firedamp.training_jobs.job import Status, Step
 from firedamp_models.artifact.card import Notice, SideBySide
 from firedamp_models.assessments.base import ROWS
@@ -85,10 +86,14 @@ class ActivateBody(TypedDict):
 
 
 class Activated(TypedDict):
+    """`forgotten` is the measured danger that counted before, and that this version lacks."""
+
     task: Task
     name: str
     version: str
     previous: str | None
+    forgotten: list[ForgottenMeasurement]
+    warnings: list[Notice]
 
 
 def activation_body(task: Task, models: Models) -> Schema:

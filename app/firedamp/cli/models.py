@@ -1,12 +1,14 @@
 """`models list`, `show` and `activate`."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from typer import Typer
+from typer import Option, Typer
 
 from firedamp.cli import options as o
 from firedamp.cli.console import console
+from firedamp.cli.record import record_view
 from firedamp.results.wording import card_in_words
+from firedamp.store.forgetting import forgotten_by
 from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, Store
 from firedamp_models.artifact.plain_data import to_plain
@@ -65,11 +67,22 @@ def activate(
     models: o.Models = None,
     record: o.RecordPlace = None,
     name: o.Name = DEFAULT_NAME,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what danger it forgets.")] = False,
     lang: o.Lang = "en",
 ) -> None:
     """Serve another version. Running servers follow within seconds."""
-    Store(models).history(task, name).activate(version)
-    console.say(Message("activated", task=task.value, name=name, version=version))
+    history = (store := Store(models)).history(task, name)
+    model, registry = history.load(version), ModelRegistry(store, record=record_view(record))
+    forgotten = forgotten_by(model, history.active(), registry)
+    console.warn(*forgotten.warnings)
+    if not dry_run:
+        history.activate(version)
+    code = "would_activate" if dry_run else "activated"
+    console.say(
+        Message(
+            code, task=task.value, name=name, version=version, count=len(forgotten.measurements)
+        )
+    )
 
 
 def _line(row: dict[str, Any]) -> str:

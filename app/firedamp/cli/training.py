@@ -11,6 +11,8 @@ from firedamp.cli.record import configuration, opened, record_view
 from firedamp.cli.text_table import text_table
 from firedamp.questions.options import POSITIVE, READING, WHERE, reading_options
 from firedamp.record.training_ledgers import TrainingLedgers
+from firedamp.store.forgetting import forgotten_by
+from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import DEFAULT_NAME, History, Store, report_file
 from firedamp.tables.read.ledger import load
 from firedamp.tables.read.options import listed
@@ -106,9 +108,12 @@ def train_or_compare(
         recorded = record_view(record)
         with console.progress(title) as progress:
             trained = train_version(data, config, validation, history, recorded, progress)
+        registry = ModelRegistry(Store(history.root), [name], recorded)
+        forgotten = forgotten_by(trained.model, history.active(), registry)
         objection = history.add(trained.model, trained.reports, force=activate)
         evaluation, reports = trained.evaluation, trained.reports
         _show_training(trained, objection, history, as_json)
+        console.warn(*([] if objection else forgotten.warnings))
     if output:
         console.emit(reports[console.language].encode(), output)
     console.warn(*evaluation.doubts)

@@ -20,6 +20,7 @@ from firedamp_models.assessments.conditions import named, read_conditions
 from firedamp_models.assessments.own_limits import stricter_keys
 from firedamp_models.domain.fields import CONTENT, PRESSURE, Field
 from firedamp_models.domain.limits import Limits
+from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.rules import regional_source
 from firedamp_models.inference.clearing import NEAR_SAMPLES_M
 from firedamp_models.inference.gradients import gradients
@@ -49,6 +50,13 @@ class Measurement:
     gas_content_m3_t: float | None
     gas_pressure_mpa: float | None
     outburst_or_precursor: bool
+
+    @staticmethod
+    def of(found: Measurements, row: int, position: float | None) -> "Measurement":
+        values = _figure(found.content[row]), _figure(found.pressure[row])
+        return Measurement(
+            found.sources[row], found.labels[row], position, *values, bool(found.event[row])
+        )
 
     @property
     def message(self) -> Message:
@@ -262,14 +270,7 @@ class Profile:
         row = rows[self._danger_from[rows].argmin()]
         reach = np.fmax(clear_to, seam.top) + SAME_LEVEL_M
         self._stopped_by_danger |= bool(self._danger_from[row] <= reach)
-        return Measurement(
-            found.sources[row],
-            found.labels[row],
-            self._position(self._levels[row]),
-            _figure(found.content[row]),
-            _figure(found.pressure[row]),
-            bool(found.event[row]),
-        )
+        return Measurement.of(found, row, self._position(self._levels[row]))
 
     def _position(self, level: float) -> float | None:
         return round(float(level) * self._seams.sign, 6) + 0.0 if math.isfinite(level) else None

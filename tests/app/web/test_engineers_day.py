@@ -4,7 +4,9 @@ import csv
 
 from playwright.sync_api import expect
 
-from tests.app.record.support import CLEAR, DANGER, HELD
+from tests.app.record.support import CLEAR, DANGER, HELD, as_csv
+from tests.app.record.test_activation import HIGH
+from tests.app.record.test_evidence import measured
 from tests.app.web.conftest import in_both_languages
 from tests.app.web.engineer import EXAMPLES, Engineer
 
@@ -154,3 +156,31 @@ def test_an_engineer_trains_compares_activates_and_reaches_a_map(visit, mine, la
     me.go("train")
     me.press("go_map")
     expect(me.page.locator("svg.map")).to_be_visible()
+
+
+@in_both_languages
+def test_activating_shows_the_danger_that_would_be_forgotten(
+    visit, mine, firedamp, tmp_path, language, screen
+):
+    def versions():
+        return mine.client.get("/models/gas-content/versions").json()
+
+    for more in ([HIGH], []):
+        (ledger := tmp_path / "台账.csv").write_bytes(as_csv([*measured(60, 0), *more]))
+        options = ["--models", tmp_path / "mine-models", "--folds=0", "--factors=seam,depth_m"]
+        assert firedamp("train", "gas-content", ledger, *options).code == 0
+    later, earlier = (each["version"] for each in versions()["versions"])
+    me = Engineer(user := visit("engineer", language, screen))
+    user.open("train")
+    for version, before, forgets in ((later, earlier, True), (earlier, later, False)):
+        me.press("activate_open", within=f"[data-version='{version}']")
+        expect(me.dialog.get_by_role("checkbox")).to_have_count(1 + forgets)
+        me.tick("tick_activate")
+        if forgets:
+            user.sees("0.9 MPa", "480", within="dialog")
+            me.use(".confirm")
+            me.sees("tick_first", within="dialog")
+            assert versions()["active"] == before
+            me.tick("tick_forgotten")
+        me.use(".confirm")
+        expect(me.page.locator(f"[data-version='{version}'] .tag")).to_be_visible()

@@ -26,6 +26,7 @@ from firedamp.questions.options import (
 )
 from firedamp.questions.run import File
 from firedamp.record.keys import KeyRole, User
+from firedamp.store.forgetting import Forgotten, forgotten_by
 from firedamp.store.versions import History, writing_the_store
 from firedamp.training_jobs.job import Request
 from firedamp_models.assessments.base import ROWS
@@ -48,6 +49,7 @@ TRAINING = (
 )
 # fmt: on
 FROM_RECORD = Option("from_record", bool, "Learn from the record's points too.", default=False)
+DRY_RUN = Option("dry_run", bool, "Only say what danger it would forget.", default=False)
 log = logging.getLogger("firedamp")
 
 
@@ -72,7 +74,8 @@ def routes() -> Iterator[Route]:
         )  # fmt: skip
         yield Route(
             "POST", f"/models/{task}/activate", partial(_activate, task), "Serve this version.",
-            TAG, (MODEL, LANG), shapes.Activated, body=partial(shapes.activation_body, task),
+            TAG, (MODEL, LANG, DRY_RUN), shapes.Activated,
+            body=partial(shapes.activation_body, task),
         )  # fmt: skip
 
 
@@ -151,14 +154,21 @@ async def _activate(task: Task, call: Call) -> Response:
     if type(said) is not dict or set(said) != {"version"} or type(said["version"]) is not str:
         raise FiredampError("invalid_input", [Fault("version", Message("name_a_version"))])
 
-    def activate() -> str | None:
-        with writing_the_store():
-            return history.activate(said["version"])
+    version, registry = said["version"], call.service.registry
 
-    previous = await to_thread.run_sync(activate)
-    call.service.registry.refresh(at_once=True)
-    done = shapes.Activated(
-        task=task, name=history.name, version=said["version"], previous=previous
-    )
-    log.info("model activated", extra={"details": {**done, "by": user.name}})
-    return json_response(done)
+    def activate() -> tuple[str | None, Forgotten]:
+        forgotten = forgotten_by(history.load(version), active := history.active(), registry)
+        if call.query["dry_run"]:
+            return active, forgotten
+        with writing_the_store():
+            return history.activate(version), forgotten
+
+    registry.refresh()
+    previous, (forgotten, warnings) = await to_thread.run_sync(activate)
+    done = {"task": task, "name": history.name, "version": version, "previous": previous}
+    if not call.query["dry_run"]:
+        registry.refresh(at_once=True)
+        details = {**done, "forgotten": len(forgotten), "by": user.name}
+        log.info("model activated", extra={"details": details})
+    worded = [each.as_json(call.caller.language) for each in warnings]
+    return json_response({**done, "forgotten": forgotten, "warnings": worded})

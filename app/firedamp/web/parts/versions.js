@@ -1,10 +1,10 @@
 // A model's stored versions: their reports, the choice of the active one, and where it leads.
 import { call } from "../api.js";
 import { chooseFor } from "../chooser.js";
-import { button, hint, make } from "../dom.js";
+import { button, fill, hint, make } from "../dom.js";
 import { count, exactly } from "../figures.js";
 import { setup } from "../setup.js";
-import { label, language, listed, say } from "../words.js";
+import { label, language, listed, say, worded } from "../words.js";
 import { openDialog } from "./dialog.js";
 import { exportsOf } from "./documents.js";
 import { linkTo } from "./entry.js";
@@ -28,10 +28,30 @@ const sourceText = (source) =>
 export function activateDialog(lifetime, of, done) {
   const { version, objections = [], comparison } = of;
   const caveats = make("div", {});
-  async function activate() {
-    await call({ ...about(of, "/activate"), body: JSON.stringify({ version }) });
+  const decision = make("div", {});
+  const request = { ...about(of, "/activate"), body: JSON.stringify({ version }) };
+  const dryRun = { ...request, query: [...request.query, ["dry_run", true]] };
+  const tryOut = () => call(dryRun, { signal: lifetime });
+  function ask({ warnings }, notice) {
+    const conditions = [
+      say("tick_activate"),
+      objections.length > 0 && say("tick_objections"),
+      warnings.length > 0 && say("tick_forgotten"),
+    ];
+    fill(
+      decision,
+      notice && note(notice),
+      warnings.length > 0 && [note(worded(warnings[0].message)), warningList(warnings.slice(1))],
+      consent(conditions.filter(Boolean), say("activate_verb"), () => activate(warnings)),
+    );
+    decision.querySelector("input").focus();
+  }
+  async function activate(seen) {
+    const latest = await tryOut();
+    if (JSON.stringify(latest.warnings) !== JSON.stringify(seen)) return ask(latest, say("versions_moved"));
+    await call(request);
     dialog.close();
-    done(say("activated", { version, model: modelTitle(of) }));
+    return done(say("activated", { version, model: modelTitle(of) }));
   }
   const dialog = openDialog(
     lifetime,
@@ -41,12 +61,9 @@ export function activateDialog(lifetime, of, done) {
     objectionNotes(objections),
     of.no_skill && note(label("reason", "no_skill")),
     caveats,
-    consent(
-      [say("tick_activate"), ...objections.slice(0, 1).map(() => say("tick_objections"))],
-      say("activate_verb"),
-      activate,
-    ),
+    decision,
   );
+  tryOut().then(ask, (error) => fill(decision, refusal(error)));
   call(about(of, "", version), { signal: lifetime }).then(
     ({ warnings }) =>
       caveats.append(
