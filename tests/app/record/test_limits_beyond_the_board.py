@@ -153,6 +153,20 @@ def test_a_ledger_may_name_a_section_that_the_model_does_not_take(with_model, tw
     assert [row["limit_status"] for row in parse_csv(reply.text)] == ["above", "below", "above"]
 
 
+def test_a_models_own_factor_that_may_be_a_pressure_is_held_to_them(with_model, tmp_path_factory):
+    rows = [row | {"最大压力": 0.2 + n % 11 / 20} for n, row in enumerate(measured(120, 0))]
+    mine = with_model(train(tmp_path_factory.mktemp("own"), rows, "--factors=煤层,埋深,最大压力"))
+    rows = [at(seam, 310, 最大压力=value) for seam in SEAMS for value in (0.3, 0.65)]
+    assert [status for status, _ in predicted(mine, *rows)] == ["below"] * 4
+    assign(mine)
+    assert [status for status, _ in predicted(mine, *rows)] == [
+        "below",
+        "uncertain",
+        "below",
+        "below",
+    ]
+
+
 def test_each_seams_profile_has_its_own_limits(with_model, two_seams, firedamp):
     def profiles():
         found = json.loads(firedamp("profile", "gas-content", "--json", "--models", two_seams).out)
