@@ -90,7 +90,7 @@ class User:
         if model:
             self.page.select_option("#model", model)
 
-    def say(self, text, **details):
+    def say(self, text, /, **details):
         """One of the page's texts, in this user's language."""
         return phrasebook("page")[text][self.language].format(**details)
 

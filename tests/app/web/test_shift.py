@@ -1,11 +1,12 @@
 """The technician: entries at a face."""
 
 import re
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.record.support import CLEAR, DANGER, cleared
+from tests.app.record.support import CLEAR, DANGER, HELD, cleared, day
 from tests.app.web.conftest import in_both_languages
 
 STORING = re.compile(r"/record/face\?model=\w+$")  # which a dry run is not
@@ -97,6 +98,67 @@ def test_a_technicians_day_by_keyboard(visit, mine, language, screen):
     user.sees("1121回风巷", within=".tile.danger")
     user.looks("faces")
     assert [row["cycle"] for row in mine.entries("face")] == ["1"] * 4 + ["2"] * 8
+
+
+@in_both_languages
+def test_a_regional_danger_ends_by_a_residual_or_an_engineers_word(visit, mine, language, screen):
+    for face in ("1121", "1122"):
+        mine.send("face", [*cleared(face), {"face": face, "date": day(3), "precursor": "yes"}])
+    days = count(4)
+
+    def enter(user, question=None, **typed):
+        """On the next day. The question, if there is one, is left open."""
+        if not user.page.is_visible("#entry-date"):
+            user.page.click("summary")
+        for name, text in {"date": f"{day(next(days))}T08:00", **typed}.items():
+            user.page.fill(f"#entry-{name}", text)
+        user.page.click("#store")
+        if question:
+            user.sees(question, within="#trouble")
+
+    def stored(user, stage, face, verdict, step):
+        user.sees(user.say(f"stage_{stage}"), within=".receipt")
+        assert (mine.face(face)["verdict"], mine.face(face)["next_step"]) == (verdict, step)
+
+    engineer = visit("engineer", language, screen)
+    page, say = engineer.page, engineer.say
+    engineer.open("shift?face=1121")
+    engineer.sees(say("shift_regional_yours"))
+    page.check("#stage-regional_check")
+    enter(engineer, residual_pressure_mpa="0.9")
+    stored(engineer, "regional_check", "1121", DANGER, "regional_measure")
+    expect(page.locator("#stage-regional_measure")).to_be_checked()
+    enter(engineer, say("shift_measure_word"))
+    page.click("#insist")
+    stored(engineer, "regional_measure", "1121", DANGER, "regional_measure")
+
+    expect(page.locator("#stage-regional_check")).to_be_checked()
+    page.check("#entry-structural_zone")  # a lesser danger, which must not slip the check through
+    enter(engineer, say("shift_check_word"))
+    page.uncheck("#entry-structural_zone")
+    enter(engineer, say("shift_too_small", text="0.9"), residual_content_m3_t="0.9")
+    enter(engineer, say("shift_residual_in_doubt"), residual_content_m3_t="7")
+    engineer.looks("regional")
+    assert mine.face()["next_step"] == "regional_measure"
+    page.check("#entry-undisturbed")
+    enter(engineer)
+    stored(engineer, "regional_check", "1121", HELD, "predict")
+
+    technician = visit("technician", language, screen)
+    for user, question, verdict, step in (
+        (technician, "shift_check_unmeasured", DANGER, "regional_measure"),
+        (engineer, "shift_check_word", HELD, "predict"),
+    ):
+        user.open("shift?face=1122")
+        user.sees("1122", within=".face-title")
+        user.page.check("#stage-regional_check")
+        enter(user, say(question))
+        user.page.click("#insist")
+        stored(user, "regional_check", "1122", verdict, step)
+        for pending in (row for row in mine.entries("face") if "pending" in row):
+            assert user is technician
+            user.sees(say("shift_pending"))
+            mine.amend(pending["id"], "void", reason="Not measured")
 
 
 def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technician, mine):

@@ -8,6 +8,7 @@ import { namesOf } from "./sources.js";
 const PREFIX = `draft ${location.pathname} `;
 
 export const INDICES = ["k1", "delta_h2_pa", "q_l_min", "r_index", "cuttings_kg_m", "cuttings_l_m"];
+export const RESIDUALS = ["residual_content_m3_t", "residual_pressure_mpa"];
 const LAYOUT = ["face_type", "face_length_m", "inclined", "depth_m"];
 const SIGNS = ["precursor", "structural_zone", "remark"];
 const ALWAYS = ["date", "cycle", ...SIGNS];
@@ -18,6 +19,8 @@ export const BOXES = {
   check: ["chainage_m", "wet", ...LAYOUT, ...ALWAYS],
   advance: ["advance_m", ...ALWAYS],
   sign: ALWAYS,
+  regional_measure: ALWAYS,
+  regional_check: [...RESIDUALS, "undisturbed", ...ALWAYS],
 };
 export const hasGrid = (stage) => stage === "prediction" || stage === "check";
 
@@ -77,6 +80,10 @@ export class Draft {
     return SIGNS.some((name) => isTyped(this.boxes[name]));
   }
 
+  get hasResidual() {
+    return RESIDUALS.some((name) => isTyped(this.boxes[name]));
+  }
+
   // A kind of entry that would leave out something typed cannot be chosen.
   fits(stage) {
     const keepsGrid = hasGrid(stage) || this.typedIndices.length === 0;
@@ -94,9 +101,10 @@ export class Draft {
   // Each of the record's rows as its `cells`, and `boxOf`, the id of the box that gave a cell.
   // A depth with no reading is left out, as it was only suggested.
   get rows() {
-    const { remark, ...shared } = Object.fromEntries(
+    const { remark, undisturbed, ...shared } = Object.fromEntries(
       this.typedBoxes.map((name) => [name, this.boxes[name].trim()]),
     );
+    if (undisturbed) shared.structural_zone ??= "no";
     const stage = this.stage === "sign" ? { stage: "advance", advance_m: "0" } : { stage: this.stage };
     const ofHole = ({ angle, rows }, hole) =>
       rows.flatMap((row, line) => {

@@ -1,7 +1,7 @@
 // The boxes of one entry at a face. Whatever is typed goes straight into its draft.
 import { checkbox, fill, folded, hint, keepingFocus, make, select } from "../dom.js";
 import { nameOf, say, withUnit } from "../words.js";
-import { BOXES, boxId, hasGrid } from "./drafts.js";
+import { BOXES, RESIDUALS, boxId, hasGrid } from "./drafts.js";
 import { holeGrid, numberBox } from "./hole_grid.js";
 
 const CHOICES = { wet: ["no", "yes"], face_type: ["heading", "longwall", "crosscut"] };
@@ -91,6 +91,7 @@ export function entryForm(edited) {
   const parts = () => [
     stages(),
     make("p", { id: "stage-hint", className: "hint" }, say("shift_one_at_a_time")),
+    draft.stage.startsWith("regional") && hint(say(`shift_${draft.stage}_hint`)),
     make(
       "div",
       "boxes",
@@ -100,7 +101,9 @@ export function entryForm(edited) {
       box("hole_angle_deg", say("shift_widest"), { placeholder: "0" }),
       box("holes"),
       choice("wet", say("shift_coal")),
+      RESIDUALS.map((name) => box(name)),
     ),
+    flag("undisturbed"),
     (isUntested || draft.boxes.first_cycle) && flag("first_cycle"),
     hasGrid(draft.stage) && holeGrid(draft, reshaped),
     make(

@@ -1,11 +1,12 @@
 // What in a draft is more often a slip of the finger than a fact. Each is a box and a message.
 import { say } from "../words.js";
 import { limitsOf } from "./chainage.js";
-import { INDICES, boxId, cellId, hasGrid, isTyped, readingsOf, suggestedDepth } from "./drafts.js";
+import { INDICES, RESIDUALS, boxId, cellId, hasGrid, isTyped, readingsOf, suggestedDepth } from "./drafts.js";
 import { indexName } from "./hole_grid.js";
 
-// Our own bounds, which only prompt a question. Under these, a value looks like a K1 in the wrong box.
-const LEAST = { hole_depth_m: 1, cuttings_kg_m: 1, cuttings_l_m: 1, delta_h2_pa: 10 };
+// Our own bounds, which only prompt a question. Under these, a value looks like a K1 in the wrong box,
+// or a content like a pressure.
+const LEAST = { hole_depth_m: 1, cuttings_kg_m: 1, cuttings_l_m: 1, delta_h2_pa: 10, residual_content_m3_t: 2 };
 const LEAST_FRACTIONAL_ANGLE = 5;
 const USUAL_DEPTH_M = { prediction: 15, check: 20, measure: 30 };
 const BEYOND_THE_LAST = 1.5; // times the reach of the face's last such holes
@@ -30,12 +31,13 @@ export function statesDanger({ boxes, holes }, limits = {}) {
 export const mayShowDanger = (draft, history) =>
   !history ||
   draft.hasSign ||
+  draft.hasResidual ||
   statesDanger(draft, history.limits) ||
   numberIn(draft.boxes.advance_m) > (history.face.metres_left ?? Infinity);
 
 // The record passes over a zero beside a hole's other readings, and "0." may be half of 0.6.
-function smallValues(row, boxOf) {
-  return ["hole_depth_m", ...INDICES].map((name) => {
+function smallValues(names, row, boxOf) {
+  return names.map((name) => {
     const [text, value] = [row[name], numberIn(row[name])];
     if (value === 0) return { box: boxOf(name), message: say("shift_zero", { text }) };
     return value < LEAST[name] && { box: boxOf(name), message: say("shift_too_small", { text }) };
@@ -81,7 +83,7 @@ function ofHole(draft, at, deepest) {
     const message = depthDoubt(rows, line, deepest);
     return [
       message && { box: boxOf("hole_depth_m"), message },
-      smallValues(row, boxOf),
+      smallValues(["hole_depth_m", ...INDICES], row, boxOf),
       emptyBoxes(draft, row, boxOf),
     ];
   };
@@ -98,6 +100,7 @@ export function typingSlips(draft, history) {
   const text = draft.boxes.hole_depth_m;
   return [
     hasGrid(draft.stage) && draft.holes.map((_, at) => ofHole(draft, at, deepest)),
+    smallValues(RESIDUALS, draft.boxes, boxId),
     numberIn(text) > deepest && { box: boxId("hole_depth_m"), message: say("shift_too_deep", { text }) },
   ]
     .flat(Infinity)

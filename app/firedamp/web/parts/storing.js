@@ -1,6 +1,6 @@
 // From a draft to the record: tried first, and then sent so that it can be stored only once.
 import { QUICK_SECONDS, call } from "../api.js";
-import { mineTime, user } from "../user.js";
+import { mayActAs, mineTime, user } from "../user.js";
 import { reasonOf, say, worded } from "../words.js";
 import { Draft, boxId, hasGrid } from "./drafts.js";
 import { statesDanger, typingSlips } from "./slips.js";
@@ -74,11 +74,12 @@ export function faceIn({ faces }, row) {
 }
 
 // A remark that was not understood is no typo: it is meant to reach the engineer.
+// Nor is a check with no residual.
 function typos(draft, { ids, pending }) {
   const rows = draft.rows;
   return pending.flatMap(({ id, reasons }) =>
     reasons
-      .filter(({ header }) => header !== "remark")
+      .filter(({ code, header }) => header !== "remark" && code !== "unmeasured_check")
       .map(({ header, message }) => ({
         box: rows[ids.indexOf(id)]?.boxOf(header),
         message: worded(message),
@@ -86,8 +87,20 @@ function typos(draft, { ids, pending }) {
   );
 }
 
+const needsRegional = (face) => face?.next_step === "regional_measure";
+
+// With nothing measured, one press of Store would give the mine's word.
+function regionalDoubt({ stage, hasResidual }, face) {
+  if (stage === "regional_measure") return { message: say("shift_measure_word") };
+  if (stage !== "regional_check") return false;
+  if (!hasResidual) return { message: say(mayActAs("engineer") ? "shift_check_word" : "shift_check_unmeasured") };
+  const isInDoubt = needsRegional(face) && face.warnings.some(({ code }) => code === "cycle_not_cleared");
+  return isInDoubt && { message: say("shift_residual_in_doubt") };
+}
+
 function slips(draft, face) {
-  if (!face || face.next_step === "advance" || draft.stage === "advance" || draft.stage === "sign") return [];
+  const hasHoles = hasGrid(draft.stage) || draft.stage === "measure";
+  if (!face || face.next_step === "advance" || !hasHoles) return [];
   const sentence = (code) => face.warnings.find((warning) => warning.code === code)?.message;
   const codes = [...face.reasons, ...face.warnings.map(({ code }) => code)];
   const boxes = { wet_unknown: "wet", chainage_unclear: "chainage_m", layout_unstated: "face_type" };
@@ -187,7 +200,9 @@ async function tried(draft, { answer, signal }) {
   const trial = new Trial(draft, before, signal);
   const isConfirmed = answer === "insist" || answer === "no_precursor";
   const typed = await trial.run({ isConfirmed });
-  const dangerous = await ifDangerous(trial, typed, answer);
+  // A check that finds a structural zone shows a new danger, but ends a greater one.
+  const endsRegional = needsRegional(before?.face) && !needsRegional(typed.face);
+  const dangerous = (answer || !endsRegional) && (await ifDangerous(trial, typed, answer));
   if (dangerous) return dangerous;
 
   const { rows, reply, face } = typed;
@@ -199,6 +214,7 @@ async function tried(draft, { answer, signal }) {
   const doubts = [
     trial.timeDoubt,
     trial.kindDoubt,
+    mistyped.length === 0 && regionalDoubt(draft, face),
     ...typingSlips(draft, before),
     ...(mistyped.length > 0 || trial.changesKind ? mistyped : slips(draft, face)),
     ...asked,

@@ -8,6 +8,7 @@ import { RECORD, addressOf, assumedKind, boardOf, groundOf, limitsChooser, readF
 import { Held, faceIn, prepare, send } from "../parts/storing.js";
 import { faceBanner, lostBanner, withheldFor } from "../parts/tiles.js";
 import { Watch } from "../parts/watch.js";
+import { mayActAs } from "../user.js";
 import { nameOf, named, say, worded } from "../words.js";
 
 // The kind of entry that each next step calls for.
@@ -16,8 +17,13 @@ const STAGES = {
   predict: "prediction",
   local_measure: "measure",
   check: "check",
-  regional_measure: "sign",
 };
+
+function stageFor({ next_step: step, warnings } = { next_step: "predict" }) {
+  if (step !== "regional_measure") return STAGES[step];
+  if (!mayActAs("engineer")) return "sign";
+  return warnings.some(({ code }) => code === "regional_check_due") ? "regional_check" : "regional_measure";
+}
 
 function usualIndices(steps) {
   const last = steps.findLast(({ highest }) => Object.keys(highest).length > 0)?.highest ?? { k1: 0 };
@@ -81,7 +87,7 @@ export function faceEntry(face, lifetime) {
         ? make("p", "note", say("shift_unknown_face"))
         : !lost && hint(say("connecting"));
     };
-    const needsEngineer = latest?.face.next_step === "regional_measure";
+    const needsRegional = latest?.face.next_step === "regional_measure";
     fill(alarm, lostBanner(watch));
     if (latest?.steps) {
       const own = say(`shift_face_type_${assumedKind(latest)}`) ?? say("not_stated");
@@ -91,7 +97,7 @@ export function faceEntry(face, lifetime) {
       answer,
       stored,
       state(),
-      needsEngineer && make("p", "note", say("shift_regional")),
+      needsRegional && make("p", "note", say(mayActAs("engineer") ? "shift_regional_yours" : "shift_regional")),
       !draft.isEmpty && make("p", "note", say(draft.sent ? "shift_unconfirmed" : "shift_unstored")),
     );
   }
@@ -106,7 +112,7 @@ export function faceEntry(face, lifetime) {
   function showForm() {
     const { face: state, steps = [] } = watch.latest ?? {};
     if (draft.isEmpty && !isChosen) {
-      draft.stage = STAGES[state?.next_step ?? "predict"];
+      draft.stage = stageFor(state);
       if (watch.latest?.steps || !draft.indices) draft.indices = usualIndices(steps);
     }
     form.show(draft, (wasUntested = isUntested()));
