@@ -1,18 +1,24 @@
 import compileall
+import gc
 import os
 import shutil
+from functools import cache
 from typing import NamedTuple
 
 import pytest
+import typer
 from fastapi.testclient import TestClient
 from hypothesis import settings
 
+from firedamp import cli
 from firedamp.api import create_app
 from firedamp.cli import main
 from firedamp.documents.training import render_reports
+from firedamp.questions.registry import QUESTIONS
 from firedamp.settings import Settings
 from firedamp.store import registry
 from firedamp.store.versions import Store
+from firedamp_models import artifact
 from firedamp_models.domain.fields import Task
 from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, trained
 
@@ -21,10 +27,37 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the source."""
+    gc.set_threshold(100_000)  # as the command does
+    # In each process that is started from here, more BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Under PYTHONDONTWRITEBYTECODE, each of those processes would compile the source.
     if not hasattr(config, "workerinput"):
         for package in ("app", "models", "training"):
             compileall.compile_dir(ROOT / package, quiet=2)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # modules and tests are never garbage
+
+
+@pytest.fixture(scope="session", autouse=True)
+def made_once():
+    """Each command would build the whole command line again, and each app load the demos."""
+    build, load = cli.build, artifact.load
+    load_demo, command_lines = cache(load), {}
+
+    def command_line():
+        if (key := tuple(question.judge for question in QUESTIONS)) not in command_lines:
+            command_lines[key] = typer.main.get_command(build())
+        return command_lines[key]
+
+    def load_model(path):
+        return load_demo(path) if path.is_relative_to(artifact.DEMOS) else load(path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cli, "build", command_line)
+        patch.setattr(artifact, "load", load_model)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,10 @@
 import errno
+import multiprocessing
 import os
 import pickle
 import shutil
+import signal
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -33,8 +34,16 @@ def assert_whole(store, active):
         assert history.load(version).card.rows
 
 
+@pytest.fixture(scope="module")
+def processes():
+    """They start with the training stack imported, which takes longer than these trainings."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["firedamp.cli", "firedamp.workflows.train"])
+    return context
+
+
 @pytest.mark.parametrize("step", [1, 2, 3, 4, 5, 6])
-def test_a_training_killed_at_any_write_leaves_the_store_whole(store, step):
+def test_a_training_killed_at_any_write_leaves_the_store_whole(processes, store, step):
     """Three files of the version are synced, their folder and its parent, then the pointer."""
     gas_frame(20).to_csv("table.csv", index=False)
     script = f"""
@@ -44,7 +53,9 @@ syncs = itertools.count(1)
 os.fsync = lambda file: next(syncs) == {step} and psutil.Process().kill()
 main("train gas-content table.csv --folds 0 --activate --models".split() + [{str(store)!r}])
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode != 0
+    (training := processes.Process(target=exec, args=(script, {}))).start()
+    training.join()
+    assert training.exitcode == -signal.SIGKILL
     assert_whole(store, active=["v1"])
     assert len(Store(store).history(GAS, "default").versions()) == (2 if step > 4 else 1)
 

@@ -1,14 +1,10 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.app.forms.paper import pages_of
 from tests.app.record.conftest import empty_store, one_app, serving  # noqa: F401
-
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+from tests.browser import chromium
 
 
 @pytest.fixture(autouse=True)
@@ -38,10 +34,8 @@ def written(firedamp):
 @pytest.fixture(scope="module")
 def on_paper():
     """Prints a document, as a browser does by default."""
-    if not (path := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        pytest.skip("no Chromium is on the PATH")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=path, args=OFFLINE).new_page()
+    with chromium() as browser:
+        tab = browser.new_page()
 
         def on_paper(html):
             tab.set_content(html)

@@ -1,4 +1,8 @@
+import secrets
+
+import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from benchmarks.record import POSTGRESQL, new_database
 from firedamp.api.record_service import RecordService
@@ -13,16 +17,29 @@ KEY = "fd_of_the_terminal"
 needs_postgresql = pytest.mark.skipif(not POSTGRESQL, reason="TEST_POSTGRESQL names no server")
 
 
+@pytest.fixture(scope="session")
+def database():
+    """A database's URL, and a connection to it. Making and dropping one waits for the disk."""
+    with new_database() as url, psycopg.connect(url, autocommit=True) as connection:
+        yield make_url(url), connection
+
+
 @pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=needs_postgresql)])
 def record(request, tmp_path, monkeypatch):
-    """Where it is. Commands find it there too."""
+    """Where it is: a new file, or an empty schema. Commands find it there too."""
     if request.param == "sqlite":
         monkeypatch.setenv("FIREDAMP_RECORD", place := str(tmp_path / "kept/mine.sqlite"))
         yield place
         return
-    with new_database() as url:
-        monkeypatch.setenv("FIREDAMP_RECORD", url)
-        yield url
+    url, connection = request.getfixturevalue("database")
+    connection.execute(f"CREATE SCHEMA {(schema := f'test_{secrets.token_hex(6)}')}")
+    url = url.update_query_dict({"options": f"-csearch_path={schema}"})
+    monkeypatch.setenv("FIREDAMP_RECORD", place := url.render_as_string(hide_password=False))
+    yield place
+    connection.execute(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
+        " AND pid <> pg_backend_pid() AND backend_type = 'client backend'"
+    )
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from threading import Thread
 import httpx
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from firedamp.api import create_app
 from firedamp.api.service import Service
@@ -23,10 +23,9 @@ from firedamp.record.record import Record
 from firedamp.settings import Settings
 from firedamp_models.messages import phrasebook
 from tests.app.record.support import Mine
+from tests.browser import chromium
 from tests.support import ROOT, server, wait_until
 
-BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 KEY, PREFIX = "密钥 s3cret", "/mine"
 ENGINEERS_KEY = "fd_of_the_terminal"
 SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 640}}
@@ -46,12 +45,8 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="package")
 def browser():
-    if not (path := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        pytest.skip("no Chromium is on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE).new_context(
-            locale="en"
-        )
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="package")
@@ -168,13 +163,11 @@ def watched(page, address):
 
 
 @pytest.fixture(params=SCREENS)
-def user(request, browser, service, tmp_path):
+def user(request, devices, service, tmp_path):
     address = f"{str(service.base_url).rstrip('/')}{PREFIX}/"
-    with watched(browser.new_page(), address) as page:
+    with devices("en", address) as device, watched(device.new_page(), address) as page:
         page.set_viewport_size(SCREENS[request.param])
         yield User(page, address, tmp_path)
-        page.evaluate("localStorage.clear()")
-        page.close()
 
 
 @pytest.fixture(scope="package")
@@ -240,7 +233,7 @@ def devices(browser):
     @contextmanager
     def lent(language, address):
         if not idle[language]:
-            idle[language].append(browser.browser.new_context(locale=language))
+            idle[language].append(browser.new_context(locale=language))
             idle[language][0].new_page()
         yield (device := idle[language].pop())
         blank, *tabs = device.pages
