@@ -2,6 +2,7 @@ import compileall
 import gc
 import os
 import shutil
+from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from firedamp.store import registry
 from firedamp.store.versions import Store
 from firedamp_models import artifact
 from firedamp_models.domain.fields import Task
-from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, trained
+from tests.support import GAS, OUTBURST, ROOT, gas_frame, outburst_frame, renew_service, trained
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,6 +41,11 @@ def pytest_collection_finish():
     gc.freeze()  # modules and tests are never garbage
 
 
+def registered():
+    """Which questions there are, as a test may add one."""
+    return tuple(question.judge for question in QUESTIONS)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def made_once():
     """Each command would build the whole command line again, and each app load the demos."""
@@ -47,7 +53,7 @@ def made_once():
     load_demo, command_lines = cache(load), {}
 
     def command_line():
-        if (key := tuple(question.judge for question in QUESTIONS)) not in command_lines:
+        if (key := registered()) not in command_lines:
             command_lines[key] = typer.main.get_command(build())
         return command_lines[key]
 
@@ -112,28 +118,40 @@ def store(shared_store, tmp_path):
     return shutil.copytree(shared_store, tmp_path / "store")
 
 
+def client_of(app, peer="127.0.0.1"):
+    return TestClient(app, "http://localhost", client=(peer, 50000))
+
+
 @pytest.fixture(scope="session")
 def connect_to():
     """Makes a local client of a new app."""
+    return lambda models: client_of(create_app(Settings(models=models)))
 
-    def connect_to(models, peer="127.0.0.1", **given):
-        app = create_app(Settings(models=models, **given))
-        return TestClient(app, "http://localhost", client=(peer, 50000))
 
-    return connect_to
+@pytest.fixture(scope="session")
+def idle_apps():
+    return defaultdict(list)
 
 
 @pytest.fixture
-def connect(connect_to, store):
-    clients = []
+def connect(idle_apps, store):
+    """Makes a client of a new service. Routes are slow to build, so an idle app lends its own."""
+    lent = []
 
     def connect(peer="127.0.0.1", models=store, **given):
-        clients.append(connect_to(models, peer, **given))
-        return clients[-1]
+        settings = Settings(models=models, **given)
+        if idle := idle_apps[settings.root_path, registered()]:
+            renew_service(app := idle.pop(), settings)
+            app.middleware_stack = None  # it is built again, with whole budgets
+        else:
+            app = create_app(settings)
+        lent.append((app, idle))
+        return client_of(app, peer)
 
     yield connect
-    for client in clients:  # FastAPI's caches keep an app alive, and with it this thread
-        del client.app.state.service.watch
+    for app, idle in lent:
+        del app.state.service.watch  # which ends its thread
+        idle.append(app)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from firedamp.api.service import Service
 from firedamp.results.columns import result_columns
 from firedamp_models.artifact.card import Provenance
 from firedamp_models.domain.fields import Task
@@ -109,6 +110,12 @@ def english_words(text):
         "PHHO",
         "synthetic",
     }
+
+
+def renew_service(app, settings):
+    """In place, as the app's routes hold its service."""
+    vars(app.state.service).update(vars(Service(settings)))
+    return app.state.service
 
 
 def command(*arguments):

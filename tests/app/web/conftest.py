@@ -15,7 +15,6 @@ import uvicorn
 from playwright.sync_api import expect
 
 from firedamp.api import create_app
-from firedamp.api.service import Service
 from firedamp.cli import main
 from firedamp.record.keys import KeyRole, digest_of
 from firedamp.record.location import Location
@@ -24,7 +23,7 @@ from firedamp.settings import Settings
 from firedamp_models.messages import phrasebook
 from tests.app.record.support import Mine
 from tests.browser import chromium
-from tests.support import ROOT, server, wait_until
+from tests.support import ROOT, renew_service, server, wait_until
 
 KEY, PREFIX = "密钥 s3cret", "/mine"
 ENGINEERS_KEY = "fd_of_the_terminal"
@@ -217,7 +216,7 @@ def mine(live_app, tmp_path):
         record=tmp_path / "mine.sqlite",
         terminal_key_digest=digest_of(ENGINEERS_KEY.encode()),
     )
-    vars(service := app.state.service).update(vars(Service(settings)))
+    service = renew_service(app, settings)
     headers = {"X-API-Key": ENGINEERS_KEY}
     with httpx.Client(base_url=address, headers=headers, trust_env=False, timeout=60) as client:
         yield LiveMine(client, settings)
