@@ -71,6 +71,7 @@ def isolated(tmp_path, monkeypatch):
     """No test sees the developer's own store or settings."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(registry, "REFRESH_SECONDS", 0)
+    monkeypatch.setattr(cli.console, "language", "en")  # the last command may have changed it
     for name in [name for name in os.environ if name.startswith("FIREDAMP_")]:
         monkeypatch.delenv(name)
 

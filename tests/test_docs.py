@@ -28,9 +28,13 @@ def run_example(name, language, address="http://127.0.0.1:8000"):
     return run_code(examples(name, language)[0], language, address)
 
 
-def run_code(code, language="sh", address="http://127.0.0.1:8000"):
-    """Beside a copy of the example ledgers."""
+def copy_the_ledgers():
     shutil.copytree(ROOT / "docs/examples", "docs/examples", dirs_exist_ok=True)
+
+
+def run_code(code, language="sh", address="http://127.0.0.1:8000"):
+    """In a process of its own, beside the example ledgers."""
+    copy_the_ledgers()
     program = ["sh", "-ec"] if language == "sh" else [sys.executable, "-c"]
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(
@@ -39,6 +43,26 @@ def run_code(code, language="sh", address="http://127.0.0.1:8000"):
         capture_output=True,
         encoding="utf-8",
     )
+
+
+@pytest.fixture
+def run_commands(firedamp):
+    """As `run_code`, but in this process: starting one takes longer than most commands do."""
+
+    def run_commands(code):
+        copy_the_ledgers()
+        runs = []
+        for line in re.sub(r"\\\n|^#.*", "", code, flags=re.MULTILINE).splitlines():
+            if not line:
+                continue
+            assert re.fullmatch(r"firedamp [\w ./=,-]+", line), "this line needs a shell"
+            runs.append(firedamp(*line.split()[1:]))
+            if runs[-1].code:
+                break
+        codes, out, err = zip(*runs, strict=True)
+        return subprocess.CompletedProcess(code, codes[-1], "".join(out), "".join(err))
+
+    return run_commands
 
 
 @pytest.mark.parametrize(
@@ -55,30 +79,35 @@ def test_the_integration_examples_work(language, expected):
     assert all(text in run.stdout for text in expected)
 
 
-def test_the_ledger_walk_through_works():
-    run = run_example("ledgers.md", "sh")
+def test_the_ledger_walk_through_works(run_commands):
+    run = run_commands(examples("ledgers.md", "sh")[0])
     assert run.stderr.count("is active") == 2
     assert run.stderr.endswith("1 of 5 rows failed; all rows were written.\n")
     assert Path("faces.xlsx").exists()
 
 
-def test_the_section_and_face_examples_work():
-    run = run_example("assess.md", "sh")
+def test_the_section_and_face_examples_work(run_commands):
+    run = run_commands(examples("assess.md", "sh")[0])
     assert run.returncode == 0, run.stderr
     assert all(verdict in run.stdout for verdict in (",danger", ",undetermined", ",no_danger"))
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.zh.md", "record.md", "forms.md"])
-def test_the_quick_start_works(name):
-    run = run_example(name, "sh")
+def test_the_readme_works_in_a_shell():
+    run = run_example("README.md", "sh")
     assert run.returncode == 0, run.stderr
 
 
-def test_the_guide_leads_from_nothing_to_a_face_on_the_board():
+@pytest.mark.parametrize("name", ["README.zh.md", "record.md", "forms.md"])
+def test_the_quick_start_works(run_commands, name):
+    run = run_commands(examples(name, "sh")[0])
+    assert run.returncode == 0, run.stderr
+
+
+def test_the_guide_leads_from_nothing_to_a_face_on_the_board(run_commands):
     *at_the_mine, dispatch, backup = examples("guide.md", "sh")
     faces = []
     for code in at_the_mine:
-        run = run_code(code)
+        run = run_commands(code)
         assert run.returncode == 0, run.stderr
         faces += re.findall(r"1121回风巷 +(\w+) +(\w+) +([\d.]+)", run.stdout)
     assert faces == [
