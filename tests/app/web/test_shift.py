@@ -144,21 +144,21 @@ def test_a_regional_danger_ends_by_a_residual_or_an_engineers_word(visit, mine, 
     enter(engineer)
     stored(engineer, "regional_check", "1121", HELD, "predict")
 
-    technician = visit("technician", language, screen)
-    for user, question, verdict, step in (
-        (technician, "shift_check_unmeasured", DANGER, "regional_measure"),
-        (engineer, "shift_check_word", HELD, "predict"),
-    ):
+    def unmeasured_check(user, question):
         user.open("shift?face=1122")
         user.sees("1122", within=".face-title")
+        user.sees(say("do_not_advance"))
         user.page.check("#stage-regional_check")
         enter(user, say(question))
         user.page.click("#insist")
-        stored(user, "regional_check", "1122", verdict, step)
-        for pending in (row for row in mine.entries("face") if "pending" in row):
-            assert user is technician
-            user.sees(say("shift_pending"))
-            mine.amend(pending["id"], "void", reason="Not measured")
+
+    unmeasured_check(technician := visit("technician", language, screen), "shift_check_unmeasured")
+    stored(technician, "regional_check", "1122", DANGER, "regional_measure")
+    technician.sees(say("shift_pending"))
+    [pending] = mine.board()["pending"]
+    mine.amend(pending["id"], "void", reason="Not measured")
+    unmeasured_check(engineer, "shift_check_word")
+    stored(engineer, "regional_check", "1122", HELD, "predict")
 
 
 def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technician, mine):
