@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
-# The headless shell draws no windows, tabs or address bar, which saves a third of the work.
+# The headless shell draws no windows, tabs or address bar, which saves a quarter of the work.
 BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
