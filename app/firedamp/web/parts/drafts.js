@@ -9,7 +9,7 @@ const PREFIX = `draft ${location.pathname} `;
 
 export const INDICES = ["k1", "delta_h2_pa", "q_l_min", "r_index", "cuttings_kg_m", "cuttings_l_m"];
 export const RESIDUALS = ["residual_content_m3_t", "residual_pressure_mpa"];
-const LAYOUT = ["face_type", "face_length_m", "inclined", "depth_m"];
+export const LAYOUT = ["face_type", "face_length_m", "inclined", "depth_m", "floor_elevation_m"];
 const SIGNS = ["precursor", "structural_zone", "remark"];
 const ALWAYS = ["date", "cycle", ...SIGNS];
 // The boxes of each kind of entry, beside the grid of holes.

@@ -1,7 +1,7 @@
 // The boxes of one entry at a face. Whatever is typed goes straight into its draft.
 import { checkbox, fill, folded, hint, keepingFocus, make, select } from "../dom.js";
 import { nameOf, say, withUnit } from "../words.js";
-import { BOXES, RESIDUALS, boxId, hasGrid } from "./drafts.js";
+import { BOXES, LAYOUT, RESIDUALS, boxId, hasGrid } from "./drafts.js";
 import { holeGrid, numberBox } from "./hole_grid.js";
 
 const CHOICES = { wet: ["no", "yes"], face_type: ["heading", "longwall", "crosscut"] };
@@ -76,12 +76,12 @@ export function entryForm(edited) {
         choice("face_type", nameOf("face_type")),
         box("face_length_m", say("shift_face_length")),
         box("depth_m"),
+        // A phone's keypad for decimals has no minus sign.
+        box("floor_elevation_m", withUnit("floor_elevation_m"), { inputMode: "text" }),
       ),
       flag("inclined"),
     );
-    const isUsed = ["date", "cycle", "face_type", "face_length_m", "inclined", "depth_m"].some(
-      (name) => draft.boxes[name],
-    );
+    const isUsed = ["date", "cycle", ...LAYOUT].some((name) => draft.boxes[name]);
     return Object.assign(details, {
       open: isUnfolded || isUsed,
       ontoggle: () => (isUnfolded = details.open),
