@@ -1,6 +1,7 @@
 """The measured danger that stops counting when a later version is activated."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +16,15 @@ from firedamp.store.registry import ModelRegistry
 from firedamp.store.versions import OTHER_QUANTITY
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.profile import LimitsAt, Measurement
+from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import STATUTE
-from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.measurements import QUANTITIES, REACH_M, Measurements
+from firedamp_models.domain.roles import Role
 from firedamp_models.messages import FiredampError, Message
 
 MOST_WORDED = 20
+_SLACK = dict.fromkeys(("depth", "elevation", "east", "north"), REACH_M)
+_SLACK |= dict.fromkeys(("content", "pressure", "zone"), 0.0)
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,40 @@ def forgotten_by(model: Model, active: str | None, registry: ModelRegistry) -> F
     kept = Measurements.joined([informed.measurements, *informed.other_measurements])
     lost = measured_beyond(kept, card.task, [history.folder / each for each in dropped])
     limits_at = _limits_for(model, registry)
-    found = [each for some in lost.lists for each in _dangerous(some, limits_at)]
+    lacking = (_not_restated(some, kept) for some in lost.lists)
+    found = [each for some in lacking for each in _dangerous(some, limits_at)]
     warnings = [Message("danger_forgotten", count=len(found), earlier=dropped[0])] * bool(found)
     for each in found[:MOST_WORDED]:
         place = [name for name in (each.mine, each.seam) if name] or Message("any_seam")
         warnings.append(Message("forgotten_measurement", place=place, measurement=each.message))
     return Forgotten(found, warnings + [Message("forgotten_unknown")] * (not lost.is_whole))
+
+
+def _not_restated(old: Measurements, new: Measurements) -> Measurements:
+    """A model from 0.2.0 keeps only its factors, and the middle of a range of depths. So a newer
+    one may have the same measurement with other figures."""
+    by_value = defaultdict[tuple[str, float], list[int]](list)
+    for of in QUANTITIES:
+        for at, value in enumerate(new.values(of).tolist()):
+            by_value[of.name, value].append(at)
+
+    def is_restated(row: int) -> bool:
+        alike = (at for of in QUANTITIES for at in by_value.get((of.name, old.values(of)[row]), ()))
+        return any(_agree(old, row, new, at) for at in alike)
+
+    return old.take(np.array([not is_restated(row) for row in range(len(old))], dtype=bool))
+
+
+def _agree(old: Measurements, row: int, new: Measurements, at: int) -> bool:
+    """In all that the old row states."""
+    for role, was, now in ((Role.MINE, old.mines, new.mines), (Role.SEAM, old.seams, new.seams)):
+        if was[row] and level_key(was[row], role) != level_key(now[at], role):
+            return False
+    for column, slack in _SLACK.items():
+        before, after = getattr(old, column)[row], getattr(new, column)[at]
+        if not (math.isnan(before) or abs(before - after) <= slack):
+            return False
+    return bool(old.event[row] <= new.event[at] and old.censored[row] <= new.censored[at])
 
 
 def _limits_for(model: Model, registry: ModelRegistry) -> LimitsAt:

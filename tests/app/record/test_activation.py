@@ -112,3 +112,14 @@ def test_a_damaged_version_can_be_replaced_and_may_have_had_danger(train, fireda
     (history().folder / first / "model.joblib").write_bytes(b"damaged")
     run = firedamp("models", "activate", "gas-content", second, "--models", STORE)
     assert "forgotten_unknown" in run.err and history().active() == second
+
+
+@pytest.mark.parametrize(
+    ("again", "is_forgotten"),
+    [({"depth_m": "478~482"}, False), ({"depth_m": 560}, True), ({"瓦斯压力": 0.5}, True)],
+)
+def test_a_measurement_that_is_only_restated_is_not_forgotten(train, firedamp, again, is_forgotten):
+    (first, _), (second, _) = train(HIGH), train(HIGH | again)
+    history().activate(first)
+    run = firedamp("models", "activate", "gas-content", second, "--models", STORE)
+    assert (FORGETS in run.err) == is_forgotten
