@@ -25,6 +25,7 @@ from firedamp.record.regional import REGIONAL_KINDS, Regional
 from firedamp.record.rows import Entry, RowCells
 from firedamp.record.shown import Filter, as_pending
 from firedamp.record.snapshot import Head, Snapshot, Touched
+from firedamp.record.suspected import suspected_in
 from firedamp.record.writing import Outcome
 from firedamp.store.registry import Served
 from firedamp_models.artifact.model import Model
@@ -66,7 +67,7 @@ class Board:
         is_new = earlier.id < 0
         touched = [] if is_new else list(snapshot.touched_since(earlier))
         kinds = {each.kind for each in touched}
-        if is_new or any(each.is_pending for each in touched):
+        if pending_changed := is_new or any(each.is_pending for each in touched):
             self._pending = snapshot.pending()
         if places_changed := is_new or PLACES in kinds:
             self.listed = configuration.places
@@ -78,7 +79,7 @@ class Board:
         if ground_changed := places_changed or not kinds.isdisjoint(REGIONAL_KINDS):
             self.regional = Regional(snapshot, self.placements, self.listed, self.in_force)
             self._evidence = None
-        if names_changed or ground_changed:
+        if names_changed or ground_changed or pending_changed:
             self._survey()
         for each in touched:
             self.faces.touch(each.names_id, each.earliest)
@@ -105,7 +106,8 @@ class Board:
         }
         faces = tested | self._untested
         self._has_sections = any("section" in names for names in faces.values())
-        self._region, self._joined = self.regional.region(faces, self._pending), {}
+        suspected = list(dict.fromkeys(suspected_in(self._pending, self.placements)))
+        self._region, self._joined = self.regional.region(faces, self._pending, suspected), {}
 
     def _faces(self, groups: Iterable[Group], language: Language) -> Results:
         found: dict[Place, dict[str, Any]] = {}

@@ -12,7 +12,7 @@ from firedamp.record.rows import RowCells
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.face.faces import Faces, FollowedFace
-from firedamp_models.assessments.region import CLEARED
+from firedamp_models.assessments.ground import CLEARED
 from firedamp_models.domain.limits import Scope
 from firedamp_models.domain.places import has_no_other_name
 from firedamp_models.domain.roles import Role

@@ -12,10 +12,9 @@ from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
 from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.face.loop import Step
-from firedamp_models.assessments.ground import FaceAt
-from firedamp_models.assessments.region import CLEARED, DANGER, Region
+from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt
+from firedamp_models.assessments.region import Region
 from firedamp_models.domain.calendar import certain_day
-from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place
 from firedamp_models.messages import Language, Message
 
@@ -28,10 +27,12 @@ def joined(
 ) -> dict[str, Any]:
     """A face that is only listed has no history."""
     tested = certain_day((own["last_test"] or {}).get("date") or "")
-    face_at = FaceAt(place, own["chainage_m"], is_crosscut=False, last_tested=tested)
+    face_at = FaceAt(place, own["chainage_m"], last_tested=tested)
     if history:
         face_at = face_at._replace(
-            is_crosscut=history.layout.type is FaceType.CROSSCUT,
+            type=history.layout.type,
+            first_tested=history.first_day,
+            is_in_zone=history.is_in_zone,
             last_checked=history.regional_check.certain_day if history.regional_check else None,
             level=history.level,
         )

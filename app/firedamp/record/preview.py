@@ -9,7 +9,7 @@ from firedamp.record.change import Change
 from firedamp.record.kinds import ANSWERS, FACES, POINTS, UNITS
 from firedamp.record.places import PlaceList
 from firedamp.record.shown import as_pending
-from firedamp_models.assessments.region import CLEARED
+from firedamp_models.assessments.ground import CLEARED
 from firedamp_models.messages import Language
 
 _RANKS = {"danger": 0, "undetermined": 1, CLEARED: 2}

@@ -1,7 +1,7 @@
 """The record's sections and units, and the region that they make around its faces."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import compress
 from typing import Any, cast
 
@@ -17,21 +17,21 @@ from firedamp.record.place_limits import PlaceLimits
 from firedamp.record.places import PlaceList, Placement, key_of
 from firedamp.record.rows import Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
+from firedamp.record.unit_states import RecordedUnit
 from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
-from firedamp_models.assessments.events import events_in, is_event
+from firedamp_models.assessments.drainage import Drainage
+from firedamp_models.assessments.events import Event, events_in, is_event
 from firedamp_models.assessments.ground import (
     DangerInWords,
     LoggedOutburst,
     OverTheLimit,
     SectionState,
-    UnitState,
 )
 from firedamp_models.assessments.region import FACE, Region
 from firedamp_models.assessments.section import Section
 from firedamp_models.domain.calendar import certain_day
-from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.domain.harmless import cell_test, without_codes
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
@@ -53,7 +53,9 @@ class Regional:
         listed: PlaceList,
         in_force: InForce,
     ) -> None:
-        self._listed, self.rows, self.readings = listed, dict[Kind, list[RowCells]](), {}
+        self._listed, self.rows = listed, dict[Kind, list[RowCells]]()
+        self.readings: dict[Kind, Readings] = {}
+        self._trips = cache(lambda kind, limits: trips_a_rule(self.readings[kind], limits))
         # For each section and each unit, the answer under its own limits. All list them alike.
         self.answers: dict[Question, list[Answer]] = {SECTION: [], DRAINAGE: []}
         own: dict[Question, PlaceLimits] = {}
@@ -101,14 +103,16 @@ class Regional:
         return [under(own.of(*names(each))) for each in under(run.served.limits).sources]
 
     def _trip_a_rule(self, kind: Kind, own: PlaceLimits) -> Mask:
-        under = cache(partial(trips_a_rule, self.readings[kind]))
+        under = partial(self._trips, kind)
         return np.array([under(own.of(row))[at] for at, row in enumerate(self.rows[kind])], bool)
 
     def _results(self, question: Question, language: Language) -> list[dict[str, Any]]:
         results = {each: results_of(each, language) for each in set(self.answers[question])}
         return [results[each][at] for at, each in enumerate(self.answers[question])]
 
-    def region(self, faces: Mapping[Place, RowCells], pending: Sequence[Entry]) -> Region:
+    def region(
+        self, faces: Mapping[Place, RowCells], pending: Sequence[Entry], suspected: Sequence[Event]
+    ) -> Region:
         """Each kind's rows count as one file, as its export does."""
         pending_places = [entry.reading for entry in pending if entry.kind == PLACES.name]
         tables = [list(faces.values()), self._listed.listed, *self.rows.values(), pending_places]
@@ -125,42 +129,38 @@ class Regional:
             Places(FACES.names, readings, self._listed.distinct),
             list(faces),
             self._sections(),
-            self._units(),
+            [state for unit in self._units for state in unit.states()],
             self._outbursts,
             [*{_place(row)[:FACE] for row in waiting}, *map(_place, pending_places)],
             self._over,
             self._events,
             self._in_words,
+            [danger for unit in self._units for danger in unit.dangers()],
+            suspected,
         )
 
     def _sections(self) -> list[SectionState]:
         found = []
         for at, result in enumerate(self.results(SECTION, "en")):
-            levels = cast(Section, self.answers[SECTION][at].assessment).measured_to(at)
-            place = _place(result["section"])
-            found.append(SectionState(place, result["verdict"], result["reasons"], *levels))
+            answer, place = self.answers[SECTION][at], _place(result["section"])
+            levels = cast(Section, answer.assessment).measured_to(at)
+            passes = (
+                result["max_gas_content_m3_t"] or 0
+            ) < answer.limits.structural_gas_content_m3_t
+            found.append(SectionState(place, result["verdict"], result["reasons"], *levels, passes))
         return found
 
-    def _units(self) -> list[UnitState]:
-        found = []
-        sources = answers[0].sources if (answers := self.answers[DRAINAGE]) else []
-        for result, rows in zip(self.results(DRAINAGE, "en"), sources, strict=True):
-            listed, points = ([self.rows[k][row] for row in rows[k.table]] for k in (UNITS, CHECKS))
-            days = [day for day in map(_day, points) if day]
-            # One that is listed twice has not passed, and holds the face of each listing.
-            for names in listed or self._listed.of_that_name("unit", result["unit"]) or points[:1]:
-                found.append(
-                    UnitState(
-                        result["unit"]["unit"] or "?",
-                        _place(names | {n: text for n, text in result["unit"].items() if text}),
-                        result["verdict"],
-                        any(PENDING in row for row in (*listed, *points)),
-                        result["measure"] == RegionalMeasure.CROSSCUT,
-                        result["from_m"] if len(listed) == 1 else None,
-                        result["to_m"],
-                        min(days) if days and len(days) == len(points) else None,
-                    )
-                )
+    @cached_property
+    def _units(self) -> list[RecordedUnit]:
+        found, answers = [], self.answers[DRAINAGE]
+        sources = answers[0].sources if answers else []
+        for result, answer, at in zip(self.results(DRAINAGE, "en"), answers, sources, strict=True):
+            listed, rows = ([self.rows[k][row] for row in at[k.table]] for k in (UNITS, CHECKS))
+            names = listed or self._listed.of_that_name("unit", result["unit"]) or rows[:1]
+            points = cast(Drainage, answer.assessment).check_points
+            trips = any(self._trips(k, answer.limits)[at[k.table]].any() for k in (UNITS, CHECKS))
+            own = [points[row] for row in at[CHECKS.table]]
+            found.append(RecordedUnit(result, answer.limits, names, listed, rows, own, trips))
         return found
 
 

@@ -21,6 +21,7 @@ from firedamp_models.assessments.outputs import IDENTITY
 from firedamp_models.assessments.points import RowsAsRead
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
+from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure, choice_of
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 from firedamp_models.domain.readings import Readings
@@ -54,6 +55,7 @@ class CheckPoint(NamedTuple):
     content: float | None  # the residual, at its worst
     failures: list[str]
     passes: bool
+    day: int | None
 
 
 class Layout(NamedTuple):
@@ -86,6 +88,9 @@ class UnitResult:
     unsampled_ranges_m: list[list[float]] = field(default_factory=list)
     sample_at_m: list[float] = field(default_factory=list)
     errors: Message | None = None
+
+
+Failures = defaultdict[Place, list[tuple[UnitResult, CheckPoint | None]]]  # by face
 
 
 class Drainage(ByPlace):
@@ -136,6 +141,8 @@ class Drainage(ByPlace):
             readings.numbers(f.RESIDUAL_CONTENT, worst=True),
         )
         self._of_points = _stated(readings, (*f.RESIDUALS, f.ZONE, f.DEPTH))
+        dates = readings.names(Role.DATE)
+        days = {date: certain_day(str(date or "")) for date in set(dates)}
         return [
             CheckPoint(
                 row,
@@ -145,6 +152,7 @@ class Drainage(ByPlace):
                 content,
                 failures[row],
                 bool(real[row]) and not failures[row],
+                days[dates[row]],
             )
             for row, (name, chainage, offset, content) in enumerate(zip(*columns, strict=True))
         ]
@@ -280,22 +288,42 @@ class Drainage(ByPlace):
 
     def _spread_failures(self, judgements: Collection[Judgement]) -> None:
         """Article 70: the 100 m around a failure do not end where its unit does."""
-        by_face = defaultdict[Place, list[tuple[UnitResult, CheckPoint | None]]](list)
+        by_face = Failures(list)
         for each in judgements:
             points = [self.check_points[row] for row in each.rows[ROWS]]
             failed: list[CheckPoint | None] = [point for point in points if point.failures]
             for point in failed or [None] * bool(each.result.failed_ranges_m):
                 by_face[self._face_of(each)].append((each.result, point))
-        index = PlaceIndex(self._faces, by_face)
+        index, undone = PlaceIndex(self._faces, by_face), self._undone(judgements, by_face)
         for judgement in judgements:
             own, face = judgement.result, self._face_of(judgement)
             for other in dict.fromkeys(index.possibly(face)):
                 is_named = bool(face[-1] and other[-1])
                 is_same = is_named and self._faces.is_same(face, other)
                 for unit, point in by_face[other]:
+                    if point and point.row in undone and self._is_later(judgement, than=point):
+                        continue
                     # Units along one face do not overlap.
                     if unit is not own and (is_named or not _overlap(unit, own)):
                         self._reach(judgement, unit, point, is_same)
+
+    def _undone(self, judgements: Collection[Judgement], by_face: Failures) -> set[int]:
+        """The failed points whose ground was drained further, and then passed as a new unit."""
+        doubtful, found = doubtful_rows(self.readings, self.limits), set[int]()
+        for each in judgements if by_face else ():
+            new, face = each.result, self._face_of(each)
+            passes = each.evidence and not (each.dangers or each.obstacles)
+            if passes and face[-1] and not doubtful[each.rows[ROWS]].any():
+                found.update(
+                    point.row
+                    for old, point in by_face.get(face, ())
+                    if point and self._is_later(each, than=point) and _drains_anew(new, old, point)
+                )
+        return found
+
+    def _is_later(self, unit: Judgement, *, than: CheckPoint) -> bool:
+        days = [self.check_points[row].day or 0 for row in unit.rows[ROWS]]
+        return than.day is not None and min(days, default=0) > than.day
 
     def _reach(
         self, judgement: Judgement, failed: UnitResult, point: CheckPoint | None, same_face: bool
@@ -341,6 +369,13 @@ def _ends(unit: UnitResult) -> tuple[float, float]:
 def _overlap(a: UnitResult, b: UnitResult) -> bool:
     starts, ends = zip(_ends(a), _ends(b), strict=True)
     return math.isfinite(sum(starts) - sum(ends)) and max(starts) < min(ends)
+
+
+def _drains_anew(new: UnitResult, old: UnitResult, failed: CheckPoint) -> bool:
+    """The same figure for the gas drained shows only a new name."""
+    low, high = _ends(old) if failed.chainage is None else (failed.chainage, failed.chainage)
+    start, end = _ends(new)
+    return start <= low and high <= end and new.drained_m3 != old.drained_m3
 
 
 def _lies_within(point: CheckPoint, result: UnitResult, unit: Values) -> bool:

@@ -7,7 +7,10 @@ from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.face.level import Level
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.assessments.points import Point
+from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place
+
+CLEARED, DANGER = "no_danger_indicated", "danger"
 
 
 class SectionState(NamedTuple):
@@ -17,10 +20,15 @@ class SectionState(NamedTuple):
     # Its deepest and lowest points with both pressure and content, whether or not it has cleared.
     measured_to_depth: float | None = None
     measured_to_elevation: float | None = None
+    passes_in_zone: bool = True  # its contents are under the limit for a structural zone too
 
     @property
     def has_level(self) -> bool:
         return self.measured_to_depth is not None or self.measured_to_elevation is not None
+
+    @property
+    def as_point(self) -> Point:
+        return _point_at(self.measured_to_depth, self.measured_to_elevation)
 
 
 class UnitState(NamedTuple):
@@ -32,12 +40,20 @@ class UnitState(NamedTuple):
     start: float | None
     end: float | None
     checked: int | None  # the first day of its check, if every check point has one
+    last_checked: int | None
+    is_strip: bool  # along a roadway
+    passes_in_zone: bool
 
     def spans(self, chainage: float) -> bool:
         """One that does not say where it lies may lie anywhere."""
         if self.start is None or self.end is None or self.end <= self.start:
             return True
         return self.start <= chainage < self.end
+
+    def replaces(self, earlier: "UnitState") -> bool:
+        """Where they overlap. A passed unit holds no failure that it has not undone."""
+        is_later = self.was_checked_after(earlier.last_checked)
+        return is_later and self.place == earlier.place and not earlier.is_pending
 
     def was_checked_after(self, day: int | None) -> bool:
         return self.checked is not None and day is not None and self.checked > day
@@ -50,7 +66,7 @@ class LoggedOutburst(NamedTuple):
 
 
 class FoundAtAFace(NamedTuple):
-    """A precursor, an outburst or a regional value over its limit."""
+    """A precursor, an outburst or a regional value over its limit, there or in its unit."""
 
     place: Place
     awaits_check: bool  # that face has yet to pass a regional check
@@ -75,8 +91,10 @@ class DangerInWords(NamedTuple):
 class FaceAt(NamedTuple):
     place: Place
     chainage: float | None
-    is_crosscut: bool
     last_tested: int | None  # the day
+    type: FaceType = FaceType.HEADING
+    first_tested: int | None = None
+    is_in_zone: bool = False
     last_checked: int | None = None  # the day of its latest regional check that passed
     level: Level = Level()
 
@@ -106,5 +124,9 @@ class FaceAt(NamedTuple):
 
     @property
     def as_point(self) -> Point:
-        levels = self.level.depth, self.level.elevation
-        return Point(0, *levels, *levels, strike=None, east=None, north=None, is_measured=True)
+        return _point_at(self.level.depth, self.level.elevation)
+
+
+def _point_at(depth: float | None, elevation: float | None) -> Point:
+    levels = depth, elevation
+    return Point(0, *levels, *levels, strike=None, east=None, north=None, is_measured=True)

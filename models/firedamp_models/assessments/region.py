@@ -10,10 +10,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from firedamp_models.assessments.drained_ground import DrainedGround
 from firedamp_models.assessments.events import Event, Reach, highest_of_each_kind, reach
 from firedamp_models.assessments.face.level import MOST_RISE_M
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.ground import (
+    CLEARED,
+    DANGER,
     DangerInWords,
     FaceAt,
     FoundAtAFace,
@@ -22,13 +25,14 @@ from firedamp_models.assessments.ground import (
     SectionState,
     UnitState,
 )
+from firedamp_models.assessments.points import Point
+from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place, Places, has_no_other_name
 from firedamp_models.domain.respelling import is_numbered, mentions
 from firedamp_models.messages import Message
 
 SHORT_OF_THE_END_M = 20.0  # article 64(7)
 SECTION, FACE = 2, 3  # within a place
-CLEARED, DANGER = "no_danger_indicated", "danger"
 # A section that only lacks points holds no face but one that lies below them.
 LACKS_POINTS = {"too_few_along_strike", "too_few_along_dip", "deepest_unmeasured"}
 
@@ -53,6 +57,8 @@ class Region:
     over_the_limit: Sequence[OverTheLimit] = ()
     events: Sequence[Event] = ()  # the outbursts and precursors, with their levels
     in_words: Sequence[DangerInWords] = ()
+    found_in_units: Sequence[FoundAtAFace] = ()
+    suspected: Sequence[Event] = ()  # in pending entries
     found_at_faces: list[FoundAtAFace] = field(default_factory=list)
 
     def restriction(self, face: FaceAt) -> Restriction:
@@ -60,59 +66,90 @@ class Region:
         sections = [each for each in self.sections if self._may_lie_in(place, each.place)]
         own = [each for each in sections if self._share(place, each.place, SECTION)]
         outbursts = self._outbursts_at(place, own)
-        elsewhere = [
-            f for f in self.found_at_faces if f.place != place and not face.has_answered(f)
-        ]
+        elsewhere = [f for f in self._found if f.place != place and not face.has_answered(f)]
         beside = self._found_in(place, elsewhere)
         measured = [each.day for each in self.over_the_limit if self._may_lie_in(place, each.place)]
         days = [each.day for each in outbursts] + [f.day for f in beside if f.awaits_check]
         units = [unit for unit in self.units if self._bears_on(unit, place)]
-        # Articles 54 and 86: drainage from before such danger has been shown not to do.
-        passed = [
-            unit
-            for unit in units
-            if unit.verdict == CLEARED
-            and all(map(unit.was_checked_after, days))
-            and (unit.checked is None or all(map(unit.was_checked_after, measured)))
-        ]
-        unpassed = [unit for unit in units if unit.verdict != CLEARED]
+        drained = DrainedGround(face, units, days, measured)
 
-        if any(may_be(place, each) for each in self.pending):
+        if any(may_be(place, each) for each in self.pending) or self._is_suspect(
+            place, face.as_point
+        ):
             found.obstacles.append(Message("pending_nearby"))
-        if not any(_covers(unit, face) for unit in passed):
+        if not drained.covers_the_face:
             found.obstacles += self._named_in_other_ground(place)
-            self._without_drainage(found, place, sections, outbursts)
+            self._without_drainage(found, face, sections, outbursts)
             found.obstacles += (self._naming("danger_in_section", each.place) for each in beside)
             events = self._events_in_seam(place, elsewhere)
             self._ask_for_level(found, face, own, sections, events)
             self._keep_above_deepest_point(found, face, own, sections)
             self._keep_above_outbursts(found, face, own, events)
-            if any(_is_reached(unit, face) for unit in passed):
+            if drained.is_reached:
                 self._hold(found, "drained_ground_ends")
-        elif outbursts and not any(_was_tested_since(unit, face) for unit in passed):
+            if drained.unfit:  # ground that needed a unit is not safer without it
+                found.obstacles += drained.unfit
+                found.step = Step.REGIONAL_MEASURE
+        elif outbursts and not drained.was_tested_since:
             found.obstacles.append(Message("prediction_due"))  # articles 73 and 75
-        self._keep_to_drained_ground(found, face, passed, unpassed)
+        self._keep_to_drained_ground(found, face, drained)
         if not (own or units or found.dangers or found.obstacles):
             found.warnings.append(Message("no_regional_data"))
         return found
 
     def against(self, section: Place) -> list[Message]:
-        """What a section's own points and log do not say: danger at one of its faces."""
+        """What a section's own points and log do not say: danger at a face or in a unit."""
         logged = (each.place for each in self.outbursts)
         faces = (face for place in logged for face in self._faces_called(place))
         where = [face for face in faces if self._share(section, face, SECTION)]
-        where += (each.place for each in self._found_in(section, self.found_at_faces))
-        return [self._naming("danger_in_section", face) for face in dict.fromkeys(where)]
+        where += (each.place for each in self._found_in(section, self._found))
+        found = [self._naming("danger_in_section", face) for face in dict.fromkeys(where)]
+        for deepest in (each.as_point for each in self.sections if each.place == section):
+            events = (event for each in self._found for event in each.events)
+            reaching = {e.place: None for e in events if self._reaches(e, section, deepest)}
+            found += (self._naming("outburst_above", place) for place in reaching)
+            found += [Message("pending_nearby")] * self._is_suspect(section, deepest)
+        return found
+
+    @property
+    def _found(self) -> list[FoundAtAFace]:
+        return [*self.found_at_faces, *self._in_units]
+
+    @cached_property
+    def _in_units(self) -> list[FoundAtAFace]:
+        """With no section, a precursor that has no level can be placed at no other face."""
+        return [
+            each._replace(
+                place=place, events=tuple(e for e in each.events if place[SECTION] or e.depth)
+            )
+            for each in self.found_in_units
+            for place in self._with_its_section(each.place)
+        ]
+
+    def _with_its_section(self, place: Place) -> list[Place]:
+        """Which only the rows of its face may state."""
+        faces = (face for face in self._faces_called(place) if self.places.may_be(face, place))
+        return list(faces) or [place]
+
+    def _is_suspect(self, place: Place, level: Point) -> bool:
+        return any(
+            self._reaches(each, place, level)
+            or any(self._may_share_a_section(place, p) for p in self._with_its_section(each.place))
+            for each in self.suspected
+        )
+
+    def _reaches(self, event: Event, place: Place, level: Point) -> bool:
+        """By levels that both state."""
+        where = reach(event, level, log_mixes_signs=self._log_mixes_signs)
+        is_within = where in (Reach.WITHIN, Reach.WITHIN_BY_SIGN)
+        return is_within and self.places.may_be(place, event.place[:SECTION])
+
+    def _may_share_a_section(self, place: Place, other: Place) -> bool:
+        return bool(place[SECTION] and other[SECTION]) and self.places.may_be(place[:FACE], other)
 
     def _found_in(self, place: Place, found: Sequence[FoundAtAFace]) -> list[FoundAtAFace]:
         """Article 58(2). With no section named, it reaches others by its level alone."""
-        return [
-            each
-            for each in found
-            if place[SECTION]
-            and each.place[SECTION]
-            and self.places.may_be(place[:FACE], each.place)
-        ]
+        return [each for each in found if self._may_share_a_section(place, each.place)]
 
     def _events_in_seam(self, place: Place, at_faces: Sequence[FoundAtAFace]) -> list[Event]:
         events = (*self._highest_events, *(event for each in at_faces for event in each.events))
@@ -152,16 +189,20 @@ class Region:
     def _without_drainage(
         self,
         found: Restriction,
-        place: Place,
+        face: FaceAt,
         sections: list[SectionState],
         outbursts: list[LoggedOutburst],
     ) -> None:
         """Article 52: dangerous ground is not worked until regional measures have passed."""
+        place = face.place
         for section in sections:
             if section.verdict == DANGER:
                 self._condemn(found, "section_dangerous", place, section.place)
             elif not LACKS_POINTS.issuperset(section.reasons):
                 found.obstacles.append(self._naming("section_in_doubt", section.place))
+            elif face.is_in_zone and not section.passes_in_zone:  # article 58
+                found.obstacles.append(self._naming("section_fails_in_zone", section.place))
+                found.step = Step.REGIONAL_MEASURE
             elif section.verdict != CLEARED:
                 found.warnings.append(Message("section_not_cleared"))
         for outburst in outbursts:  # article 58(2)
@@ -179,7 +220,9 @@ class Region:
         if not (events or any(section.has_level for section in possible)):
             return
         if not face.level.is_stated:
-            found.warnings.append(Message("level_not_stated"))
+            # It may lie as deep as its section does.
+            may_reach = any(self._reaches(e, face.place, s.as_point) for e in events for s in own)
+            (found.obstacles if may_reach else found.warnings).append(Message("level_not_stated"))
             return
         if face.level.is_in_doubt:
             found.obstacles.append(Message("level_in_doubt", metres=MOST_RISE_M))
@@ -233,13 +276,13 @@ class Region:
         return len({event.elevation > 0 for event in self.events if event.elevation}) > 1
 
     def _keep_to_drained_ground(
-        self, found: Restriction, face: FaceAt, passed: list[UnitState], unpassed: list[UnitState]
+        self, found: Restriction, face: FaceAt, drained: DrainedGround
     ) -> None:
         """Article 64(7): a face stays 20 m short of ground that is undrained or has not passed."""
-        if face.chainage is None or face.is_crosscut:
-            in_the_way = unpassed
+        if face.chainage is None or face.type is FaceType.CROSSCUT:
+            in_the_way = drained.in_the_way_anywhere
         else:
-            end, in_the_way = _end_of_good_ground(face.chainage, passed, unpassed)
+            end, in_the_way = drained.end_of_good_ground(face.chainage)
             found.stop_at = end - SHORT_OF_THE_END_M
             if found.stop_at > face.chainage:
                 return
@@ -306,36 +349,3 @@ def _have_cleared(sections: list[SectionState]) -> bool:
 
 def _in_any_section(place: Place) -> Place:
     return (*place[:SECTION], None, place[FACE])
-
-
-def _covers(unit: UnitState, face: FaceAt) -> bool:
-    """A cross-cut's unit has no length, and serves no other kind of face."""
-    if unit.is_crosscut or face.is_crosscut:
-        return unit.is_crosscut and face.is_crosscut
-    return face.chainage is not None and unit.spans(face.chainage)
-
-
-def _was_tested_since(unit: UnitState, face: FaceAt) -> bool:
-    return _covers(unit, face) and (face.last_tested or 0) >= (unit.checked or math.inf)
-
-
-def _is_reached(unit: UnitState, face: FaceAt) -> bool:
-    """A face that has been in drained ground, or may have been, must stay in it."""
-    return not unit.is_crosscut and (face.chainage is None or face.chainage >= (unit.start or 0))
-
-
-def _end_of_good_ground(
-    chainage: float, passed: list[UnitState], unpassed: list[UnitState]
-) -> tuple[float, list[UnitState]]:
-    """Going ahead, stretch by stretch; and the units that stand in the way there."""
-    passed = [unit for unit in passed if not unit.is_crosscut]
-    ends = (end for unit in (*passed, *unpassed) for end in (unit.start, unit.end))
-    marks = sorted({end for end in ends if end is not None and end > chainage})
-    was_drained = False
-    for start in (chainage, *marks):
-        is_drained = any(unit.spans(start) for unit in passed)
-        in_the_way = [unit for unit in unpassed if unit.spans(start)]
-        if in_the_way or (was_drained and not is_drained):
-            return start, in_the_way
-        was_drained = is_drained
-    return math.inf, []

@@ -234,3 +234,45 @@ def test_a_regional_check_from_before_the_danger_does_not_answer_it(mine):
 def test_a_precursor_reaches_deeper_faces_where_no_section_is_named(mine, depth, verdict):
     mine.upload("face", cleared("1305", 埋深=650, 喷孔="是") + cleared(埋深=depth, 喷孔="否"))
     assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(500, HELD), (640, CLEAR)])
+def test_an_outburst_at_a_face_reaches_other_sections_and_their_faces(mine, depth, verdict):
+    mine.upload("points", clear_to(612))
+    mine.upload("face", then_at(1) + then_at(2))
+    mine.send("face", [row | {"是否突出": "是"} for row in face_at(depth, "1305", "西一")])
+    assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(600, DANGER), (500, CLEAR)])
+@pytest.mark.parametrize("where", ["unit", "point"])
+def test_a_precursor_in_another_faces_unit_reaches_by_its_level(mine, where, depth, verdict):
+    mine.upload("face", face_at(depth) + face_at(550, "1305", "西一"))
+    own = {"抽采前突出预兆": "是", "埋深": 550} if where == "unit" else {}
+    mine.upload("units", [unit(face="1305", 煤层="13-1", **own)])
+    if where == "point":
+        mine.upload("drainage", [checks()[0] | {"喷孔": "是", "埋深": 550}])
+    assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("section", "depth", "cells", "verdict"),
+    [
+        ("东一", 700, {"备注": "2号孔喷孔严重"}, HELD),
+        ("东一", 700, {"瓦斯压力": ">0.6"}, HELD),
+        ("西一", 500, {"备注": "2号孔喷孔严重"}, HELD),
+        ("西一", 700, {"备注": "2号孔喷孔严重"}, CLEAR),
+        ("东一", 500, {"备注": "更换钻头"}, CLEAR),
+    ],
+)
+def test_a_pending_entry_that_may_tell_of_danger_holds_what_it_would_reach(
+    mine, section, depth, cells, verdict
+):
+    mine.upload("points", clear_to(612))
+    mine.upload("face", face_at(600) + face_at(depth, "1305", section))
+    (entry,) = mine.send("face", [face_at(depth, "1305", section)[-1] | cells | {"hole": 4}], 202)[
+        "ids"
+    ]
+    assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
+    mine.amend(entry, "void", reason="A slip")
+    assert mine.face()["verdict"] == CLEAR
