@@ -106,7 +106,7 @@ class Board:
         }
         faces = tested | self._untested
         self._has_sections = any("section" in names for names in faces.values())
-        suspected = list(dict.fromkeys(suspected_in(self._pending, self.placements)))
+        suspected = list(suspected_in(self._pending, self.placements))
         self._region, self._joined = self.regional.region(faces, self._pending, suspected), {}
 
     def _faces(self, groups: Iterable[Group], language: Language) -> Results:

@@ -27,7 +27,7 @@ from firedamp_models.assessments.face.faces import FollowedFace
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.face.resume import PASTS, CannotResume, Past, ResumedFaces
 from firedamp_models.assessments.ground import FoundAtAFace
-from firedamp_models.assessments.region import SECTION
+from firedamp_models.assessments.region_names import SECTION
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
 

@@ -29,7 +29,8 @@ from firedamp_models.assessments.ground import (
     OverTheLimit,
     SectionState,
 )
-from firedamp_models.assessments.region import FACE, Region
+from firedamp_models.assessments.region import Region
+from firedamp_models.assessments.region_names import FACE
 from firedamp_models.assessments.section import Section
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.harmless import cell_test, without_codes

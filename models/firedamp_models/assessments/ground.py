@@ -1,14 +1,18 @@
 """What is recorded of the ground around a face, and where the face stands in it."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.face.level import Level
+from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place
+from firedamp_models.messages import Message
 
 CLEARED, DANGER = "no_danger_indicated", "danger"
 
@@ -125,6 +129,21 @@ class FaceAt(NamedTuple):
     @property
     def as_point(self) -> Point:
         return _point_at(self.level.depth, self.level.elevation)
+
+
+@dataclass
+class Restriction:
+    """What that ground takes from the face."""
+
+    dangers: list[Message] = field(default_factory=list)
+    obstacles: list[Message] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)
+    step: Step = Step.PREDICT  # the least that is due, if the face is held
+    stop_at: float = math.inf  # the chainage that it may not pass
+
+
+def have_cleared(sections: Sequence[SectionState]) -> bool:
+    return bool(sections) and all(section.verdict == CLEARED for section in sections)
 
 
 def _point_at(depth: float | None, elevation: float | None) -> Point:

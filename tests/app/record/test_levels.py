@@ -276,3 +276,10 @@ def test_a_pending_entry_that_may_tell_of_danger_holds_what_it_would_reach(
     assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
     mine.amend(entry, "void", reason="A slip")
     assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(("depth", "verdict"), [(600, DANGER), (500, CLEAR)])
+def test_so_does_one_in_its_own_unit_before_the_face_has_reached_that(mine, depth, verdict):
+    mine.upload("face", face_at(depth))
+    mine.upload("units", [unit(from_m=300, to_m=500, 抽采前突出预兆="是", 埋深=550)])
+    assert mine.face()["verdict"] == verdict

@@ -1,0 +1,54 @@
+"""Which of a region's places may be one. A place is a mine, a seam, a section and a face."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from firedamp_models.domain.places import Place, Places, has_no_other_name
+from firedamp_models.domain.respelling import is_numbered
+from firedamp_models.messages import Message
+
+SECTION, FACE = 2, 3  # within a place
+
+
+@dataclass
+class RegionNames:
+    places: Places
+    faces: Sequence[Place]
+
+    def faces_called(self, place: Place) -> list[Place]:
+        """In whichever section."""
+        named = in_any_section(place)
+        return [f for f in self.by_name.get(place[FACE], ()) if has_no_other_name(named, f)]
+
+    @cached_property
+    def by_name(self) -> dict[str | None, list[Place]]:
+        found = defaultdict[str | None, list[Place]](list)
+        for face in (face for face in self.faces if face[FACE]):
+            found[face[FACE]].append(face)
+        return found
+
+    def with_its_section(self, place: Place) -> list[Place]:
+        """Which only the rows of its face may state."""
+        faces = (face for face in self.faces_called(place) if self.places.may_be(face, place))
+        return list(faces) or [place]
+
+    def may_lie_in(self, place: Place, ground: Place) -> bool:
+        """A face that is recorded under two sections may lie in either."""
+        others = self.faces_called(place) if is_numbered(place[FACE]) else []
+        return any(self.places.may_be(each, ground[:FACE]) for each in (place, *others))
+
+    def may_share_a_section(self, place: Place, other: Place) -> bool:
+        return bool(place[SECTION] and other[SECTION]) and self.places.may_be(place[:FACE], other)
+
+    def share(self, place: Place, other: Place, name: int) -> bool:
+        """Both state that name, and agree in all that they state."""
+        return bool(place[name] and other[name]) and self.places.is_same(place, other)
+
+    def naming(self, code: str, place: Place) -> Message:
+        return Message(code, name=self.places.text(place) or Message("unnamed_place"))
+
+
+def in_any_section(place: Place) -> Place:
+    return (*place[:SECTION], None, place[FACE])
