@@ -112,12 +112,13 @@ class ModelRegistry:
         history = self.store.history(task, name)
         if not history.versions():
             raise FiredampError("unknown_model", name=name, names=self.store.names(task))
-        model = self.informed(history.load(version))
+        model = history.load(version)
+        model = self.informed(model, history.measured_since_active(model))
         return Served(model, self.limits(name), name, history.folder / version)
 
-    def informed(self, model: Model) -> Model:
+    def informed(self, model: Model, *also: Measured) -> Model:
         """A model as it is served: with what the mine knows beyond its training."""
-        stored, record = self.store.measured_beside(model), self.record
+        stored, record = (*self.store.measured_beside(model), *also), self.record
         known = self._known_beside(model, stored, record.recorded)
         return _unless_outdated(replace(model, **known._asdict()), record)
 

@@ -122,6 +122,20 @@ class History:
         newer = [each for each in self.versions() if each > model.card.version]
         return self._measured_by(newer, beyond=model.measurements)
 
+    def measured_since_active(self, model: Model) -> Measured:
+        """What the active version and those between add to a newer one's measurements. Only
+        activating it withdraws them."""
+        try:
+            active, versions = self.active(), self.versions()
+        except OSError:
+            return Measured(is_whole=False)
+        if active is None or self.task not in OTHER_QUANTITY:
+            return Measured()
+        earlier = [
+            each for each in sorted({active, *versions}) if active <= each < model.card.version
+        ]
+        return self._measured_by(earlier, beyond=model.measurements)
+
     def measured(self) -> Measured:
         """By the active version and those after it. One that was held back for lack of skill has
         true measurements too, so with none active the newest counts."""

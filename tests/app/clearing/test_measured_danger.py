@@ -183,6 +183,21 @@ def test_only_an_engineer_lets_a_new_version_drop_that_danger(train, ask):
     assert ask("gas-pressure", 680) == [""]
 
 
+@pytest.mark.parametrize(("pressure", "reason"), [(2.8, NEARBY), (0.3, "")])
+def test_a_version_that_is_not_active_obeys_the_active_one(train, firedamp, pressure, reason):
+    def reasons():
+        run = firedamp("predict", "gas-pressure", "ask.csv", "--version", history.versions()[-1])
+        return [row["reasons"] for row in parse_csv(run.out)]
+
+    train("gas-pressure", [*PRESSURES, f"潘一矿,13-1,651,{pressure}"])
+    train("gas-pressure", PRESSURES)
+    history = roll_back("gas-pressure")
+    Path("ask.csv").write_text("煤矿,煤层,埋深\n潘一矿,13-1,600\n潘一矿,13-1,680\n", "utf-8")
+    assert reasons() == ["", reason]
+    history.activate(history.versions()[-1])
+    assert reasons() == ["", ""]
+
+
 def test_a_newer_version_is_read_once_and_holds_all_while_it_cannot_be(train, ask):
     train("gas-pressure", PRESSURES)
     train("gas-pressure", [*PRESSURES, "潘一矿,13-1,651,>2"])
