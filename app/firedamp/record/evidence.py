@@ -10,11 +10,11 @@ import numpy as np
 
 from firedamp.record.asking import ledger_rows
 from firedamp.record.implied import (
-    as_events,
     as_points,
+    in_their_units,
     may_say_anything,
-    may_tell_of_an_event,
     with_calculated_contents,
+    with_original_contents,
 )
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import check_by_the_record
@@ -67,11 +67,17 @@ class Evidence:
         doubtful = [row for row in rows(PLACES) if PENDING in row]
         unread = (each for each in snapshot.pending_of(FACES) if may_say_anything(each.doubts))
         at_faces = {each.id: each for each in (*snapshot.gas_at_faces(), *unread)}
-        found = [point for row in placed(FACES, [*at_faces.values()]) for point in as_points(row)]
-        drained = {kind: snapshot.of_kind(kind) for kind in (UNITS, CHECKS)}
-        for kind, entries in drained.items():
-            if telling := [e for e in entries if may_tell_of_an_event(e.reading, e.doubts)]:
-                found += as_events(placed(kind, telling), placed(UNITS, drained[UNITS]))
+
+        def drained(kind: Kind) -> list[RowCells]:
+            entries = snapshot.of_kind(kind)
+            return list(map(_pending_only_if_unread, placed(kind, entries), entries))
+
+        units = with_original_contents(drained(UNITS), places)
+        others = (
+            *placed(FACES, [*at_faces.values()]),
+            *in_their_units(units + drained(CHECKS), units),
+        )
+        found = [point for row in others for point in as_points(row)]
         return cls(rows(POINTS), rows(EVENTS) + doubtful, found, places)
 
     def measurements_for(self, model: Model) -> Measurements | None:
@@ -151,6 +157,13 @@ def _without_unread_names(row: RowCells, entry: "Stored") -> RowCells:
         return row
     unread = {role_of(doubt.header) for doubt in entry.doubts} & {Role.MINE, Role.SEAM}
     return {name: cell for name, cell in row.items() if name not in unread}
+
+
+def _pending_only_if_unread(row: RowCells, entry: "Stored") -> RowCells:
+    """One that waits for another reason counts by its values."""
+    if PENDING not in row or may_say_anything(entry.doubts):
+        return row
+    return {name: cell for name, cell in row.items() if name != PENDING}
 
 
 def _as_event(row: RowCells) -> RowCells:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import or_
 
 import numpy as np
 
@@ -20,44 +21,53 @@ from firedamp_models.assessments.points import Points
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.places import Place, has_no_other_name
 
-_WHERE = {RECORD_ENTRY, PENDING, "mine", "seam", *(of.name for of in (*f.POSITIONS, f.ZONE))}
+_WHERE = {RECORD_ENTRY, PENDING, *POINTS.names, *(of.name for of in (*f.POSITIONS, f.ZONE))}
 _EVENTS = (f.OUTBURST.name, f.PRECURSOR.name)
 _FOUND = {*_EVENTS, f.CONTENT.name, f.PRESSURE.name}
 _GROUND = ("mine", "seam")
 _BEFORE_DRAINAGE = {
     f.RESIDUAL_CONTENT.name: f.CONTENT.name,
     f.RESIDUAL_PRESSURE.name: f.PRESSURE.name,
+    f.EARLIER_PRECURSOR.name: f.PRECURSOR.name,
 }
+_CONSTANTS = {of.name for of in (*f.ADSORPTION, f.POROSITY)}
 
 
 def may_say_anything(doubts: Sequence[Doubt]) -> bool:
     return any(doubt.why in (Why.UNREAD, Why.BAD_VALUE) for doubt in doubts)
 
 
-def as_points(at_a_face: RowCells) -> Iterator[RowCells]:
+def as_points(row: RowCells) -> Iterator[RowCells]:
     """Without its hole, whose number is no borehole's. The seam held at least its residual."""
-    where = {name: cell for name, cell in at_a_face.items() if name in _WHERE}
-    yield where | {name: cell for name, cell in at_a_face.items() if name in _FOUND}
-    if left := {own: at_a_face[n] for n, own in _BEFORE_DRAINAGE.items() if n in at_a_face}:
+    where = {name: cell for name, cell in row.items() if name in _WHERE}
+    yield where | {name: cell for name, cell in row.items() if name in _FOUND}
+    if left := {own: row[n] for n, own in _BEFORE_DRAINAGE.items() if n in row}:
         yield where | left
 
 
-def may_tell_of_an_event(reading: RowCells, doubts: Sequence[Doubt]) -> bool:
-    return any(map(reading.get, _EVENTS)) or may_say_anything(doubts)
+def tells_of_an_event(point: RowCells) -> bool:
+    return any(map(point.get, _EVENTS))
 
 
-def as_events(in_units: Sequence[RowCells], units: Sequence[RowCells]) -> Iterator[RowCells]:
-    """Rows of check points or of units, without their gas, in the mine and seam of each unit that
-    they may be of. One that contradicts its unit counts at both places."""
+def in_their_units(in_units: Sequence[RowCells], units: Sequence[RowCells]) -> Iterator[RowCells]:
+    """Rows of check points or of units, in the ground of each unit that they may be of. One that
+    contradicts its unit counts at both places."""
     by_name = defaultdict[Place, list[RowCells]](list)
     for unit in units:
         by_name[key_of(unit, ["unit"])].append(unit)
     for row in in_units:
-        event = {name: cell for name, cell in row.items() if name in _WHERE or name in _EVENTS}
         named, own = by_name[key_of(row, ["unit"])], key_of(row, _GROUND)
         fitting = [unit for unit in named if has_no_other_name(own, key_of(unit, _GROUND))]
         for unit in fitting or [row, *named]:
-            yield event | {name: unit[name] for name in _GROUND if name in unit}
+            zone = {f.ZONE.name: True} if unit.get(f.ZONE.name) else {}
+            yield row | zone | {name: unit[name] for name in POINTS.names if name in unit}
+
+
+def with_original_contents(units: Sequence[RowCells], places: PlaceList) -> list[RowCells]:
+    """Calculated from the pressure, as a point's is."""
+    of_a_point = _WHERE | _FOUND | _CONSTANTS
+    points = [{name: cell for name, cell in unit.items() if name in of_a_point} for unit in units]
+    return list(map(or_, units, with_calculated_contents(points, places)))
 
 
 def with_calculated_contents(points: Sequence[RowCells], places: PlaceList) -> list[RowCells]:

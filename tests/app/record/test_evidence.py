@@ -20,6 +20,8 @@ from tests.support import QUIET, outburst_frame, parse_csv, server, wait_until
 KEY, NEARBY = "fd_of_the_terminal", "measured_danger_nearby"
 HEADERS = {"seam": "煤层", "depth_m": "埋深", "gas_content_m3_t": "瓦斯含量"}
 
+COAL = {"瓦斯压力": 0.6, "吸附常数b": 1, "灰分": 15, "水分": 1, "孔隙率": 5, "视密度": 1.4}
+
 
 def measured(rows, seed, shift=0.0, seams=("13-1", "11-2"), **more):
     """Both seams stay under 8 m³/t, even when shifted by 1."""
@@ -62,6 +64,10 @@ def obstacles(mine, depth=500, seam="13-1"):
     row = {"煤层": seam, "埋深": depth, "structural_zone": False}
     reply = mine.client.post("/predict/gas-content", json=row).json()
     return None if is_below(reply) else {each["code"] for each in reply["warnings"]}
+
+
+def lean_unit(name="U1", **changed):
+    return unit(name, **{"gas_content_m3_t": 5} | changed)
 
 
 def model_on(mine, task="gas-content", **query):
@@ -125,14 +131,16 @@ def test_so_does_danger_at_a_face(worker, firedamp, lean_store, cells, status):
         ({"是否突出": "是"}, 201),
         ({"备注": "煤体发软"}, 202),
         ({"残余瓦斯含量": "顶钻"}, 202),
+        ({"残余瓦斯含量": 8.5}, 201),
+        ({"残余瓦斯压力": 0.9}, 201),
     ],
 )
-def test_so_does_an_event_at_a_check_point_in_its_units_seam(
+def test_so_does_danger_at_a_check_point_in_its_units_seam(
     worker, firedamp, lean_store, cells, status
 ):
     mine, point = worker(), {"unit": "U1", "埋深": 480, "残余瓦斯含量": 4}
-    mine.send("units", [unit("U1", seam="13-1"), unit("U2", seam="11-2")])
-    quiet = point | {"chainage_m": 20, "喷孔": "无", "是否突出": "否", "残余瓦斯含量": 8.5}
+    mine.send("units", [lean_unit("U1", seam="13-1"), lean_unit("U2", seam="11-2")])
+    quiet = point | {"chainage_m": 20, "喷孔": "无", "是否突出": "否", "残余瓦斯压力": 0.3}
     mine.upload("drainage", [quiet])
     assert obstacles(mine) is None
     (entry,) = mine.upload("drainage", [point | {"chainage_m": 40} | cells], status, "b.csv")["ids"]
@@ -148,16 +156,43 @@ def test_it_may_lie_in_any_seam_until_its_unit_says_which(worker):
     mine = worker()
     mine.send("drainage", [checks()[0] | {"precursor": True}])
     assert NEARBY in obstacles(mine, 320) and NEARBY in obstacles(mine, seam="11-2")
-    mine.send("units", [unit(seam="13-1")])
+    mine.send("units", [lean_unit(seam="13-1")])
     assert NEARBY in obstacles(mine, 320) and obstacles(mine, seam="11-2") is None
     mine.send("drainage", [checks()[1] | {"precursor": True, "seam": "11-2"}])
     assert NEARBY in obstacles(mine, seam="11-2")
 
 
-@pytest.mark.parametrize("seen", ["有", "无"])
-def test_so_does_a_precursor_in_a_units_own_row(worker, seen):
-    (mine := worker()).upload("units", [unit(seam="13-1", 喷孔=seen)])
-    assert (obstacles(mine) is None, obstacles(mine, seam="11-2")) == (seen == "无", None)
+@pytest.mark.parametrize(
+    ("danger", "twin"),
+    [
+        ({"喷孔": "有"}, {"喷孔": "无"}),
+        ({"抽采前突出预兆": "是"}, {"抽采前突出预兆": "否"}),
+        ({"gas_content_m3_t": 14}, {}),
+        ({"瓦斯压力": 2.1}, {"瓦斯压力": 0.3}),
+        (COAL | {"吸附常数a": 40}, COAL | {"吸附常数a": 15}),
+    ],
+)
+def test_so_does_danger_in_a_units_own_row(worker, danger, twin):
+    (mine := worker()).upload("units", [lean_unit(seam="13-1", 埋深=480, **twin)])
+    assert obstacles(mine) is None
+    mine.upload("units", [lean_unit("U2", seam="13-1", 埋深=480, **danger)], name="b.csv")
+    assert NEARBY in obstacles(mine)
+    assert obstacles(mine, 400) is obstacles(mine, seam="11-2") is None
+
+
+def test_so_does_a_check_points_content_that_is_not_called_a_residual(worker):
+    row = {"煤层": "13-1", "评价单元": "U1", "里程": 30, "埋深": 480, "瓦斯含量": 12.5}
+    mine = worker()
+    mine.client.post("/record/drainage/file", files={"file": ("a.csv", as_csv([row]))})
+    assert NEARBY in obstacles(mine) and obstacles(mine, 400) is None
+
+
+def test_drained_ground_checks_no_model(worker):
+    mine = worker()
+    mine.send("units", [lean_unit(seam="13-1", depth_m=690, gas_content_m3_t=1)])
+    low = checks(residual=1)[0] | {"depth_m": 690}
+    mine.send("drainage", [low | {"chainage_m": at} for at in range(40)])
+    assert model_on(mine)["check"] is obstacles(mine, 600) is None
 
 
 @pytest.mark.parametrize(("a", "clears"), [(15, True), (35, False)])
