@@ -62,6 +62,7 @@ def _read_table(run: Run, name: str, batch: Batch) -> tuple[Readings, Each | Non
     read = inputs.read_columns if isinstance(batch, dict) else inputs.read_rows
     readings, ids = read(batch, schema, run.served.limits)  # type: ignore[arg-type]
     read_names(readings, ids, spec, options)
+    readings.aliases = options.remembered.same
     if spec.is_log:  # an event that cannot be read might lie in any section
         for row, faults in sorted(readings.faults.items()):
             raise FiredampError(

@@ -34,8 +34,7 @@ class RecordWatch:
         self._turn, self._has_looked, self._fault = Lock(), Event(), ""
         registry.record = NO_RECORD.outdated
         Thread(target=_keep_looking, args=(weakref.ref(self),), daemon=True).start()
-        if registry.follows_the_record:  # so that a server's first answers may clear
-            self._has_looked.wait(CURRENT_SECONDS)
+        self._has_looked.wait(CURRENT_SECONDS)  # so that a server's first answers may clear
 
     def look(self) -> bool:
         """From a thread. Afterwards, every answer obeys what the record held when this began."""

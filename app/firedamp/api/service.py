@@ -62,9 +62,8 @@ class Service:
     async def follow_the_record(self) -> None:
         """Before a change is acknowledged, so that the next prediction obeys it. Other workers
         get the time to see it too."""
-        if self.registry.follows_the_record:
-            others = asyncio.sleep(0 if self._is_alone else 3 * LOOK_SECONDS)
-            await asyncio.gather(to_thread.run_sync(self.watch.look), others)
+        others = asyncio.sleep(0 if self._is_alone else 3 * LOOK_SECONDS)
+        await asyncio.gather(to_thread.run_sync(self.watch.look), others)
 
     def served(
         self, caller: Caller, task: Task | None, name: str, version: str | None = None

@@ -79,7 +79,9 @@ def _command(alike: Sequence[Question]) -> Callable[..., None]:
         registry = ModelRegistry(Store(given["models"]))
         by_model = question.is_about_a_task and registry.is_stored(question.task, given["name"])
         if by_model or question.inputs or registry.follows_the_record:
-            registry.record = record_view(given["record"], for_a_model=by_model)
+            registry.record = record_view(
+                given["record"], for_a_model=by_model or question.obeys_events
+            )
         served = serve(question, registry, given["name"], options.get("version"))
         files = {name: list(map(load, some)) for name, some in paths.items()}
         run = Run(question, served, language, options, registry)

@@ -69,7 +69,7 @@ def configuration(record: str | None) -> Configuration:
 
 
 def record_view(record: str | None, *, for_a_model: bool = True) -> RecordView:
-    """The rules alone need only the limits of its places."""
+    """Unless it is `for_a_model` or a section, only the limits of its places."""
     if not Location(record).may_exist:
         return NO_RECORD
     try:

@@ -40,6 +40,7 @@ def _about(task: Task) -> list[Question]:
         question(
             "predict", "Add a prediction to every row.", PREDICTIONS[task], o.EXPLAIN, o.VERSION,
             inputs=rows(*_BESIDE_THE_FACTORS[task]), model_use=ModelUse.CLEARS,
+            obeys_events=task.is_classification,
         ),
         question(
             "impute", "Fill the gaps, and name what was filled.", Imputation, o.VERSION,
@@ -75,6 +76,7 @@ SECTION = Question(
         "events": ColumnSpec(EVENT_FIELDS, (*SECTION_NAMES, Role.LOCATION, Role.DATE), is_log=True),
     },
     task=Task.OUTBURST,
+    obeys_events=True,
     options=(o.BY, *o.SHOWN),
     form="section.html",
     example={

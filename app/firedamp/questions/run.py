@@ -12,6 +12,7 @@ from firedamp import input_limits
 from firedamp.questions.options import reading_options
 from firedamp.questions.own_limits import Ledgers, RowPlaces, has_face_index, scopes_of
 from firedamp.questions.question import ModelUse, Question
+from firedamp.questions.recorded_events import hold_by_recorded_events
 from firedamp.store.limits_by_place import LimitsByPlace
 from firedamp.store.registry import ModelRegistry, Served
 from firedamp.tables.read.custom_factors import with_factors_in_doubt
@@ -116,17 +117,20 @@ class Run(NamedTuple):
     ) -> Answer:
         """Each result is judged under the strictest limits that may hold where it lies."""
         caveats = [*caveats, *self._unknown_limits(tables)]
-        if not (found := self.limits_by_place(tables, ledgers or {})):
-            return self._answer(tables, caveats)
+        if self.registry and (recorded := self.registry.record.recorded):
+            for readings in tables.values():
+                readings.aliases = recorded.aliases
+        if not (found := self.limits_by_place(tables, ledgers := ledgers or {})):
+            return self._answer(tables, caveats, ledgers)
         (by_place, places), asked = found, self.served.limits
 
         @cache
         def under(limits: Limits) -> Answer:
             if limits == asked:
-                return self._answer(tables, caveats)
+                return self._answer(tables, caveats, ledgers)
             rows = with_factors_in_doubt(self.served.model, tables[ROWS], limits)
             own = [*caveats, *place_limits(limits, asked)]
-            return self.under(limits)._answer({**tables, ROWS: rows}, own)
+            return self.under(limits)._answer({**tables, ROWS: rows}, own, ledgers)
 
         if self.question.rows_stand_alone and len(alike := {*places.of_rows(by_place)}) == 1:
             return under(alike.pop())
@@ -139,9 +143,14 @@ class Run(NamedTuple):
                 part.defer(results, under(own).parts[name] if name else under(own))
         return first
 
-    def _answer(self, tables: Mapping[str, Readings], caveats: Iterable[Caveat]) -> Answer:
+    def _answer(
+        self, tables: Mapping[str, Readings], caveats: Iterable[Caveat], ledgers: Ledgers
+    ) -> Answer:
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
-        return answer(self.question.judge, inputs, [*self.caveats, *caveats])
+        found = answer(self.question.judge, inputs, [*self.caveats, *caveats])
+        if self.question.obeys_events and self.registry:
+            hold_by_recorded_events(found, self.registry.record, ledgers)
+        return found
 
     def limits_by_place(
         self, tables: Mapping[str, Readings], ledgers: Ledgers
@@ -249,6 +258,8 @@ def _parsed(
     readings = {
         name: concatenate([each.readings for each in some]) for name, some in parsed.items()
     }
+    for name, each in readings.items():
+        each.aliases = run.remembered.get(name, Remembered()).same
     return Tables(readings, None, parsed)
 
 

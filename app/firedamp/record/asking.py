@@ -52,7 +52,7 @@ def readings_of(kind: Kind, rows: Sequence[RowCells], run: Run, places: PlaceLis
     ledger = stored_ledger(rows, options, run.served.factor_names)
     ledger.layout.sheet = kind.name
     readings = parse(ledger, run.spec(kind.table)).readings
-    readings.labels = list(map(_label, rows))
+    readings.labels, readings.aliases = list(map(_label, rows)), places.same
     return readings
 
 

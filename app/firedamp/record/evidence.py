@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 from weakref import WeakKeyDictionary
 
@@ -13,12 +14,14 @@ from firedamp.record.implied import (
     as_points,
     in_their_units,
     may_say_anything,
+    tells_of_an_event,
     with_calculated_contents,
     with_original_contents,
 )
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
+from firedamp.record.recorded_events import RecordedEvents
 from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
 from firedamp.tables.read.options import ReadingOptions
@@ -27,7 +30,7 @@ from firedamp.tables.read.training_measurements import read_measurements
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked
 from firedamp_models.domain.fields import CONTENT, DEPTH, OUTBURST
-from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.roles import Role, role_of
@@ -48,6 +51,7 @@ class Evidence:
         places: PlaceList,
     ) -> None:
         self.points, self._events, self._places = points, list(map(_as_event, events)), places
+        self._logged, self.aliases = events, places.same
         self._implied = implied  # by entries of faces, units and check points
         self._lists = WeakKeyDictionary[Model, Measurements | None]()
         self._checks = WeakKeyDictionary[Model, dict[Limits, Checked | None]]()
@@ -108,6 +112,14 @@ class Evidence:
         return checked is not None and checked.status == "drifted"
 
     @cached_property
+    def events(self) -> RecordedEvents | None:
+        seen = [list(filter(tells_of_an_event, rows)) for rows in (self.points, self._implied)]
+        if not (self._logged or any(seen)):
+            return None
+        named = [*self.points, *self._logged, *self._implied, *self._places.listed]
+        return RecordedEvents(self._logged, seen[0], seen[1], named, self._places)
+
+    @cached_property
     def _rows(self) -> list[RowCells]:
         """All that may show danger. Only what was measured checks a model or trains one."""
         points = with_calculated_contents(self.points, self._places)
@@ -121,9 +133,10 @@ class Evidence:
         """The record gives a place one name, and a model's ledger may have used its alias."""
         for role in (Role.MINE, Role.SEAM):
             used, spellings = model.names(role), defaultdict[str, list[str]](list)
-            for alias, name in self._places.same.get(role, ()):
-                if level_key(alias, role) in used:
-                    spellings[level_key(name, role)].append(alias)
+            same = self._places.same.get(role, ())
+            for key, alias in {level_key(name, role): name for name in chain(*same)}.items():
+                if key in used and key != (own := level_key(renamed(alias, role, same), role)):
+                    spellings[own].append(alias)
             if spellings:
                 rows = [each for row in rows for each in _respelt(row, role, spellings, used)]
         return rows

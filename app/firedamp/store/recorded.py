@@ -2,22 +2,37 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 from firedamp_models.artifact.model import Model
+from firedamp_models.assessments.points import Point
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
+from firedamp_models.domain.readings import Aliases
 
 if TYPE_CHECKING:
     from firedamp.store.registry import ModelRegistry
 
 Names: TypeAlias = tuple[str | None, ...]  # a mine, seam, section, face and unit, as far as stated
 Files: TypeAlias = tuple[tuple[Names, ...], ...]  # two names that one file uses are two places
+Reaching: TypeAlias = Callable[[Names, Sequence[Point]], list[str]]
+
+
+class RecordedEvents(Protocol):
+    def reaching(self, files: Files, distinct: tuple[str, ...], *, of_sections: bool) -> Reaching:
+        """The entries that may reach some points at one of these places."""
 
 
 class Recorded(Protocol):
-    """The record at one moment. Neither method reads the database."""
+    """The record at one moment. Nothing here reads the database."""
+
+    @property
+    def aliases(self) -> Aliases: ...
+
+    @property
+    def events(self) -> RecordedEvents | None:
+        """None if it has no outburst and no precursor."""
 
     def measurements_for(self, model: Model) -> Measurements | None:
         """Those that the model does not have itself."""

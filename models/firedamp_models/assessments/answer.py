@@ -110,6 +110,12 @@ class Answer:
         }
         self.stricter: list[tuple[Mask, Answer]] = []  # results that another answer gives
 
+    def hold(self, warning: RowWarning) -> None:
+        """Results that had cleared, for what is known beyond the question's tables."""
+        self.row_warnings.append(warning)
+        self.cleared = self.cleared & ~warning.rows
+        self.outcome_codes[warning.rows] = UNDETERMINED
+
     def defer(self, results: Mask, to: "Answer") -> None:
         """To the same rows under stricter limits. In this answer they no longer clear."""
         self.stricter.append((results, to))

@@ -49,7 +49,8 @@ class Modelled(Assessment):
 
     def _transform(self, model: Model) -> None:
         factors, readings = model.predictor.factors, self.readings
-        self.rows = rows = model.predictor.transform(factors.encode(readings.values, readings.rows))
+        x = factors.encode(readings.values, readings.rows, readings.aliases)
+        self.rows = rows = model.predictor.transform(x)
         self.modelled = readings.every_row
         if rows.has_gaps and not (modelled := np.logical_or.reduce(~rows.gaps, axis=1)).all():
             self.modelled = modelled

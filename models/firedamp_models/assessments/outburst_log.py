@@ -25,7 +25,7 @@ MOST_LISTED = 20
 
 class OutburstLog:
     def __init__(self, places: Places, points: Readings, log: Readings, limits: Limits) -> None:
-        self._places, (of_points, of_log) = places, places.of_rows
+        self._places, (of_points, of_log, *_) = places, places.of_rows
         logged = list(events_in(log, of_log, is_log=True))
         events = [*events_in(points, of_points, is_log=False), *logged]
         signs = {event.elevation > 0 for event in events if event.elevation}

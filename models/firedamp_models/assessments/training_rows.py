@@ -20,7 +20,7 @@ def trained_on(model: Model, readings: Readings) -> Mask:
     With fewer than two numbers, so must the borehole, if the row and the ledger both name one.
     """
     predictor, target = model.predictor, model.card.task.target
-    x = predictor.factors.encode(readings.values, readings.rows)
+    x = predictor.factors.encode(readings.values, readings.rows, readings.aliases)
     new = np.column_stack([x, readings.measured(target)])
     old = np.column_stack([predictor.cases.measured, predictor.cases.target])
     numbers = (~np.isnan(x[:, predictor.factors.numbers])).sum(axis=1)

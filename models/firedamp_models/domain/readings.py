@@ -14,6 +14,7 @@ from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.messages import Fault, Message
 
 Values: TypeAlias = Array | Sequence[object]  # numbers with NaN for a gap, or names with None
+Aliases: TypeAlias = Mapping[Role | None, Sequence[tuple[str, str]]]  # pairs of one place's names
 
 
 class RowWarning(NamedTuple):
@@ -56,6 +57,7 @@ class Readings:
     file_of_row: Sequence[int] = ()
     pending: Mask | None = None  # those of the unread rows that only wait in the record
     is_from_record: bool = False  # each row is whole, and owes nothing to the one above it
+    aliases: Aliases | None = None  # a model may know a row's place under another name
 
     def __post_init__(self) -> None:
         self.absent, self.no_row, self.every_row = constant_columns(self.rows)

@@ -1,6 +1,6 @@
 """A model's inputs, and the matrix they become: one column a factor, NaN for a gap."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from firedamp_models.arrays import Array, Indices, Mask
 from firedamp_models.domain.fields import Field, field_named
-from firedamp_models.domain.levels import level_key, level_name
-from firedamp_models.domain.readings import Values, constant_columns
+from firedamp_models.domain.levels import level_key, level_name, renamed
+from firedamp_models.domain.readings import Aliases, Values, constant_columns
 from firedamp_models.domain.roles import Role, role_of
 
 
@@ -49,10 +49,19 @@ class Factor:
             name if name in self._codes else level_key(name, self.role), self.high
         )
 
-    def encode(self, column: Values) -> Values:
+    def _code_by_alias(self, value: object, same: Sequence[tuple[str, str]]) -> float:
+        """Unseen too if the model has two of the place's names, as either may be meant."""
+        places = (renamed(name, self.role, same) for name in (level_name(value), *self.levels))
+        own, *known = (level_key(name, self.role) for name in places)
+        return known.index(own) if known.count(own) == 1 else self.high
+
+    def encode(self, column: Values, aliases: Aliases | None = None) -> Values:
         if not self.levels:
             return column
         codes = {value: self.code_of(value) for value in set(column)}
+        if aliases and (same := aliases.get(self.role)):
+            unseen = [value for value, code in codes.items() if code == self.high]
+            codes |= {value: self._code_by_alias(value, same) for value in unseen}
         return [codes[value] for value in column]
 
     def decode(self, value: float) -> float | str | None:
@@ -131,9 +140,13 @@ class Factors:
     def _steps(self) -> Array:
         return 10.0 ** self._vector("decimals")
 
-    def encode(self, columns: Mapping[str, Values], rows: int) -> Array:
+    def encode(
+        self, columns: Mapping[str, Values], rows: int, aliases: Aliases | None = None
+    ) -> Array:
         absent = constant_columns(rows)[0]
-        coded = [f.encode(columns[f.name]) if f.name in columns else absent for f in self.each]
+        coded = [
+            f.encode(columns[f.name], aliases) if f.name in columns else absent for f in self.each
+        ]
         return np.array(coded, float).T  # in columns, as NumPy is slow along short rows
 
     def codes(self, x: Array) -> Indices:

@@ -254,6 +254,21 @@ def test_an_alias_carries_danger_to_the_name_that_the_model_knows(worker):
     assert NEARBY in obstacles(mine) and obstacles(mine, seam="11-2") is None
 
 
+def test_a_row_under_any_of_a_places_names_reaches_the_model(worker, firedamp, lean_store):
+    def by_command():
+        run = firedamp("predict", "gas-content", "ask.csv", "--models", lean_store)
+        return [row["reasons"] for row in parse_csv(run.out)]
+
+    mine, seams = worker(), ("13-1", "C13", "十三槽", "8")
+    mine.send("places", [{"seam": "C13", "aliases": "13-1; 十三槽"}, {"seam": "11-2"}])
+    Path("ask.csv").write_bytes(as_csv([{"煤层": seam, "埋深": 500} for seam in seams]))
+    assert [obstacles(mine, seam=seam) is None for seam in seams] == [True, True, True, False]
+    assert by_command()[:3] == [""] * 3 and "unseen_category" in by_command()[3]
+    mine.send("points", [{"seam": "十三槽", "depth_m": 480, "gas_content_m3_t": 12}])
+    assert [obstacles(mine, seam=seam) for seam in seams[:3]] == [{NEARBY}] * 3
+    assert by_command()[:3] == [NEARBY] * 3
+
+
 @pytest.mark.parametrize(
     ("kind", "row"),
     [
@@ -321,12 +336,15 @@ def test_which_rows_check_a_model(worker, rows, drifted):
 
 def test_logged_outbursts_that_a_model_would_miss_stop_it_clearing(worker, shared_store):
     def verdict():
-        return mine.client.post("/predict/outburst", json=QUIET).json()["verdict"]
+        return mine.client.post(
+            "/predict/outburst", json=QUIET | {"floor_elevation_m": -300}
+        ).json()["verdict"]
 
     mine, frame = worker(shared_store), outburst_frame(30, seed=1)
-    mine.send("points", frame.assign(seam="8", outburst=frame.outburst == 1).to_dict("records"))
+    deeper = {"seam": "8", "floor_elevation_m": -900}  # so that no outburst reaches the row
+    mine.send("points", frame.assign(**deeper, outburst=frame.outburst == 1).to_dict("records"))
     assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("no_danger_indicated", False)
-    missed = [QUIET | {"seam": "8", "firmness": firmness} for firmness in (0.8, 0.85, 0.9)]
+    missed = [QUIET | deeper | {"firmness": firmness} for firmness in (0.8, 0.85, 0.9)]
     mine.send("events", missed)
     assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("undetermined", True)
 

@@ -300,16 +300,16 @@ def test_limits_that_have_left_the_file_are_not_passed_over(mine, empty_store):
     assert section(mine, 0.65, seam="13-1").status_code == 503
 
 
-@pytest.mark.parametrize(("limits", "verdict"), [(LIMITS, HELD), ("[of-faces]\nk1 = 0.3", CLEAR)])
+@pytest.mark.parametrize(
+    ("limits", "reason"),
+    [(LIMITS, "place_limits_unknown"), ("[of-faces]\nk1 = 0.3", "events_unavailable")],
+)
 def test_an_unreadable_record_holds_what_any_table_would_bear_on(
-    serving, firedamp, empty_store, tmp_path, monkeypatch, limits, verdict
+    serving, firedamp, empty_store, tmp_path, monkeypatch, limits, reason
 ):
     (empty_store / "limits.toml").write_text(limits)
     (damaged := tmp_path / "damaged.sqlite").write_bytes(b"no database" * 100)
     monkeypatch.setenv("FIREDAMP_RECORD", str(damaged))
     mine = serving(str(damaged))
     (found,) = assessed(mine, firedamp, empty_store, "section", rows=points("East 1", 0.65))
-    assert (found["verdict"], found["reasons"]) == (
-        verdict,
-        ["place_limits_unknown"] * (verdict == HELD),
-    )
+    assert (found["verdict"], found["reasons"]) == (HELD, [reason])

@@ -148,7 +148,7 @@ async def _add(
     key = call.request.headers.get("idempotency-key")
 
     def work(record: "Record") -> tuple[Response, bool]:
-        """And whether the models must learn of it first."""
+        """And whether models and sections must learn of it first."""
         _, configuration = service.check(record)
         user = service.user(call.keys, _role_for(kind, options), configuration)
         sent = read(reading_options(options), configuration, now)._replace(role=user.role)
@@ -157,8 +157,7 @@ async def _add(
                 return _reply(call, record, now, outcome, 200, sent, tried=change), False
         outcome = record.add(sent, user.name, now, key)
         reply = _reply(call, record, now, outcome, 202 if outcome.pending else 201, sent)
-        bears_on_models = now.registry.holds_trained and record.bears_on_models(outcome)
-        return reply, bears_on_models or outcome.kind is PLACES
+        return reply, record.bears_on_models(outcome)
 
     response, bears_on_answers = await service.run("write", work)
     if bears_on_answers:
