@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 from weakref import WeakKeyDictionary
 
@@ -10,15 +11,17 @@ import numpy as np
 
 from firedamp.record.asking import ledger_rows
 from firedamp.record.implied import (
-    as_events,
     as_points,
+    in_their_units,
     may_say_anything,
-    may_tell_of_an_event,
+    tells_of_an_event,
     with_calculated_contents,
+    with_original_contents,
 )
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import check_by_the_record
 from firedamp.record.places import PlaceList
+from firedamp.record.recorded_events import RecordedEvents
 from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
 from firedamp.tables.read.options import ReadingOptions
@@ -27,7 +30,7 @@ from firedamp.tables.read.training_measurements import read_measurements
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked
 from firedamp_models.domain.fields import CONTENT, DEPTH, OUTBURST
-from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
 from firedamp_models.domain.roles import Role, role_of
@@ -48,6 +51,7 @@ class Evidence:
         places: PlaceList,
     ) -> None:
         self.points, self._events, self._places = points, list(map(_as_event, events)), places
+        self._logged, self.aliases = events, places.same
         self._implied = implied  # by entries of faces, units and check points
         self._lists = WeakKeyDictionary[Model, Measurements | None]()
         self._checks = WeakKeyDictionary[Model, dict[Limits, Checked | None]]()
@@ -67,11 +71,17 @@ class Evidence:
         doubtful = [row for row in rows(PLACES) if PENDING in row]
         unread = (each for each in snapshot.pending_of(FACES) if may_say_anything(each.doubts))
         at_faces = {each.id: each for each in (*snapshot.gas_at_faces(), *unread)}
-        found = [point for row in placed(FACES, [*at_faces.values()]) for point in as_points(row)]
-        drained = {kind: snapshot.of_kind(kind) for kind in (UNITS, CHECKS)}
-        for kind, entries in drained.items():
-            if telling := [e for e in entries if may_tell_of_an_event(e.reading, e.doubts)]:
-                found += as_events(placed(kind, telling), placed(UNITS, drained[UNITS]))
+
+        def drained(kind: Kind) -> list[RowCells]:
+            entries = snapshot.of_kind(kind)
+            return list(map(_pending_only_if_unread, placed(kind, entries), entries))
+
+        units = with_original_contents(drained(UNITS), places)
+        others = (
+            *placed(FACES, [*at_faces.values()]),
+            *in_their_units(units + drained(CHECKS), units),
+        )
+        found = [point for row in others for point in as_points(row)]
         return cls(rows(POINTS), rows(EVENTS) + doubtful, found, places)
 
     def measurements_for(self, model: Model) -> Measurements | None:
@@ -102,6 +112,14 @@ class Evidence:
         return checked is not None and checked.status == "drifted"
 
     @cached_property
+    def events(self) -> RecordedEvents | None:
+        seen = [list(filter(tells_of_an_event, rows)) for rows in (self.points, self._implied)]
+        if not (self._logged or any(seen)):
+            return None
+        named = [*self.points, *self._logged, *self._implied, *self._places.listed]
+        return RecordedEvents(self._logged, seen[0], seen[1], named, self._places)
+
+    @cached_property
     def _rows(self) -> list[RowCells]:
         """All that may show danger. Only what was measured checks a model or trains one."""
         points = with_calculated_contents(self.points, self._places)
@@ -115,9 +133,10 @@ class Evidence:
         """The record gives a place one name, and a model's ledger may have used its alias."""
         for role in (Role.MINE, Role.SEAM):
             used, spellings = model.names(role), defaultdict[str, list[str]](list)
-            for alias, name in self._places.same.get(role, ()):
-                if level_key(alias, role) in used:
-                    spellings[level_key(name, role)].append(alias)
+            same = self._places.same.get(role, ())
+            for key, alias in {level_key(name, role): name for name in chain(*same)}.items():
+                if key in used and key != (own := level_key(renamed(alias, role, same), role)):
+                    spellings[own].append(alias)
             if spellings:
                 rows = [each for row in rows for each in _respelt(row, role, spellings, used)]
         return rows
@@ -151,6 +170,13 @@ def _without_unread_names(row: RowCells, entry: "Stored") -> RowCells:
         return row
     unread = {role_of(doubt.header) for doubt in entry.doubts} & {Role.MINE, Role.SEAM}
     return {name: cell for name, cell in row.items() if name not in unread}
+
+
+def _pending_only_if_unread(row: RowCells, entry: "Stored") -> RowCells:
+    """One that waits for another reason counts by its values."""
+    if PENDING not in row or may_say_anything(entry.doubts):
+        return row
+    return {name: cell for name, cell in row.items() if name != PENDING}
 
 
 def _as_event(row: RowCells) -> RowCells:

@@ -20,6 +20,8 @@ from tests.support import QUIET, outburst_frame, parse_csv, server, wait_until
 KEY, NEARBY = "fd_of_the_terminal", "measured_danger_nearby"
 HEADERS = {"seam": "煤层", "depth_m": "埋深", "gas_content_m3_t": "瓦斯含量"}
 
+COAL = {"瓦斯压力": 0.6, "吸附常数b": 1, "灰分": 15, "水分": 1, "孔隙率": 5, "视密度": 1.4}
+
 
 def measured(rows, seed, shift=0.0, seams=("13-1", "11-2"), **more):
     """Both seams stay under 8 m³/t, even when shifted by 1."""
@@ -62,6 +64,10 @@ def obstacles(mine, depth=500, seam="13-1"):
     row = {"煤层": seam, "埋深": depth, "structural_zone": False}
     reply = mine.client.post("/predict/gas-content", json=row).json()
     return None if is_below(reply) else {each["code"] for each in reply["warnings"]}
+
+
+def lean_unit(name="U1", **changed):
+    return unit(name, **{"gas_content_m3_t": 5} | changed)
 
 
 def model_on(mine, task="gas-content", **query):
@@ -125,14 +131,16 @@ def test_so_does_danger_at_a_face(worker, firedamp, lean_store, cells, status):
         ({"是否突出": "是"}, 201),
         ({"备注": "煤体发软"}, 202),
         ({"残余瓦斯含量": "顶钻"}, 202),
+        ({"残余瓦斯含量": 8.5}, 201),
+        ({"残余瓦斯压力": 0.9}, 201),
     ],
 )
-def test_so_does_an_event_at_a_check_point_in_its_units_seam(
+def test_so_does_danger_at_a_check_point_in_its_units_seam(
     worker, firedamp, lean_store, cells, status
 ):
     mine, point = worker(), {"unit": "U1", "埋深": 480, "残余瓦斯含量": 4}
-    mine.send("units", [unit("U1", seam="13-1"), unit("U2", seam="11-2")])
-    quiet = point | {"chainage_m": 20, "喷孔": "无", "是否突出": "否", "残余瓦斯含量": 8.5}
+    mine.send("units", [lean_unit("U1", seam="13-1"), lean_unit("U2", seam="11-2")])
+    quiet = point | {"chainage_m": 20, "喷孔": "无", "是否突出": "否", "残余瓦斯压力": 0.3}
     mine.upload("drainage", [quiet])
     assert obstacles(mine) is None
     (entry,) = mine.upload("drainage", [point | {"chainage_m": 40} | cells], status, "b.csv")["ids"]
@@ -148,16 +156,43 @@ def test_it_may_lie_in_any_seam_until_its_unit_says_which(worker):
     mine = worker()
     mine.send("drainage", [checks()[0] | {"precursor": True}])
     assert NEARBY in obstacles(mine, 320) and NEARBY in obstacles(mine, seam="11-2")
-    mine.send("units", [unit(seam="13-1")])
+    mine.send("units", [lean_unit(seam="13-1")])
     assert NEARBY in obstacles(mine, 320) and obstacles(mine, seam="11-2") is None
     mine.send("drainage", [checks()[1] | {"precursor": True, "seam": "11-2"}])
     assert NEARBY in obstacles(mine, seam="11-2")
 
 
-@pytest.mark.parametrize("seen", ["有", "无"])
-def test_so_does_a_precursor_in_a_units_own_row(worker, seen):
-    (mine := worker()).upload("units", [unit(seam="13-1", 喷孔=seen)])
-    assert (obstacles(mine) is None, obstacles(mine, seam="11-2")) == (seen == "无", None)
+@pytest.mark.parametrize(
+    ("danger", "twin"),
+    [
+        ({"喷孔": "有"}, {"喷孔": "无"}),
+        ({"抽采前突出预兆": "是"}, {"抽采前突出预兆": "否"}),
+        ({"gas_content_m3_t": 14}, {}),
+        ({"瓦斯压力": 2.1}, {"瓦斯压力": 0.3}),
+        (COAL | {"吸附常数a": 40}, COAL | {"吸附常数a": 15}),
+    ],
+)
+def test_so_does_danger_in_a_units_own_row(worker, danger, twin):
+    (mine := worker()).upload("units", [lean_unit(seam="13-1", 埋深=480, **twin)])
+    assert obstacles(mine) is None
+    mine.upload("units", [lean_unit("U2", seam="13-1", 埋深=480, **danger)], name="b.csv")
+    assert NEARBY in obstacles(mine)
+    assert obstacles(mine, 400) is obstacles(mine, seam="11-2") is None
+
+
+def test_so_does_a_check_points_content_that_is_not_called_a_residual(worker):
+    row = {"煤层": "13-1", "评价单元": "U1", "里程": 30, "埋深": 480, "瓦斯含量": 12.5}
+    mine = worker()
+    mine.client.post("/record/drainage/file", files={"file": ("a.csv", as_csv([row]))})
+    assert NEARBY in obstacles(mine) and obstacles(mine, 400) is None
+
+
+def test_drained_ground_checks_no_model(worker):
+    mine = worker()
+    mine.send("units", [lean_unit(seam="13-1", depth_m=690, gas_content_m3_t=1)])
+    low = checks(residual=1)[0] | {"depth_m": 690}
+    mine.send("drainage", [low | {"chainage_m": at} for at in range(40)])
+    assert model_on(mine)["check"] is obstacles(mine, 600) is None
 
 
 @pytest.mark.parametrize(("a", "clears"), [(15, True), (35, False)])
@@ -217,6 +252,21 @@ def test_an_alias_carries_danger_to_the_name_that_the_model_knows(worker):
     assert obstacles(mine) is obstacles(mine, seam="11-2") is None
     mine.send("points", [{"seam": "C13", "depth_m": 480, "gas_content_m3_t": 12}])
     assert NEARBY in obstacles(mine) and obstacles(mine, seam="11-2") is None
+
+
+def test_a_row_under_any_of_a_places_names_reaches_the_model(worker, firedamp, lean_store):
+    def by_command():
+        run = firedamp("predict", "gas-content", "ask.csv", "--models", lean_store)
+        return [row["reasons"] for row in parse_csv(run.out)]
+
+    mine, seams = worker(), ("13-1", "C13", "十三槽", "8")
+    mine.send("places", [{"seam": "C13", "aliases": "13-1; 十三槽"}, {"seam": "11-2"}])
+    Path("ask.csv").write_bytes(as_csv([{"煤层": seam, "埋深": 500} for seam in seams]))
+    assert [obstacles(mine, seam=seam) is None for seam in seams] == [True, True, True, False]
+    assert by_command()[:3] == [""] * 3 and "unseen_category" in by_command()[3]
+    mine.send("points", [{"seam": "十三槽", "depth_m": 480, "gas_content_m3_t": 12}])
+    assert [obstacles(mine, seam=seam) for seam in seams[:3]] == [{NEARBY}] * 3
+    assert by_command()[:3] == [NEARBY] * 3
 
 
 @pytest.mark.parametrize(
@@ -286,12 +336,15 @@ def test_which_rows_check_a_model(worker, rows, drifted):
 
 def test_logged_outbursts_that_a_model_would_miss_stop_it_clearing(worker, shared_store):
     def verdict():
-        return mine.client.post("/predict/outburst", json=QUIET).json()["verdict"]
+        return mine.client.post(
+            "/predict/outburst", json=QUIET | {"floor_elevation_m": -300}
+        ).json()["verdict"]
 
     mine, frame = worker(shared_store), outburst_frame(30, seed=1)
-    mine.send("points", frame.assign(seam="8", outburst=frame.outburst == 1).to_dict("records"))
+    deeper = {"seam": "8", "floor_elevation_m": -900}  # so that no outburst reaches the row
+    mine.send("points", frame.assign(**deeper, outburst=frame.outburst == 1).to_dict("records"))
     assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("no_danger_indicated", False)
-    missed = [QUIET | {"seam": "8", "firmness": firmness} for firmness in (0.8, 0.85, 0.9)]
+    missed = [QUIET | deeper | {"firmness": firmness} for firmness in (0.8, 0.85, 0.9)]
     mine.send("events", missed)
     assert (verdict(), model_on(mine, "outburst")["drifted"]) == ("undetermined", True)
 
