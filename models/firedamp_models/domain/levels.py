@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from firedamp_models.domain.calendar import EXCEL_EPOCH, MONTHS
-from firedamp_models.domain.roles import Role
+from firedamp_models.domain.roles import PLACES, Role
 
 DITTO_MARKS = frozenset(
     {
@@ -45,6 +45,9 @@ _OPTIONAL = {
     Role.UNIT: re.compile(r"(抽采)?(评价)?单元$"),
     Role.HOLE: re.compile(r"^(hole|no\.|[#第孔])+|(钻?孔|[#号])+$"),
 }
+# 东一 三区段 is not 东13, so a space between two numbers stays.
+_NUMERALS = "[零〇一二三四五六七八九十]"
+_IDLE_SPACE = re.compile(rf" (?!(?<=\d )\d|(?<={_NUMERALS} ){_NUMERALS})")
 _MONTH_AND_DAY = re.compile(r"(?:20\d\d[-/年])?0?(\d\d?)[-/月]0?(\d\d?)(?:日|00:00:00)?")
 
 
@@ -61,9 +64,10 @@ def level_key(name: str, role: Role | None) -> str:
     name = "".join(filter(str.isprintable, name)).casefold()  # exports leave NULs and the like
     if role is None:
         return name
-    key = name.replace(" ", "").translate(_VARIANTS)
+    key = _IDLE_SPACE.sub("", name) if role in PLACES else name.replace(" ", "")
+    key = key.translate(_VARIANTS)
     if role is Role.SEAM:
-        key = seam_behind_date(key) or key
+        key = seam_behind_date(key.replace(" ", "")) or key
     return (_OPTIONAL[role].sub("", key) or key) if role in _OPTIONAL else key
 
 

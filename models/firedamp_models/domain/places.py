@@ -2,6 +2,7 @@
 
 Two names are surely two places only if one file uses both and neither is a respelling of the
 other, or if the user says so. A name that is missing or not understood may be any.
+A section is never apart from its district, nor a list of names from one that it holds.
 """
 
 from collections import Counter, defaultdict
@@ -12,8 +13,8 @@ from typing import TypeAlias
 
 from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.respelling import aliases, index_keys, is_respelling
-from firedamp_models.domain.roles import role_of
+from firedamp_models.domain.respelling import aliases, index_keys, is_respelling, names_in
+from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.wording import is_gap, plain
 from firedamp_models.work import SUPERVISOR
 
@@ -47,6 +48,12 @@ class Names:
             }
         # The commonest spelling comes last, and so is kept.
         self.shown = dict(sorted(spellings, key=lambda each: (spellings[each], each[1])))
+        self._districts = {
+            (level_key(text[:at], self.role), key)
+            for key, text in (spellings if self.role is Role.SECTION else ())
+            for at, letter in enumerate(text)
+            if letter == " "
+        }
         told = [[level_key(level_name(n), self.role) for n in t.split(IS_NOT)] for t in distinct]
         self.distinct = set(self.files) if ALL in distinct else {t[0] for t in told if len(t) == 1}
         self._own, self._apart = {names[0] for names in told}, set(map(frozenset, told))
@@ -61,11 +68,16 @@ class Names:
     def may_be(self, a: str | None, b: str | None) -> bool:
         if a is None or b is None or a == b or a in self.unread or b in self.unread:
             return True
+        if self._includes(a, b) or self._includes(b, a):
+            return True
         if a in self.distinct or b in self.distinct:
             return False
         if a in self._own or b in self._own:
             return is_respelling(a, b, self.role) and frozenset((a, b)) not in self._apart
         return self.files[a].isdisjoint(self.files[b]) or is_respelling(a, b, self.role)
+
+    def _includes(self, wide: str, narrow: str) -> bool:
+        return (wide, narrow) in self._districts or narrow in names_in(wide, self.role)
 
 
 class Places:

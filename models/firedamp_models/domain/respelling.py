@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from firedamp_models.domain.levels import level_key
-from firedamp_models.domain.roles import Role
+from firedamp_models.domain.roles import PLACES, Role
 
 _DIGITS = dict(
     zip("零一二三四五六七八九〇壹贰叁肆伍陆柒捌玖", [*range(10), *range(10)], strict=True)
@@ -34,6 +34,14 @@ _REPLACEMENTS = {f"s{at}": word for at, word in enumerate(_SYNONYMS)}
 _LIE_WITHIN_OTHERS = (Role.SECTION, Role.FACE, Role.UNIT)
 _LETTER_FOR_DIGIT = re.compile(r"(?<=\d)[lo](?![a-z])|(?<![a-z])[lo](?=\d)")
 _BRACKET = re.compile(r"\(([^()]*)\)")
+# Whatever may join two names in a cell that is understood.
+_AND = r"[、,;/&+:·]|(?<=.)(?:以?及|[和与至]|(?<=\d)(?:and|to))(?=.)"
+_BETWEEN_NAMES = dict.fromkeys(PLACES, re.compile(_AND)) | {
+    Role.SEAM: re.compile(rf"{_AND}| |(?<=[煤层槽号#])(?=[a-z]?\d)"),
+    Role.MINE: re.compile(rf"{_AND}|(?<=矿)(?![业务区井])(?=[^()]+$)"),
+}
+_RANGE = re.compile(r".至.|\dto[a-z]*\d|\d(-\d+){3}")  # the key of 11-2~13-1 has only hyphens
+_BETWEEN_DIGITS = re.compile(rf"(?<=[{''.join(_DIGITS)}])(?=[{''.join(_DIGITS)}])")
 
 
 class Parts(NamedTuple):
@@ -47,6 +55,13 @@ def aliases(key: str, role: Role | None) -> list[str]:
     if not inside:
         return [key]
     return [key, *(level_key(name, role) for name in (_BRACKET.sub("", key), *inside) if name)]
+
+
+@lru_cache(maxsize=2**16)
+def names_in(key: str, role: Role | None) -> tuple[str, ...]:
+    """The name itself, and each of those that it lists, as 13-1、11-2 does."""
+    listed = _BETWEEN_NAMES[role].split(key) if role and role in PLACES else []
+    return tuple(dict.fromkeys([key, *(level_key(n, role) for n in listed if n and n != key)]))
 
 
 def is_respelling(a: str, b: str, role: Role | None) -> bool:
@@ -83,7 +98,12 @@ def _is_within(short: Sequence[str], long: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=2**16)
 def _readings(key: str, role: Role | None) -> list[Parts]:
-    found = [_parts(name) for name in aliases(key, role)]
+    if role in (Role.MINE, Role.SEAM, Role.SECTION) and _RANGE.search(key):
+        return [Parts((), "")]  # any may lie between its ends
+    names = [alias for name in names_in(key, role) for alias in aliases(name, role)]
+    if role is Role.SECTION:  # 东一三区段 may be the third of 东一
+        names += [_BETWEEN_DIGITS.sub(" ", name) for name in names]
+    found = list(map(_parts, dict.fromkeys(names)))
     return [each for each in found if each.numbers or each.letters] or found
 
 
@@ -117,5 +137,10 @@ def is_numbered(key: str | None) -> bool:
 
 def is_one_mine(a: str, b: str) -> bool:
     """With or without its company's name. 潘一东 is not 潘一, and ledgers write it 潘一(潘一东)."""
-    short, long = sorted([a, b], key=len)
-    return a == b or (len(short) > 1 and long.endswith(short) and len(long) > len(short) + 1)
+    pairs = (
+        sorted([x, y], key=len) for x in names_in(a, Role.MINE) for y in names_in(b, Role.MINE)
+    )
+    return any(
+        short == long or (len(short) > 1 and long.endswith(short) and len(long) > len(short) + 1)
+        for short, long in pairs
+    )
