@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import TypeAlias
 
@@ -17,14 +17,17 @@ from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.by_place import ByPlace
+from firedamp_models.assessments.section import Section
 from firedamp_models.domain.fields import FACE_INDICES
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import Limits, Scope
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import PLACES, Role
+from firedamp_models.domain.rules import judged_otherwise
 from firedamp_models.domain.wording import is_gap, plain
 
 Ledgers: TypeAlias = Mapping[str, Sequence[ParsedLedger]]  # by table; none for JSON
+_GROUND = PLACES.index(Role.FACE)  # the names before it are a section's
 
 
 class RowPlaces:
@@ -60,6 +63,18 @@ class RowPlaces:
         """For an answer and its parts. A row goes by the place that it is judged with."""
         answers, of_rows = [answer, *answer.parts.values()], self.of_rows(by_place)
         found, has_index = dict.fromkeys(answers, of_rows), has_face_index(self._readings)
+        matters = cache(partial(judged_otherwise, self._readings))
+
+        def of_point(row: int, shown: Mapping[str, str | None]) -> Names:
+            """The limits of a face that a point names bear on its section only if they do on it."""
+            names = self._names[ROWS][row]
+            ground = (*names[:_GROUND], *map(shown.get, PLACES[_GROUND:]))
+            is_own = (
+                names != ground and matters(*(limits_of(each) for each in (names, ground)))[row]
+            )
+            return names if is_own else ground
+
+        limits_of = cache(lambda names: by_place.of([names]))
         for each in answers:
             if isinstance(assessment := each.assessment, ByPlace):
                 found[each] = []
@@ -67,7 +82,10 @@ class RowPlaces:
                     rows = judgement.rows.get(ROWS, [])
                     scopes = scopes_of(self._question, has_index=bool(has_index[rows].any()))
                     shown = getattr(judgement.result, assessment.outputs[0].attribute)
-                    limits = by_place.of(set(self._places_of(judgement.rows, shown)), *scopes)
+                    places = self._places_of(judgement.rows, shown)
+                    if rows and isinstance(assessment, Section):
+                        places = (of_point(row, shown) for row in rows)
+                    limits = by_place.of(set(places), *scopes)
                     found[each].append(limits)
                     for row in rows:
                         of_rows[row] = limits

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from firedamp.record.in_force import InForce
-from firedamp.record.kinds import OWN_LIMITS, PLACES, Kind
+from firedamp.record.kinds import OWN_LIMITS, PLACES, POINTS, Kind
 from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import RowCells
 from firedamp_models.domain.limits import HIGH, LIMITS, Limits, is_looser
@@ -18,6 +18,11 @@ from firedamp_models.messages import FiredampError
 class Assigned(NamedTuple):
     place: Place
     limits: Limits
+
+    @property
+    def last(self) -> str:
+        """What it is a row of: a seam, a face or the like."""
+        return PLACES.names[max((at for at, key in enumerate(self.place) if key), default=0)]
 
     def surely_covers(self, place: Place) -> bool:
         stated = [(own, other) for own, other in zip(self.place, place, strict=True) if own]
@@ -35,11 +40,10 @@ class PlaceLimits:
         self, in_force: InForce, listed: PlaceList, kind: Kind, *tables: Sequence[RowCells]
     ) -> None:
         self._elsewhere, self._assigned = in_force.limits, list[Assigned]()
+        self._kind = kind
         for row in (row for row in listed.listed if OWN_LIMITS in row):
-            last = max((at for at, name in enumerate(PLACES.names) if name in row), default=0)
-            if PLACES.names[last] in kind.names:  # a face's limits are not its section's
-                limits = _still_there(in_force, row[OWN_LIMITS])
-                self._assigned.append(Assigned(key_of(row, PLACES.names), limits))
+            limits = _still_there(in_force, row[OWN_LIMITS])
+            self._assigned.append(Assigned(key_of(row, PLACES.names), limits))
         if self._assigned:
             readings = [
                 Readings(len(rows), {n: [row.get(n) for row in rows] for n in PLACES.names})
@@ -57,11 +61,21 @@ class PlaceLimits:
         return _strictest(limits for place in places for limits in self._that_may_hold(place))
 
     def _candidates(self, place: Place) -> list[Limits]:
-        fitting = [each for each in self._assigned if self._places.may_be(each.place, place)]
-        sure = [each for each in fitting if each.surely_covers(place)]
+        fitting = [
+            each
+            for each in self._assigned
+            if self._bears_on(each, place) and self._places.may_be(each.place, place)
+        ]
+        # The table of a face or a unit loosens nothing that only names it.
+        sure = [e for e in fitting if e.surely_covers(place) and e.last in self._kind.names]
         narrowest = [each for each in fitting if not any(own.lies_within(each) for own in sure)]
         found = [self._with_wider(each, fitting) for each in narrowest]
         return found if sure else [*found, self._elsewhere]
+
+    def _bears_on(self, row: Assigned, place: Place) -> bool:
+        """A face's limits are not its section's, but they hold for whatever names that face."""
+        both = (n for n, *keys in zip(PLACES.names, row.place, place, strict=True) if all(keys))
+        return row.last in self._kind.names or not set(both).issubset(POINTS.names)
 
     def _with_wider(self, own: Assigned, rows: list[Assigned]) -> Limits:
         """A face's table of K1 alone must not undo its seam's stricter limit on pressure."""

@@ -37,7 +37,7 @@ from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, Places
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.rules import trips_a_rule
+from firedamp_models.domain.rules import judged_otherwise, trips_a_rule
 from firedamp_models.messages import Language
 
 REGIONAL_KINDS = (POINTS, EVENTS, UNITS, CHECKS)
@@ -62,6 +62,11 @@ class Regional:
             kinds = [kind for kind in REGIONAL_KINDS if kind.question is question]
             for kind in kinds:
                 self.rows[kind] = ledger_rows(snapshot.of_kind(kind), placements[kind])
+                if kind is POINTS:  # whose placements have no face
+                    self.rows[kind] = [
+                        row | listed.renamed(row) if "face" in row else row
+                        for row in self.rows[kind]
+                    ]
                 self.readings[kind] = readings_of(kind, self.rows[kind], run, listed)
             own[question] = PlaceLimits(in_force, listed, kinds[0], *(self.rows[k] for k in kinds))
             if any(self.rows[kind] for kind in kinds if kind is not EVENTS):
@@ -96,7 +101,17 @@ class Regional:
         # A unit's check points need not name its ground, so its own row speaks for them.
         def names(sources: Mapping[str, Sequence[int]]) -> list[RowCells]:
             kind = next((k for k in kinds if sources[k.table]), kinds[0])
+            if kind is POINTS:
+                return list(map(of_point, sources[kind.table]))
             return [self.rows[kind][row] for row in sources[kind.table]]
+
+        # The limits of a face that a point names bear on its section only if they do on the point.
+        def of_point(at: int) -> RowCells:
+            row = self.rows[POINTS][at]
+            ground = {name: row[name] for name in POINTS.names if name in row}
+            return row if matters(own.of(row), own.of(ground))[at] else ground
+
+        matters = cache(partial(judged_otherwise, self.readings[POINTS]))
 
         return [under(own.of(*names(each))) for each in under(run.served.limits).sources]
 

@@ -45,6 +45,19 @@ def trips_a_rule(readings: Readings, limits: Limits) -> Mask:
     return np.any([finding.tripped for finding in apply_rules(readings, limits)], axis=0)
 
 
+def judged_otherwise(readings: Readings, limits: Limits, than: Limits) -> Mask:
+    """The rows for which it matters which of the two hold."""
+
+    def outcomes(under: Limits) -> list[Mask]:
+        found = [rows for f in apply_rules(readings, under) for rows in (f.tripped, f.clear)]
+        if LANGMUIR_A.name in readings.values:
+            most = CalculatedContent.of_each_row(readings, under).at_most
+            found.append(most >= under.of(CONTENT, readings.worst_case(ZONE))[1])
+        return found
+
+    return np.logical_or.reduce(np.not_equal(outcomes(limits), outcomes(than)))
+
+
 def apply_rules(readings: Readings, limits: Limits) -> list[Finding]:
     findings = [
         _regional_pressure(readings, limits),
