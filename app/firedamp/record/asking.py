@@ -32,7 +32,7 @@ _LABELS |= dict.fromkeys(("depth_m", "chainage_m"), "{} m")
 def ledger_rows(stored: Sequence["Stored"], placements: Mapping[int, Placement]) -> list[RowCells]:
     return [
         {RECORD_ENTRY: each.id}
-        | placements[each.names_id].of(each.reading)
+        | placements[each.names_id].of(each.reading, each.doubts)
         | ({PENDING: doubts_as_text(each.doubts)} if each.doubts else {})
         for each in stored
     ]

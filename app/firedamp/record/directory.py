@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from firedamp.record.kinds import FACES, Kind
+from firedamp.record.kinds import EVENTS, FACES, POINTS, Kind
 from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import Doubt, Row, RowCells, Why
 from firedamp_models.domain.places import Place
+
+if TYPE_CHECKING:
+    from firedamp.record.snapshot import Stored
 
 Spelling: TypeAlias = tuple[str | None, ...]  # each of a kind's names, as typed
 
@@ -36,9 +39,10 @@ class Directory:
     def _doubts(self, kind: Kind, spelling: Spelling) -> tuple[Doubt, ...]:
         return self.places.placement(kind, names_of(kind, spelling)).doubts
 
-    def checked(self, kind: Kind, row: Row) -> list[Doubt]:
+    def checked(self, kind: Kind, row: "Row | Stored") -> list[Doubt]:
         """Its doubts, with those that the list of places now casts on it."""
         others = (doubt for doubt in row.doubts if doubt.why != Why.LISTED_ELSEWHERE)
+        kind = EVENTS if kind is POINTS else kind  # a point too may name a face
         return [*others, *self.doubts(kind, spelling_of(kind, row.reading))]
 
 

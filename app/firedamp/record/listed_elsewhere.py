@@ -2,7 +2,7 @@
 
 from firedamp.record.change import Change
 from firedamp.record.directory import Directory
-from firedamp.record.kinds import KINDS
+from firedamp.record.kinds import KINDS, POINTS
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import READ_AGAIN, Entry, Row, Why
 
@@ -13,6 +13,9 @@ def follow_the_list(change: Change, places: PlaceList) -> None:
     doubted = [at for spelling, at in directory.ids.items() if directory.doubts(*spelling)]
     ids = {each.id for each in change.of_places(doubted)}
     ids |= {each.id for each in change.pending() if each.has(Why.LISTED_ELSEWHERE)}
+    # A point's face is no part of its spelling.
+    points = change.of_places([at for (kind, _), at in directory.ids.items() if kind is POINTS])
+    ids |= {e.id for e in points if "face" in e.reading and directory.checked(POINTS, e)}
     entries = change.entries(ids)
     for kind in KINDS.values():
         rows: dict[Entry, Row] = {}

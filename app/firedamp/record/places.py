@@ -34,9 +34,14 @@ class Placement(NamedTuple):
     layout: RowCells
     doubts: tuple[Doubt, ...] = ()  # of the names that contradict the list, which do not count
 
-    def of(self, reading: RowCells) -> RowCells:
+    def of(self, reading: RowCells, own: Sequence[Doubt] = ()) -> RowCells:
+        """`own` are the row's doubts. Only they tell that a point contradicts the list."""
         if not self.doubts:
-            return self.layout | reading | self.names
+            row = self.layout | reading | self.names
+            for doubt in own:
+                if doubt.why == Why.LISTED_ELSEWHERE:
+                    row.pop(doubt.header, None)
+            return row
         doubted = {doubt.header for doubt in self.doubts}
         rest = {name: cell for name, cell in reading.items() if name not in doubted}
         return self.layout | rest | self.names | {PENDING: doubts_as_text([*self.doubts])}
