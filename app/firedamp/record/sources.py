@@ -19,6 +19,7 @@ from firedamp.store.registry import Served
 from firedamp.tables.read.cells import Decimal
 from firedamp.tables.read.column import Column
 from firedamp.tables.read.encoded import Cells
+from firedamp.tables.read.header_rows import LIMITS_HEADERS
 from firedamp.tables.read.layout import Layout
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, Source, read_ledgers
 from firedamp.tables.read.options import ReadingOptions
@@ -35,7 +36,7 @@ _PLACES_OWN = {
     NAME: "name 名称",
     ALIASES: "aliases alias spellings otherspellings othernames also same 别名 曾用名 其他名称",
     DISTINCT: "distinct",
-    OWN_LIMITS: "limits 临界值 临界值名称",
+    OWN_LIMITS: " ".join(LIMITS_HEADERS),
 }
 _OF_PLACES = {h: (name, None) for name, some in _PLACES_OWN.items() for h in some.split()}
 

@@ -19,11 +19,12 @@ from firedamp_models.domain.headers import (
     written_unit,
 )
 from firedamp_models.domain.place_words import is_name
-from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.roles import PLACES, Role, has_role, role_of
 from firedamp_models.domain.units import conversion, folded, is_unit
 from firedamp_models.domain.wording import GAPS, is_gap, names_precursor, plain
 
 HEAD_ROWS = 40  # that are searched
+LIMITS_HEADERS = ("limits", "临界值", "临界值名称")  # in a list of places
 _SQL_TYPE = re.compile(
     r"(n?(var)?char|decimal|numeric|(big|small)?int(eger)?|float|double|real|text|string|number"
     r"|bool(ean)?|date(time)?)(\(\d+(,\d+)?\))?"
@@ -213,11 +214,17 @@ def _is_subheader(upper: list[str], lower: list[str], is_over_numbers: bool) -> 
     ):
         return False  # a reading, though another cell of its row spells a field, as East does
     joined = [recognise(above + below) for above, below in pairs if names_number(above + below)]
+    spans = Counter(above for above, _ in pairs)
+
+    def holds_words(above: str) -> bool:
+        """Then a cell under it may spell a field, as a district or limits called East do."""
+        is_of_names = role_of(above) in PLACES or folded(above) in LIMITS_HEADERS
+        return bool(REMARKS.fullmatch(folded(above))) or (is_of_names and spans[above] == 1)
+
     if any(heading and conversion(*heading) for heading in joined) or any(
-        names_number(below) and not REMARKS.fullmatch(folded(above)) for above, below in pairs
+        names_number(below) and not holds_words(above) for above, below in pairs
     ):
         return True
-    spans = Counter(above for above, _ in pairs)
     if any(spans[above] == 1 and _is_entry(above, below) for above, below in pairs):
         return False
     if joined and is_over_numbers:
