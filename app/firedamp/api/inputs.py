@@ -17,7 +17,7 @@ import pydantic
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from firedamp import input_limits
-from firedamp.api.json_names import check_ids
+from firedamp.api.json_names import check_ids, check_places
 from firedamp.results.columns import SEPARATOR, as_list
 from firedamp.results.names import IMPUTED
 from firedamp.tables.read.custom_factors import check_json_factors, may_state_danger
@@ -31,7 +31,7 @@ from firedamp_models.domain.harmless import cell_test, remark_key
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.readings import Readings, Values
-from firedamp_models.domain.roles import Role, has_role, role_of
+from firedamp_models.domain.roles import PLACES, Role, has_role, role_of
 from firedamp_models.domain.units import Conversion, conversion
 from firedamp_models.domain.wording import has_words
 from firedamp_models.messages import Fault, FiredampError, Message
@@ -76,6 +76,7 @@ class _Column(NamedTuple):
     field: Field | None  # None: it holds names
     check: Validator
     places_an_outburst: bool
+    is_bare_place: bool  # no factor and no name of the question's: it only says whose limits hold
 
 
 class RowSchema:
@@ -109,7 +110,8 @@ class RowSchema:
         field, spec = self.fields.get(name), self.spec
         is_judged = spec is None or bool(spec.limits and not spec.is_log)
         is_logged = is_judged and places_an_outburst(key, role_of(key), field)
-        return _Column(key, str(name), field, _check(field), is_logged)
+        is_place = spec is None and name in PLACES and name not in self.fields
+        return _Column(key, str(name), field, _check(field), is_logged, is_place)
 
     def _name_of(self, key: str) -> str | None:
         """A key may be any spelling of a role, or any header of a field in its own unit."""
@@ -123,6 +125,8 @@ class RowSchema:
             role = name if isinstance(name, Role) else role_of(name)
             if role and has_role(key, role):
                 return name
+        if not self.spec and (role := role_of(key)) in PLACES:
+            return role
         return key if self.spec and (cell_test(key, names) or role_of(key)) else None
 
     def known(self, key: str) -> str | None:
@@ -191,7 +195,7 @@ def _read_into(
 ) -> Each | None:
     columns: dict[str, Any] = {}
     for column in (layout := schema.columns(tuple(given))):
-        key, name, field, _, _ = column
+        key, name, field, _, _, _ = column
         cells: Any = given[key]
         if not field:
             _blank_bad_values(column, cells, readings)
@@ -208,6 +212,8 @@ def _read_into(
     for column in layout:
         if column.places_an_outburst:
             add_outbursts(readings, np.fromiter(map(is_stated, given[column.key]), bool))
+        elif column.is_bare_place:
+            check_places(readings, column.key, given[column.key])
     if schema.own_factors:
         check_json_factors(schema.own_factors, readings, limits, with_names=not schema.spec)
     if not _OF_DRAINAGE.isdisjoint(columns):  # only the question that asks understands them

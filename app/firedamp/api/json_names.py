@@ -13,6 +13,7 @@ from firedamp_models.assessments.outputs import Each
 from firedamp_models.domain.fields import ID
 from firedamp_models.domain.harmless import cell_test, remark_key
 from firedamp_models.domain.levels import level_name, renamed, without_dittos
+from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role, role_of
 from firedamp_models.domain.unread import by_key, unread_cells, unread_in_column
@@ -62,6 +63,11 @@ def check_ids(readings: Readings, ids: list[Any], settled: frozenset[str]) -> No
     texts = [each for each in ids if type(each) is str]
     if _MAY_BE_WORDS.search("\n".join(texts).encode()):  # most are codes, and cost no more
         _mark(readings, ID, ids, unread_cells(texts, cell_test(ID), settled), is_name=False)
+
+
+def check_places(readings: Readings, key: str, names: list[Any]) -> None:
+    """Of rows that stand alone, so that each is judged without the names beside it."""
+    _mark(readings, key, names, unread_cells(names, cell_test(key) or is_name), is_name=True)
 
 
 def _mark(readings: Readings, name: str, cells: Any, unread: set[Any], *, is_name: bool) -> None:

@@ -14,6 +14,7 @@ from firedamp.store.limits_by_place import limits_of_ground
 from firedamp.tables.read.cells import read_flag
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.ledger import Ledger
+from firedamp_models.assessments.conditions import only_for, take_places
 from firedamp_models.assessments.gas_map import GasMap
 from firedamp_models.assessments.own_limits import place_limits
 from firedamp_models.domain.fields import ZONE
@@ -38,9 +39,12 @@ class MapReport(Report):
         if path := run.options.get("boundary"):
             boundary = read_boundary(Ledger.from_path(path, reading_options(run.options)))
         where = conditions(run.options["where"])
-        zone = _take_zone(where)
+        zone, places = _take_zone(where), take_places(self.model, where)
+        self.warnings = [*self.warnings, *only_for(places)]
         gas_map = GasMap(self.model, asked := run.served.limits, where, zone)
-        if (own := limits_of_ground(run.registry, self.model, asked)(gas_map.where)) != asked:
+        if (
+            own := limits_of_ground(run.registry, self.model, asked, places)(gas_map.where)
+        ) != asked:
             gas_map = GasMap(self.model, own, where, zone)
             self.warnings = [*self.warnings, *(each.message for each in place_limits(own, asked))]
         self.plan = Plan(gas_map, options, boundary)

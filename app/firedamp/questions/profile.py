@@ -13,6 +13,7 @@ from firedamp.tables.read.conditions import conditions
 from firedamp.tables.write import to_xlsx
 from firedamp.tables.write.result_table import ResultColumn, ResultTable
 from firedamp_models.artifact.card import Identity, Notice
+from firedamp_models.assessments.conditions import only_for, take_places
 from firedamp_models.assessments.profile import Profile, SeamProfile
 from firedamp_models.messages import Language, Message, in_plain_words
 
@@ -34,9 +35,10 @@ class ProfileReport(Report):
         super().__init__(run, source)
         self._run = run
         asked, where = run.served.limits, conditions(run.options["where"])
-        limits_at = limits_of_ground(run.registry, self.model, asked)
+        places = take_places(self.model, where)
+        limits_at = limits_of_ground(run.registry, self.model, asked, places)
         self.profile = Profile.by_place(self.model, asked, where, limits_at)
-        self.warnings = [*self.warnings, *self.profile.warnings]
+        self.warnings = [*self.warnings, *only_for(places), *self.profile.warnings]
 
     def render(self, kind: str, language: Language) -> bytes:
         profile = self.profile

@@ -1,14 +1,16 @@
 """The limits that were asked for, made as strict as the record's list of places makes them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 from firedamp.store.recorded import Files, Names, RecordedLimits
 from firedamp.store.registry import ModelRegistry
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.own_limits import stricter_keys
 from firedamp_models.assessments.profile import LimitsAt
+from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits, Scope
 from firedamp_models.domain.roles import PLACES, Role
 
@@ -29,6 +31,11 @@ class LimitsByPlace:
         self._asked = asked
         is_own = model and not model.card.demo
         self._implied, of_model = _ground_of(model) if is_own else ((None,) * len(PLACES), ())
+        if files:  # beside another mine or seam, a blank may be that one
+            self._implied = tuple(
+                own if own and _names_at(at, files) <= {own} else None
+                for at, own in enumerate(self._implied)
+            )
         self._listed = recorded.limits_for(subject, asked, registry, (of_model, *files))
 
     def of(self, places: Collection[Names], *scopes: Scope) -> Limits:
@@ -41,17 +48,27 @@ class LimitsByPlace:
         return limits
 
 
-def limits_of_ground(registry: ModelRegistry | None, model: Model, asked: Limits) -> LimitsAt:
-    """For a model's profiles and maps, by the conditions of each."""
+def limits_of_ground(
+    registry: ModelRegistry | None,
+    model: Model,
+    asked: Limits,
+    named: Mapping[Role, Sequence[str]] | None = None,
+) -> LimitsAt:
+    """For a model's profiles and maps, by the conditions of each and the places `named` besides."""
     if not (registry and (recorded := registry.record.limits)):
         return lambda where: asked
     by_place = LimitsByPlace(recorded, registry, asked, model.card.task, model)
 
     def limits_at(where: Mapping[str, object]) -> Limits:
-        names = (where.get(role) for role in PLACES)
-        return by_place.of([tuple(None if n is None else str(n) for n in names)], Scope.REGIONAL)
+        own = {role: [str(where[role])] for role in PLACES if where.get(role) is not None}
+        stated = {**own, **(named or {})}
+        return by_place.of([*product(*(stated.get(r, [None]) for r in PLACES))], Scope.REGIONAL)
 
     return limits_at
+
+
+def _names_at(at: int, files: Files) -> set[str]:
+    return {level_key(name, PLACES[at]) for file in files for each in file if (name := each[at])}
 
 
 @lru_cache(maxsize=1024)

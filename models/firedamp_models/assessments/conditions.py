@@ -6,7 +6,8 @@ from firedamp_models.arrays import Array
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.headers import recognise
 from firedamp_models.domain.levels import level_key, level_name
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.place_words import is_name
+from firedamp_models.domain.roles import GEOLOGY, PLACES, Role, role_of
 from firedamp_models.domain.units import folded
 from firedamp_models.inference.factors import Factor
 from firedamp_models.messages import FiredampError, Message
@@ -25,6 +26,25 @@ def read_conditions(model: Model, where: Mapping[str, Sequence[str]]) -> dict[in
         elif not (role is Role.MINE and _is_only_mine(model, values)):
             raise FiredampError("not_a_models_factor", name=text, factors=factors.names)
     return found
+
+
+def take_places(model: Model, where: dict[str, list[str]]) -> dict[Role, list[str]]:
+    """Those that are no factor of the model. They only say whose limits hold."""
+    of_model, found = {f.role for f in model.predictor.factors.each}, dict[Role, list[str]]()
+    for text in list(where):
+        role = role_of(text)
+        if role and role in PLACES and role not in of_model:
+            names, own = list(map(level_name, where[text])), model.names(role)
+            is_foreign = role in GEOLOGY and not own.issuperset(level_key(n, role) for n in names)
+            if role not in found and not is_foreign and all(map(is_name, names)):
+                found[role] = names
+                del where[text]
+    return found
+
+
+def only_for(places: Mapping[Role, Sequence[str]]) -> list[Message]:
+    names = [name for role, some in places.items() if role is not Role.MINE for name in some]
+    return [Message("only_for_place", names=names)] if names else []
 
 
 def _code(factor: Factor, value: str) -> float:

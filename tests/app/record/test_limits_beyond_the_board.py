@@ -209,6 +209,11 @@ def test_a_model_of_one_seam_maps_and_predicts_under_its_limits(
     assert ("place_limits" in json.dumps(drawn())) is is_stricter
     row = {"east_m": 5690, "north_m": 7210, "depth_m": 645, "structural_zone": False}
     assert predicted(mine, row) == [("above", 4.8) if is_stricter else ("below", 8)]
+    mine.upload("places", [{"采区": "东一", "临界值": "strict"}, {"采区": "西一"}], name="more.csv")
+    for name in ("东一", "西一"):
+        found = mine.client.get("/map/gas-content", params={"grid": 30, "where": f"采区={name}"})
+        assert (found.json()["features"] != before["features"]) is (is_stricter or name == "东一")
+        assert "only_for_place" in found.text
 
 
 def assessed(mine, firedamp, store, subject, table="results", **tables):

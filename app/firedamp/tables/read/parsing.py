@@ -6,6 +6,7 @@ Every column is either read as a field or checked cell by cell. There is no thir
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -92,6 +93,8 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
         _check_other_cells(parsed, spec, spec.limits)
         _mark_notes(parsed, unread_notes, has)
         tell_pending_from_unread(parsed)
+    if spec.model and spec.limits and not spec.names:
+        _mark_blanks_beside_unseen(parsed, spec.model)
     _mark_rows(parsed, extra)
     if parsed.unread_columns:
         parsed.read_log.append(Message("unread_columns", columns=parsed.unread_columns))
@@ -305,6 +308,18 @@ def _is_harmless_tab(tab: str, ledger: Ledger, has: set[str]) -> bool:
         return is_title(tab, has, may_be_bare=True)
     names = (name for column in ledger.in_use if column.role for name in set(column.levels()))
     return level_name(tab) in names
+
+
+def _mark_blanks_beside_unseen(parsed: ParsedLedger, model: Model) -> None:
+    """A model takes a blank for one of its own mines or seams, but it may be any of the file's."""
+    for factor in model.predictor.factors.each:
+        if factor.levels and factor.role in PLACES and factor.name in parsed.factor_columns:
+            names = parsed.factor_columns[factor.name].levels()
+            stated = set(compress(names, parsed.ledger.layout.is_data))
+            if None in stated and any(n and factor.code_of(n) == factor.high for n in stated):
+                blank = rows_holding(names, {None})[None]
+                warning = RowWarning("may_be_unseen", blank, [factor.name], blocks=True)
+                parsed.readings.warnings.append(warning)
 
 
 def _mark_rows(parsed: ParsedLedger, extra: list[NonDataRow]) -> None:
