@@ -100,7 +100,9 @@ def _is_within(short: Sequence[str], long: Sequence[str]) -> bool:
 def _readings(key: str, role: Role | None) -> list[Parts]:
     if role in (Role.MINE, Role.SEAM, Role.SECTION) and _RANGE.search(key):
         return [Parts((), "")]  # any may lie between its ends
-    names = [alias for name in names_in(key, role) for alias in aliases(name, role)]
+    # A listed name with no number fits the whole already, and alone it would fit too much.
+    listed = (name for name in names_in(key, role) if name == key or _parts(name).numbers)
+    names = [alias for name in listed for alias in aliases(name, role)]
     if role is Role.SECTION:  # 东一三区段 may be the third of 东一
         names += [_BETWEEN_DIGITS.sub(" ", name) for name in names]
     found = list(map(_parts, dict.fromkeys(names)))
