@@ -36,7 +36,7 @@ class RowPlaces:
     def __init__(self, question: Question, tables: Mapping[str, Readings], ledgers: Ledgers):
         self._question, self._readings = question, tables[ROWS]
         self._names = {
-            table: _names_in(readings, ledgers.get(table, ()))
+            table: names_in(readings, ledgers.get(table, ()))
             for table, readings in tables.items()
             if not question.inputs[table].is_log
         }
@@ -115,7 +115,7 @@ def has_face_index(readings: Readings) -> Mask:
     return np.logical_or.reduce([readings.no_row, *stated])
 
 
-def _names_in(readings: Readings, ledgers: Sequence[ParsedLedger]) -> list[Names]:
+def names_in(readings: Readings, ledgers: Sequence[ParsedLedger]) -> list[Names]:
     columns = []
     for role in PLACES:
         cells = readings.names(role)

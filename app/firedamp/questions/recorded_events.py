@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from firedamp.questions.own_limits import Ledgers, _names_in
+from firedamp.questions.own_limits import Ledgers, names_in
 from firedamp.store.recorded import Names, RecordedEvents, RecordView
 from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp_models.artifact.model import Model
@@ -31,7 +31,7 @@ def hold_by_recorded_events(answer: Answer, record: RecordView, ledgers: Ledgers
     if not (record.recorded and (events := record.recorded.events) and answer.cleared.any()):
         return
     own, points = ledgers.get(ROWS, ()), answer.assessment.parts.get("points")
-    names = _names_in(answer.assessment.readings, own)
+    names = names_in(answer.assessment.readings, own)
     if isinstance(points, Points):
         reached = _sections(answer, events, names, points.records())
     else:

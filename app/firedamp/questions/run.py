@@ -10,6 +10,7 @@ import numpy as np
 
 from firedamp import input_limits
 from firedamp.questions.options import reading_options
+from firedamp.questions.other_ground import hold_other_ground
 from firedamp.questions.own_limits import Ledgers, RowPlaces, has_face_index, scopes_of
 from firedamp.questions.question import ModelUse, Question
 from firedamp.questions.recorded_events import hold_by_recorded_events
@@ -148,6 +149,8 @@ class Run(NamedTuple):
     ) -> Answer:
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
         found = answer(self.question.judge, inputs, [*self.caveats, *caveats])
+        if self.served.model and self.question.model_use is not ModelUse.ADVISES:
+            hold_other_ground(found, self.served.model, ledgers)
         if self.question.obeys_events and self.registry:
             hold_by_recorded_events(found, self.registry.record, ledgers)
         return found

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
+from firedamp.questions.other_ground import trained_on
 from firedamp.questions.registry import question_at
 from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of
@@ -13,14 +14,13 @@ from firedamp.record.kinds import POINTS
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import RowCells
 from firedamp.store.registry import Served
-from firedamp.tables.read.conditions import conditions
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked, EstimatesChecked, check_model
 from firedamp_models.domain.fields import OUTBURST_FACTORS
 from firedamp_models.domain.levels import level_key, level_name
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.respelling import is_respelling
-from firedamp_models.domain.roles import Role, role_of
+from firedamp_models.domain.roles import Role
 from firedamp_models.domain.sampling import Sampling, sampling_of
 from firedamp_models.messages import FiredampError, Language, Message
 
@@ -76,13 +76,9 @@ def _understates_danger(checked: Checked) -> bool:
 
 def _of_its_ground(model: Model, rows: Sequence[RowCells]) -> list[RowCells]:
     """Those that measure its target, and name no place but one that it was trained on."""
-    own = {role: model.names(role) for role in (Role.MINE, Role.SEAM)}
-    for column, values in conditions(model.card.where).items():
-        if role := role_of(column):
-            own[role] = frozenset(level_key(level_name(value), role) for value in values)
     rows = [row for row in rows if model.card.task.target.name in row]
-    for role, keys in own.items():
-        named = {row[role] for row in rows if role in row} if keys else ()
+    for role, keys in trained_on(model).items():
+        named = {row[role] for row in rows if role in row}
         foreign = {name for name in named if level_key(level_name(name), role) not in keys}
         rows = [row for row in rows if row.get(role) not in foreign]
     return rows

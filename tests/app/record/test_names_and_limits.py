@@ -192,3 +192,13 @@ def test_a_name_may_spell_a_field(serving, empty_store, row):
     assert mine.upload("places", [{"煤层": "13-1"} | row])["added"] == 1
     mine.send("face", with_k1(0.4, seam="13-1"))
     assert mine.verdicts() == {"1121": DANGER if "临界值" in row else CLEAR}
+
+
+def test_a_model_with_no_factor_for_seams_clears_only_its_own(with_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("one")
+    mine = with_model(train(folder, measured(120, 0), "--where=煤层=11-2", "--factors=埋深"))
+    rows = [at(seam, 450) for seam in ("11-2", "11-2煤", "13-1", "C11")]
+    statuses = [status for status, _ in predicted(mine, *rows)]
+    assert statuses == ["below", "below", "uncertain", "uncertain"]
+    mine.upload("places", [{"煤层": "C11", "别名": "11-2"}, {"煤层": "13-1"}])
+    assert [status for status, _ in predicted(mine, *rows[2:])] == ["uncertain", "below"]
