@@ -31,6 +31,7 @@ def joined(
     if history:
         face_at = face_at._replace(
             type=history.layout.type,
+            length=history.layout.length,
             first_tested=history.first_day,
             is_in_zone=history.is_in_zone,
             last_checked=history.regional_check.certain_day if history.regional_check else None,

@@ -8,7 +8,7 @@ from firedamp.questions.registry import SECTION
 from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of
 from firedamp.record.kinds import EVENTS, POINTS
-from firedamp.record.places import PlaceList
+from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import RowCells
 from firedamp.store.recorded import Files, Names, Reaching
 from firedamp.store.registry import Served
@@ -18,9 +18,11 @@ from firedamp_models.assessments.events import EVENT_FIELDS, is_event
 from firedamp_models.assessments.outburst_log import EVENTS as LOG
 from firedamp_models.assessments.outburst_log import GROUND, OutburstLog
 from firedamp_models.assessments.points import Point
+from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import STATUTE
-from firedamp_models.domain.places import Places
+from firedamp_models.domain.places import Places, has_no_other_name
 from firedamp_models.domain.readings import Readings, concatenate
+from firedamp_models.domain.respelling import is_numbered, mentions
 
 _OF_AN_EVENT = {RECORD_ENTRY, *POINTS.names, *(of.name for of in EVENT_FIELDS)}
 MOST_CITED = 5
@@ -40,11 +42,26 @@ class RecordedEvents:
         """`in_workings` are at faces, units and check points. `named` are all the record's rows."""
         self._places = places
         self._named = _table([*{tuple(map(row.get, POINTS.names)) for row in named}])
+        logged = [each for row in logged for each in self._in_its_sections(row)]
         self._logs = self._read([*logged, *_bare(at_points)]), self._read(_bare(in_workings))
         self._cached = lru_cache(maxsize=256)(self._reaching)
 
     def reaching(self, files: Files, distinct: tuple[str, ...], *, of_sections: bool) -> Reaching:
         return self._cached(files, distinct, of_sections=of_sections)
+
+    def _in_its_sections(self, row: RowCells) -> list[RowCells]:
+        """A log may name only a face, also in the words of its location."""
+        ground, words = key_of(row, POINTS.names), level_key(row.get("location", ""), None)
+        sections = {
+            listed["section"]: None
+            for listed in self._places.listed
+            if "section" in listed
+            and has_no_other_name(ground, key_of(listed, POINTS.names))
+            and (face := key_of(listed, ["face"])[0])
+            and (face == key_of(row, ["face"])[0] or (is_numbered(face) and mentions(words, face)))
+        }
+        # The row itself stays, as one with no section reaches further.
+        return [row, *(row | {"section": name} for name in sections if "section" not in row)]
 
     def _read(self, rows: Sequence[RowCells]) -> Readings:
         log = readings_of(EVENTS, rows, Run(SECTION, Served(None)), self._places)

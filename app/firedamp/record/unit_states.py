@@ -11,7 +11,7 @@ from firedamp_models.assessments.drainage import FAILED_REACH_M, CheckPoint
 from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.ground import FoundAtAFace, UnitState
 from firedamp_models.domain.choices import RegionalMeasure
-from firedamp_models.domain.fields import DEPTH, EARLIER_PRECURSOR, PRECURSOR
+from firedamp_models.domain.fields import DEPTH, EARLIER_PRECURSOR, PRECURSOR, WIDTH
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place
 
@@ -41,7 +41,9 @@ class RecordedUnit(NamedTuple):
         result, days = self.result, [point.day for point in self.points if point.day]
         is_dated = bool(days) and len(days) == len(self.points)
         # A precursor in its own row has no date.
-        has_an_end = is_dated and not any(row.get(PRECURSOR.name) for row in self.listed)
+        has_an_end = len(days) == len(self.points) and not any(
+            row.get(PRECURSOR.name) for row in self.listed
+        )
         residual = max(
             result[k] or 0 for k in ("max_residual_content_m3_t", "calculated_content_m3_t")
         )
@@ -54,8 +56,9 @@ class RecordedUnit(NamedTuple):
                 result["measure"] == RegionalMeasure.CROSSCUT,
                 *self._ends(),
                 checked=min(days) if is_dated else None,
-                last_checked=max(days) if has_an_end else None,
+                last_checked=max(days, default=BEFORE_DRAINAGE) if has_an_end else None,
                 is_strip=result["measure"] in _STRIPS,
+                width=_number(self.listed[0].get(WIDTH.name)) if self.listed else None,
                 passes_in_zone=residual < self.limits.structural_gas_content_m3_t,
             )
 
@@ -77,10 +80,14 @@ class RecordedUnit(NamedTuple):
         if not (seen or failed or self.trips_a_rule):
             return
         day = None if None in failed else max(filter(None, failed), default=BEFORE_DRAINAGE)
-        depths = {d if isinstance(d := row.get(DEPTH.name), int | float) else None for row in seen}
+        depths = {_number(row.get(DEPTH.name)) for row in seen}
         for place in self._places:
             events = tuple(Event("", None, place, depth, None, None) for depth in depths)
             yield FoundAtAFace(place, awaits_check=False, day=day, events=events)
+
+
+def _number(cell: object) -> float | None:
+    return cell if isinstance(cell, int | float) else None
 
 
 def _states_a_precursor(row: RowCells) -> bool:

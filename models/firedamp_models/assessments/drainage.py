@@ -311,15 +311,28 @@ class Drainage(ByPlace):
         """The failed points whose ground was drained further, and then passed as a new unit."""
         doubtful, found = doubtful_rows(self.readings, self.limits), set[int]()
         for each in judgements if by_face else ():
-            new, face = each.result, self._face_of(each)
-            passes = each.evidence and not (each.dangers or each.obstacles)
+            face, passes = (
+                self._face_of(each),
+                each.evidence and not (each.dangers or each.obstacles),
+            )
             if passes and face[-1] and not doubtful[each.rows[ROWS]].any():
-                found.update(
-                    point.row
-                    for old, point in by_face.get(face, ())
-                    if point and self._is_later(each, than=point) and _drains_anew(new, old, point)
-                )
+                failed = by_face.get(face, ())
+                found.update(p.row for old, p in failed if p and self._answers(each, old, p))
         return found
+
+    def _answers(self, unit: Judgement, old: UnitResult, failed: CheckPoint) -> bool:
+        new, (start, end) = unit.result, _ends(unit.result)
+        low, high = _ends(old)
+        takes_in = _lies_within(failed, new, self.values[unit.rows[UNITS][0]]) and (
+            failed.chainage is not None or (start <= low and high <= end)
+        )
+        # Under the same measure, less must be left by calculation, or only the name is new.
+        left = new.calculated_content_m3_t, old.calculated_content_m3_t
+        is_further = new.measure != old.measure or (left[0] or math.inf) < (left[1] or math.inf)
+        # A content under the limit may have missed that danger before.
+        has_pressure = any(f.RESIDUAL_PRESSURE in self._of_points[row] for row in unit.rows[ROWS])
+        is_measured = has_pressure or "residual_pressure" not in failed.failures
+        return takes_in and is_further and is_measured and self._is_later(unit, than=failed)
 
     def _is_later(self, unit: Judgement, *, than: CheckPoint) -> bool:
         days = [self.check_points[row].day or 0 for row in unit.rows[ROWS]]
@@ -369,13 +382,6 @@ def _ends(unit: UnitResult) -> tuple[float, float]:
 def _overlap(a: UnitResult, b: UnitResult) -> bool:
     starts, ends = zip(_ends(a), _ends(b), strict=True)
     return math.isfinite(sum(starts) - sum(ends)) and max(starts) < min(ends)
-
-
-def _drains_anew(new: UnitResult, old: UnitResult, failed: CheckPoint) -> bool:
-    """The same figure for the gas drained shows only a new name."""
-    low, high = _ends(old) if failed.chainage is None else (failed.chainage, failed.chainage)
-    start, end = _ends(new)
-    return start <= low and high <= end and new.drained_m3 != old.drained_m3
 
 
 def _lies_within(point: CheckPoint, result: UnitResult, unit: Values) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from firedamp_models.assessments.coverage import SAME_POSITION_M
 from firedamp_models.assessments.ground import CLEARED, FaceAt, UnitState
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.messages import Message
@@ -27,8 +28,9 @@ class DrainedGround:
 
     def _why_not(self, unit: UnitState) -> str | None:
         face = self._face
-        if unit.is_strip and face.type is FaceType.LONGWALL:
-            return "unit_is_a_strip"
+        is_short = (unit.width or math.inf) + SAME_POSITION_M < (face.length or 0)
+        if face.type is FaceType.LONGWALL and (unit.is_strip or is_short):
+            return "unit_too_narrow"
         if face.is_in_zone and not unit.passes_in_zone:  # article 58
             return "unit_fails_in_zone"
         # With no date, it is taken to be of the time before the face's first test.

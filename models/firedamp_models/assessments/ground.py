@@ -46,6 +46,7 @@ class UnitState(NamedTuple):
     checked: int | None  # the first day of its check, if every check point has one
     last_checked: int | None
     is_strip: bool  # along a roadway
+    width: float | None
     passes_in_zone: bool
 
     def spans(self, chainage: float) -> bool:
@@ -97,6 +98,7 @@ class FaceAt(NamedTuple):
     chainage: float | None
     last_tested: int | None  # the day
     type: FaceType = FaceType.HEADING
+    length: float | None = None  # a longwall's
     first_tested: int | None = None
     is_in_zone: bool = False
     last_checked: int | None = None  # the day of its latest regional check that passed

@@ -54,6 +54,7 @@ class Region:
     def __post_init__(self) -> None:
         self._names = RegionNames(self.places, self.faces)
         self._levels = RegionLevels(self._names, self.events)
+        self._faces_of = {each: self._names.faces_of(each) for each in self.outbursts}
         self.suspected = highest_in_each(self.suspected, FACE + 1)
 
     def restriction(self, face: FaceAt) -> Restriction:
@@ -97,8 +98,7 @@ class Region:
 
     def against(self, section: Place) -> list[Message]:
         """What a section's own points and log do not say: danger at a face or in a unit."""
-        logged = (each.place for each in self.outbursts)
-        faces = (face for place in logged for face in self._names.faces_called(place))
+        faces = (face for some in self._faces_of.values() for face in some)
         where = [face for face in faces if self._names.share(section, face, SECTION)]
         where += (each.place for each in self._found_in(section, self._found))
         found = [self._names.naming("danger_in_section", face) for face in dict.fromkeys(where)]
@@ -201,9 +201,7 @@ class Region:
             names_a_face = where[FACE] or mentions(outburst.location, place[FACE] or "")
             if names_a_face and self.places.may_be(place, in_any_section(where)):
                 return True
-            if any(
-                self._names.share(place, f[:FACE], SECTION) for f in self._names.faces_called(where)
-            ):
+            if any(self._names.share(place, f[:FACE], SECTION) for f in self._faces_of[outburst]):
                 return True
             may_reach = bool(where[SECTION]) or not has_cleared
             return may_reach and self._names.may_lie_in(place, where)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from firedamp_models.assessments.ground import LoggedOutburst
 from firedamp_models.domain.places import Place, Places, has_no_other_name
-from firedamp_models.domain.respelling import is_numbered
+from firedamp_models.domain.respelling import is_numbered, mentions
 from firedamp_models.messages import Message
 
 SECTION, FACE = 2, 3  # within a place
@@ -28,6 +29,13 @@ class RegionNames:
         for face in (face for face in self.faces if face[FACE]):
             found[face[FACE]].append(face)
         return found
+
+    def faces_of(self, outburst: LoggedOutburst) -> list[Place]:
+        """Those that it names, as its face or in the words of its location."""
+        where, words = outburst.place, outburst.location
+        named = (n for n in self.by_name if words and n and is_numbered(n) and mentions(words, n))
+        places = [where, *((*where[:FACE], name) for name in named)]
+        return [face for place in places for face in self.faces_called(place)]
 
     def with_its_section(self, place: Place) -> list[Place]:
         """Which only the rows of its face may state."""

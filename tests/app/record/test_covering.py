@@ -49,15 +49,18 @@ def test_and_so_must_its_section(mine, content, verdict):
     assert mine.face()["reasons"] == ["section_fails_in_zone"] * (verdict == HELD)
 
 
-@pytest.mark.parametrize(("measure", "verdict"), [("穿层条带", DANGER), ("区段预抽", CLEAR)])
-def test_a_roadways_strip_covers_no_longwall(mine, measure, verdict):
+@pytest.mark.parametrize(
+    ("measure", "width", "verdict"),
+    [("穿层条带", 60, DANGER), ("区段预抽", 25, DANGER), ("区段预抽", 60, CLEAR)],
+)
+def test_a_unit_must_span_a_longwall(mine, measure, width, verdict):
     mine.upload("face", cleared(face_type="回采", face_length_m=40, **EAST))
     mine.upload("points", points("东一", 0.9))
-    mine.upload("units", [unit(measure=measure, width_m=60)])
-    mine.upload("drainage", [row | {"offset_m": side} for row in checks() for side in (0, 30)])
+    mine.upload("units", [unit(measure=measure, width_m=width)])
+    mine.upload("drainage", [row | {"offset_m": side} for row in checks() for side in (0, 20)])
     assert mine.board()["units"][0]["verdict"] == CLEAR
     assert mine.face()["verdict"] == verdict
-    assert ("unit_is_a_strip" in codes(mine.face())) == (verdict == DANGER)
+    assert ("unit_too_narrow" in codes(mine.face())) == (verdict == DANGER)
 
 
 @pytest.mark.parametrize(("on", "verdict"), [(2, DANGER), (-9, CLEAR)])
@@ -68,3 +71,44 @@ def test_an_undated_check_does_not_cover_a_point_from_after_the_face_began(mine,
     mine.upload("points", [EAST | {"日期": day(on), "埋深": 600, "瓦斯压力": 1.2}])
     assert mine.face()["verdict"] == verdict
     assert ("unit_undated" in codes(mine.face())) == (verdict == DANGER)
+
+
+@pytest.mark.parametrize(
+    ("failed", "new_unit", "new_points", "verdict"),
+    [
+        ({"残余瓦斯含量": 9}, {}, {}, CLEAR),
+        ({"残余瓦斯含量": 9}, {"drained_m3": 170_000}, {}, DANGER),
+        ({"残余瓦斯含量": 9, "offset_m": 50}, {}, {}, DANGER),
+        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {}, CLEAR),
+        ({"残余瓦斯压力": 0.95}, {}, {}, DANGER),
+        ({"残余瓦斯压力": 0.95}, {}, {"残余瓦斯压力": 0.4}, CLEAR),
+    ],
+)
+def test_a_new_unit_must_answer_the_very_failure(mine, failed, new_unit, new_points, verdict):
+    mine.upload("face", cleared())
+    mine.upload("units", [unit(), unit("U2", **{"drained_m3": 195_000} | new_unit)])
+    mine.upload("drainage", [{"评价单元": "U1", "里程": 90, "日期": day(-20)} | failed])
+    mine.send("drainage", [row | {"date": day(-5)} | new_points for row in checks("U2")])
+    assert mine.board()["units"][1]["verdict"] == verdict
+    assert (mine.face()["verdict"] == CLEAR) == (verdict == CLEAR)
+
+
+def test_a_unit_that_failed_its_calculation_unsampled_is_replaced_too(mine):
+    mine.upload("face", cleared())
+    mine.upload("units", [unit(drained_m3=60_000), unit("U2")])
+    assert mine.face()["verdict"] == HELD
+    mine.upload("drainage", [row | {"date": day(-5)} for row in checks("U2")])
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(("section", "verdict"), [("东一", HELD), ("西一", CLEAR)])
+def test_an_outburst_lies_in_the_section_of_the_face_that_its_location_names(
+    mine, section, verdict
+):
+    mine.upload("places", [{"煤层": "13-1", "区段": section, "工作面": "1311运输巷"}])
+    mine.upload("points", [row | {"煤层": "13-1"} for row in points("东一", 0.3)])
+    mine.upload("face", cleared(煤层="13-1", **EAST))
+    mine.upload(
+        "events", [{"煤层": "13-1", "发生地点": "1311运输巷迎头", "突出日期": day(0), "埋深": 700}]
+    )
+    assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)

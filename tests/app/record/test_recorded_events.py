@@ -129,3 +129,13 @@ def test_the_export_is_still_assessed_as_on_the_board(mine, firedamp, cells, ver
 def test_no_section_clears_while_the_record_cannot_be_read(connect, place, reasons):
     Path("damaged").write_bytes(b"not a database" * 100)
     assert section(Mine(connect(record=place)))["reasons"] == reasons
+
+
+@pytest.mark.parametrize("header", ["工作面", "发生地点"])
+@pytest.mark.parametrize(("listed_in", "verdict"), [("东一", HELD), ("西二", CLEAR)])
+def test_an_outburst_at_a_listed_face_holds_that_faces_section(serving, header, listed_in, verdict):
+    mine = serving(None)
+    mine.upload("places", [*PLACES, {"seam": "13-1", "section": listed_in, "face": "1311运输巷"}])
+    mine.upload("events", [{"煤层": "13-1", header: "1311运输巷", "埋深": 700}])
+    (result,) = mine.client.post("/assess/section", json={"rows": SECTION}).json()["results"]
+    assert result["verdict"] == verdict
