@@ -15,7 +15,6 @@ from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
-from firedamp_models.assessments.outburst_log import GROUND
 from firedamp_models.assessments.points import LEVELS, Point, Points
 from firedamp_models.domain.readings import Readings, RowWarning, concatenate
 from firedamp_models.domain.roles import Role
@@ -70,14 +69,14 @@ def _locations(
     known, distinct = _names_of(answer.model), _distinct(answer)
 
     @cache
-    def entries(ground: Names, depth: float | None, elevation: float | None) -> list[str]:
+    def entries(place: Names, depth: float | None, elevation: float | None) -> list[str]:
         if depth is None and elevation is None:
             depth = math.inf
         point = Point(0, depth, elevation, depth, elevation, None, None, None, is_measured=True)
-        return events.reaching(((ground,), known), distinct, of_sections=False)(ground, [point])
+        return events.reaching(((place,), known), distinct, of_sections=False)(place, [point])
 
     for row in np.flatnonzero(answer.cleared).tolist():
-        yield row, entries(names[row][:GROUND], depths[row], elevations[row])
+        yield row, entries(names[row], depths[row], elevations[row])
 
 
 def _levels_in(parsed: ParsedLedger) -> Readings:

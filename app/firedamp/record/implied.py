@@ -9,7 +9,7 @@ import numpy as np
 from firedamp.questions.registry import SECTION
 from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of
-from firedamp.record.kinds import POINTS
+from firedamp.record.kinds import FACES, POINTS
 from firedamp.record.places import PlaceList, key_of
 from firedamp.record.rows import Doubt, RowCells, Why
 from firedamp.store.registry import Served
@@ -21,7 +21,7 @@ from firedamp_models.assessments.points import Points
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.places import Place, has_no_other_name
 
-_WHERE = {RECORD_ENTRY, PENDING, *POINTS.names, *(of.name for of in (*f.POSITIONS, f.ZONE))}
+_WHERE = {RECORD_ENTRY, PENDING, *FACES.names, *(of.name for of in (*f.POSITIONS, f.ZONE))}
 _EVENTS = (f.OUTBURST.name, f.PRECURSOR.name)
 _FOUND = {*_EVENTS, f.CONTENT.name, f.PRESSURE.name}
 _GROUND = ("mine", "seam")

@@ -139,3 +139,33 @@ def test_an_outburst_at_a_listed_face_holds_that_faces_section(serving, header, 
     mine.upload("events", [{"煤层": "13-1", header: "1311运输巷", "埋深": 700}])
     (result,) = mine.client.post("/assess/section", json={"rows": SECTION}).json()["results"]
     assert result["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("kind", "where", "held", "clear"),
+    [
+        *(
+            (kind, HERE, {"采区": "东一"}, {"采区": "西二"})
+            for kind in ("events", "points", "face", "units")
+        ),
+        *(
+            (kind, {"工作面": "1311运输巷"}, {"工作面": name}, {"工作面": "1312运输巷"})
+            for kind in ("events", "points", "face")
+            for name in ("1311运输巷", "1311机巷")
+        ),
+        ("events", {"发生地点": "1311运输巷迎头"}, {"工作面": "1311运输巷"}, {"工作面": "1312"}),
+    ],
+)
+def test_a_location_does_not_clear_higher_up_in_the_section_or_at_the_face_of_one(
+    record, connect, firedamp, store, kind, where, held, clear
+):
+    mine = Mine(connect(models=store, record=record, terminal_key_digest=digest_of(KEY.encode())))
+    mine.client.headers["X-API-Key"] = KEY
+    mine.send("places", PLACES)
+    mine.upload(kind, event(kind, **{"煤层": "13-1"} | where, 埋深=650))
+    asked = [{"煤层": "13-1", "埋深": 500} | names | GAS for names in (held, clear)]
+    Path("ask.csv").write_bytes(as_csv(asked))
+    run = firedamp("predict", "outburst", "ask.csv", "--models", store)
+    assert [row["reasons"] for row in parse_csv(run.out)] == [REASON, ""]
+    replies = [mine.client.post("/predict/outburst", json=row).json() for row in asked]
+    assert [reply["verdict"] for reply in replies] == [HELD, CLEAR]
