@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -48,6 +49,8 @@ _OPTIONAL = {
 # 东一 三区段 is not 东13, so a space between two numbers stays.
 _NUMERALS = "[零〇一二三四五六七八九十]"
 _IDLE_SPACE = re.compile(rf" (?!(?<=\d )\d|(?<={_NUMERALS} ){_NUMERALS})")
+MAY_BE_RANGES = (Role.MINE, Role.SEAM, Role.SECTION)
+_TILDE = re.compile(r"(?:(?<!\d)(\d+))?[~〜](?=(\d*))")
 _MONTH_AND_DAY = re.compile(r"(?:20\d\d[-/年])?0?(\d\d?)[-/月]0?(\d\d?)(?:日|00:00:00)?")
 
 
@@ -65,10 +68,18 @@ def level_key(name: str, role: Role | None) -> str:
     if role is None:
         return name
     key = _IDLE_SPACE.sub("", name) if role in PLACES else name.replace(" ", "")
+    if role in MAY_BE_RANGES:
+        key = _TILDE.sub(_range_or_hyphen, key)
     key = key.translate(_VARIANTS)
     if role is Role.SEAM:
         key = seam_behind_date(key.replace(" ", "")) or key
     return (_OPTIONAL[role].sub("", key) or key) if role in _OPTIONAL else key
+
+
+def _range_or_hyphen(tilde: re.Match[str]) -> str:
+    """A range runs upward, so 8~9 is 8至9, and 13~1 is 13-1."""
+    before, after = tilde[1] or "", tilde[2]
+    return before + ("-" if before and after and Decimal(before) > Decimal(after) else "至")
 
 
 def seam_behind_date(text: str) -> str | None:

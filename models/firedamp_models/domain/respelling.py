@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from firedamp_models.domain.levels import level_key
+from firedamp_models.domain.levels import MAY_BE_RANGES, level_key
 from firedamp_models.domain.roles import PLACES, Role
 
 _DIGITS = dict(
@@ -40,7 +40,7 @@ _BETWEEN_NAMES = dict.fromkeys(PLACES, re.compile(_AND)) | {
     Role.SEAM: re.compile(rf"{_AND}| |(?<=[煤层槽号#])(?=[a-z]?\d)"),
     Role.MINE: re.compile(rf"{_AND}|(?<=矿)(?![业务区井])(?=[^()]+$)"),
 }
-_RANGE = re.compile(r".至.|\dto[a-z]*\d|\d(-\d+){3}")  # the key of 11-2~13-1 has only hyphens
+_RANGE = re.compile(r".至.|\dto[a-z]*\d|\d(-\d+){3}")  # the last is 11-2—13-1
 _BETWEEN_DIGITS = re.compile(rf"(?<=[{''.join(_DIGITS)}])(?=[{''.join(_DIGITS)}])")
 
 
@@ -98,7 +98,7 @@ def _is_within(short: Sequence[str], long: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=2**16)
 def _readings(key: str, role: Role | None) -> list[Parts]:
-    if role in (Role.MINE, Role.SEAM, Role.SECTION) and _RANGE.search(key):
+    if role in MAY_BE_RANGES and _RANGE.search(key):
         return [Parts((), "")]  # any may lie between its ends
     # A listed name with no number fits the whole already, and alone it would fit too much.
     listed = (name for name in names_in(key, role) if name == key or _parts(name).numbers)

@@ -78,11 +78,26 @@ def test_a_cell_may_be_each_place_that_it_names(column, cell, meant, other):
     assert [names.may_be(both, key) for key in each] == [True, False]
 
 
-@pytest.mark.parametrize("cell", ["11-2至13-1", "11-2~13-1"])
+@pytest.mark.parametrize(
+    "cell", ["11-2至13-1", "11-2~13-1", "11-2—13-1", "8~14", "8煤～14煤", "B4~B8"]
+)
 def test_a_range_may_be_any_seam(cell):
     names = Names("seam", [Readings(3, {"seam": [cell, "12", "13-1"]})], ())
     between = names.of_rows[0][1]
     assert [names.may_be(between, key) for key in names.of_rows[0]] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "other", "may_be"),
+    [
+        ("section", "东一~东三", "东二", True),
+        ("seam", "13~1", "13-1", True),
+        ("seam", "13~1", "12", False),
+    ],
+)
+def test_a_tilde_is_a_range_unless_it_runs_downward(column, cell, other, may_be):
+    names = Names(column, [Readings(2, {column: [cell, other]})], ())
+    assert names.may_be(*names.of_rows[0]) is may_be
 
 
 @pytest.mark.parametrize(("cell", "clears"), [("13-1、11-2", False), ("13-1、8", True)])
