@@ -180,6 +180,7 @@ def test_a_draft_outlasts_a_reload_is_never_green_and_keeps_to_its_face(technici
     user.sees("Seam A", "Entry not stored", within=".tile.plain")
     page.click(".tile.safe")
     user.sees("Seam B", within=".face-title")
+    expect(page.locator("#stage-advance")).to_be_checked()  # once the face's state has come
     page.check("#stage-prediction")
     expect(page.locator("#hole-1-5-k1")).to_have_value("")
     page.go_back()
