@@ -9,7 +9,7 @@ from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.assessments.doubts import LASTING
-from firedamp_models.assessments.drainage import UNITS, Drainage
+from firedamp_models.assessments.drainage.assessment import UNITS, Drainage
 from firedamp_models.assessments.points import RowsAsRead
 from firedamp_models.domain.roles import Role
 from firedamp_models.messages import Language, label

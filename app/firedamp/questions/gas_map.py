@@ -8,6 +8,7 @@ import orjson
 from firedamp.maps.features import FeatureCollection
 from firedamp.maps.options import MapOptions
 from firedamp.questions.options import reading_options
+from firedamp.questions.other_ground import require_own_ground
 from firedamp.questions.result import Report
 from firedamp.questions.run import Run, Source
 from firedamp.store.limits_by_place import limits_of_ground
@@ -39,6 +40,7 @@ class MapReport(Report):
         if path := run.options.get("boundary"):
             boundary = read_boundary(Ledger.from_path(path, reading_options(run.options)))
         where = conditions(run.options["where"])
+        require_own_ground(self.model, where, run.registry)
         zone, places = _take_zone(where), take_places(self.model, where)
         self.warnings = [*self.warnings, *only_for(places)]
         gas_map = GasMap(self.model, asked := run.served.limits, where, zone)

@@ -5,6 +5,7 @@ from typing import Any
 
 import orjson
 
+from firedamp.questions.other_ground import require_own_ground
 from firedamp.questions.provenance import provenance
 from firedamp.questions.result import Report
 from firedamp.questions.run import Run, Source
@@ -35,6 +36,7 @@ class ProfileReport(Report):
         super().__init__(run, source)
         self._run = run
         asked, where = run.served.limits, conditions(run.options["where"])
+        require_own_ground(self.model, where, run.registry)
         places = take_places(self.model, where)
         limits_at = limits_of_ground(run.registry, self.model, asked, places)
         self.profile = Profile.by_place(self.model, asked, where, limits_at)

@@ -6,7 +6,7 @@ from firedamp.questions.gas_map import MapReport
 from firedamp.questions.profile import ProfileReport
 from firedamp.questions.question import ModelUse, Question
 from firedamp.tables.read.parsed_ledger import ColumnSpec
-from firedamp_models.assessments.drainage import UNIT_NAMES, Drainage
+from firedamp_models.assessments.drainage.assessment import UNIT_NAMES, Drainage
 from firedamp_models.assessments.events import EVENT_FIELDS
 from firedamp_models.assessments.face.assessment import Face
 from firedamp_models.assessments.face.rows import FACE_FIELDS, FACE_ROLES

@@ -150,7 +150,8 @@ class Run(NamedTuple):
         inputs = Inputs(tables, self.served.limits, self.served.model, self.options)
         found = answer(self.question.judge, inputs, [*self.caveats, *caveats])
         if self.served.model and self.question.model_use is not ModelUse.ADVISES:
-            hold_other_ground(found, self.served.model, ledgers)
+            recorded = self.registry.record.recorded if self.registry else None
+            hold_other_ground(found, self.served.model, ledgers, recorded)
         if self.question.obeys_events and self.registry:
             hold_by_recorded_events(found, self.registry.record, ledgers)
         return found

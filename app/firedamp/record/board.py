@@ -131,7 +131,9 @@ class Board:
         shown = [name for name in FACES.names if name != "section" or self._has_sections]
         for place, result, history in faces:
             result["face"] = {name: result["face"].get(name) for name in shown}
-            yield place, joined(result, place, history, self._region, language)
+            spellings = self.faces.spellings.get(place, {}).values()
+            layout = {name: cell for each in spellings for name, cell in each.layout.items()}
+            yield place, joined(result, place, history, layout, self._region, language)
 
     def _sections(self, language: Language) -> Results:
         own = self.regional.results(SECTION, language)

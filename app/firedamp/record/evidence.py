@@ -24,6 +24,7 @@ from firedamp.record.places import PlaceList
 from firedamp.record.recorded_events import RecordedEvents
 from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
+from firedamp.store.recorded import Names
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.pending_column import PENDING
 from firedamp.tables.read.training_measurements import read_measurements
@@ -110,6 +111,10 @@ class Evidence:
     def contradicts(self, model: Model, limits: Limits) -> bool:
         checked = self.check(model, limits)
         return checked is not None and checked.status == "drifted"
+
+    def listed_under(self, names: Names) -> list[Names]:
+        stated = {column: name for column, name in zip(PLACES.names, names, strict=True) if name}
+        return [(row.get("mine"), row.get("seam")) for row in self._places.listing(stated)]
 
     @cached_property
     def events(self) -> RecordedEvents | None:

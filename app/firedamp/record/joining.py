@@ -10,12 +10,16 @@ from typing import Any
 from firedamp.record.kinds import FACES
 from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
+from firedamp_models.assessments.coverage import SAME_POSITION_M
 from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt
 from firedamp_models.assessments.region import Region
 from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.fields import FACE_LENGTH
 from firedamp_models.domain.places import Place
+from firedamp_models.domain.roles import Role
 from firedamp_models.messages import Language, Message
 
 MOST_NAMED = 5
@@ -23,9 +27,14 @@ _STEPS = list(Step)
 
 
 def joined(
-    own: dict[str, Any], place: Place, history: History | None, region: Region, language: Language
+    own: dict[str, Any],
+    place: Place,
+    history: History | None,
+    listed: RowCells,
+    region: Region,
+    language: Language,
 ) -> dict[str, Any]:
-    """A face that is only listed has no history."""
+    """A face that is only listed has no history. `listed` is its layout in the list of places."""
     tested = certain_day((own["last_test"] or {}).get("date") or "")
     face_at = FaceAt(place, own["chainage_m"], last_tested=tested)
     if history:
@@ -36,6 +45,7 @@ def joined(
             is_in_zone=history.is_in_zone,
             last_checked=history.regional_check.certain_day if history.regional_check else None,
             level=history.level,
+            is_not_as_listed=_departs_from(listed, history),
         )
     found = region.restriction(face_at)
     face, said = dict(own), [*found.dangers, *found.obstacles, *found.warnings]
@@ -61,6 +71,16 @@ def joined(
     warnings = [*own["warnings"], *(message.as_json(language) for message in _first_few(said))]
     face["warnings"] = list({each["message"]: each for each in warnings}.values())
     return face
+
+
+def _departs_from(listed: RowCells, history: History) -> bool:
+    """Either may be the slip. A cross-cut goes on as a heading as a matter of course."""
+    kind, length = listed.get(Role.FACE_TYPE), listed.get(FACE_LENGTH.name)
+    if kind and kind not in (history.layout.type, FaceType.CROSSCUT):
+        return True
+    if not (isinstance(length, int | float) and history.layout.length):
+        return False
+    return history.layout.length + SAME_POSITION_M < max(length, history.longest)
 
 
 def _first_few(messages: list[Message]) -> Iterator[Message]:

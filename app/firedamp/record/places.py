@@ -69,7 +69,7 @@ class PlaceList:
         self.listed = [row | self.renamed(row) for row in rows]
         self._by_name = defaultdict[tuple[str, Place], list[RowCells]](list)
         for row in self.listed:
-            for name in row.keys() & {"face", "unit"}:
+            for name in row.keys() & {"section", "face", "unit"}:
                 self._by_name[name, key_of(row, [name])].append(row)
 
     def renamed(self, names: RowCells) -> RowCells:
@@ -122,6 +122,13 @@ class PlaceList:
 
     def key(self, kind: Kind, names: RowCells, columns: Iterable[str] = FACES.names) -> Place:
         return key_of(self.placement(kind, names).of(names), columns)
+
+    def listing(self, names: RowCells) -> list[RowCells]:
+        """The rows that list its unit, or else its face. A section may span seams, so its rows
+        speak only for a place that names no seam."""
+        names = self.renamed(names)
+        kinds = ("unit", "face") if "seam" in names else ("unit", "face", "section")
+        return next(filter(None, (self.of_that_name(kind, names) for kind in kinds)), [])
 
     def of_that_name(self, name: str, names: RowCells) -> list[RowCells]:
         return self._by_name.get((name, key_of(names, [name])), [])

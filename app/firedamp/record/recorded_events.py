@@ -52,18 +52,20 @@ class RecordedEvents:
         return self._cached(files, distinct, of_sections=of_sections)
 
     def _in_its_sections(self, row: RowCells) -> list[RowCells]:
-        """A log may name only a face, also in the words of its location."""
+        """A log may name only a face, or put a numbered one in the wrong section."""
         ground = key_of(row, POINTS.names)
         sections = {
             listed["section"]: None
             for listed in self._places.listed
             if "section" in listed
-            and has_no_other_name(ground, key_of(listed, POINTS.names))
             and (face := key_of(listed, ["face"])[0])
+            and has_no_other_name(
+                ground[:GROUND] if is_numbered(face) else ground, key_of(listed, POINTS.names)
+            )
             and _is_at(row, face)
         }
         # The row itself stays, as one with no section reaches further.
-        return [row, *(row | {"section": name} for name in sections if "section" not in row)]
+        return [row, *(row | {"section": name} for name in sections if name != row.get("section"))]
 
     def _read(self, rows: Sequence[RowCells]) -> Readings:
         log = readings_of(EVENTS, rows, Run(SECTION, Served(None)), self._places)

@@ -21,7 +21,7 @@ from firedamp.record.unit_states import RecordedUnit
 from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.arrays import Mask
 from firedamp_models.assessments.answer import Answer
-from firedamp_models.assessments.drainage import Drainage
+from firedamp_models.assessments.drainage.assessment import Drainage
 from firedamp_models.assessments.events import Event, events_in, is_event
 from firedamp_models.assessments.ground import (
     DangerInWords,

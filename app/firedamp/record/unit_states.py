@@ -7,7 +7,7 @@ from firedamp.record.kinds import FACES
 from firedamp.record.places import key_of
 from firedamp.record.rows import RowCells
 from firedamp.tables.read.pending_column import PENDING
-from firedamp_models.assessments.drainage import FAILED_REACH_M, CheckPoint
+from firedamp_models.assessments.drainage.unit import FAILED_REACH_M, CheckPoint
 from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.ground import FoundAtAFace, UnitState
 from firedamp_models.domain.choices import RegionalMeasure

@@ -34,6 +34,9 @@ class Recorded(Protocol):
     def events(self) -> RecordedEvents | None:
         """None if it has no outburst and no precursor."""
 
+    def listed_under(self, names: Names) -> list[Names]:
+        """Each mine and seam in which the list of places has this face, unit or section."""
+
     def measurements_for(self, model: Model) -> Measurements | None:
         """Those that the model does not have itself."""
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from firedamp_models.assessments.coverage import SAME_POSITION_M
-from firedamp_models.assessments.ground import CLEARED, FaceAt, UnitState
+from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt, UnitState
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.messages import Message
 
@@ -48,6 +48,11 @@ class DrainedGround:
     def was_tested_since(self) -> bool:
         tested = self._face.last_tested or 0
         return any(self._covers(u) and tested >= (u.checked or math.inf) for u in self.passed)
+
+    @property
+    def had_failed(self) -> bool:
+        """Where the face stands, before it was drained further."""
+        return any(self._covers(unit) for unit in self.unpassed if unit.verdict == DANGER)
 
     @property
     def is_reached(self) -> bool:

@@ -103,6 +103,7 @@ class FaceAt(NamedTuple):
     is_in_zone: bool = False
     last_checked: int | None = None  # the day of its latest regional check that passed
     level: Level = Level()
+    is_not_as_listed: bool = False  # by its type or its length
 
     def has_answered(self, danger: FoundAtAFace) -> bool:
         """A regional check speaks for its own face's ground alone, so each face needs one."""

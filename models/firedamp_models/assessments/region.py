@@ -28,7 +28,7 @@ from firedamp_models.assessments.region_levels import RegionLevels, highest_in_e
 from firedamp_models.assessments.region_names import FACE, SECTION, RegionNames, in_any_section
 from firedamp_models.domain.choices import FaceType
 from firedamp_models.domain.places import Place, Places, has_no_other_name
-from firedamp_models.domain.respelling import is_numbered, mentions
+from firedamp_models.domain.respelling import is_numbered, mentions, share_a_number
 from firedamp_models.messages import Message
 
 SHORT_OF_THE_END_M = 20.0  # article 64(7)
@@ -68,9 +68,13 @@ class Region:
             each.day for each in self.over_the_limit if self._names.may_lie_in(place, each.place)
         ]
         days = [each.day for each in outbursts] + [f.day for f in beside if f.awaits_check]
-        units = [unit for unit in self.units if self._bears_on(unit, place)]
+        strays = [unit for unit in self._failed_at_unknown_faces if self._is_beside(unit, place)]
+        units = [*strays, *(unit for unit in self.units if self._bears_on(unit, place))]
+        found.warnings += (Message("unit_of_unknown_face", name=unit.name) for unit in strays)
         drained = DrainedGround(face, units, days, measured)
 
+        if face.is_not_as_listed:
+            found.obstacles.append(Message("layout_not_as_listed"))
         is_pending = any(may_be(place, each) for each in self.pending)
         if is_pending or self._is_suspect(place, face.as_point):
             found.obstacles.append(Message("pending_nearby"))
@@ -89,7 +93,7 @@ class Region:
             if drained.unfit:  # ground that needed a unit is not safer without it
                 found.obstacles += drained.unfit
                 found.step = Step.REGIONAL_MEASURE
-        elif outbursts and not drained.was_tested_since:
+        elif (outbursts or drained.had_failed) and not drained.was_tested_since:
             found.obstacles.append(Message("prediction_due"))  # articles 73 and 75
         self._keep_to_drained_ground(found, face, drained)
         if not (own or units or found.dangers or found.obstacles):
@@ -220,6 +224,18 @@ class Region:
         return unit.verdict != CLEARED or not any(
             self.places.is_same(face, unit.place) for face in others
         )
+
+    @cached_property
+    def _failed_at_unknown_faces(self) -> list[UnitState]:
+        """Such as 1121两巷, or the 1121底抽巷 that the holes were drilled from."""
+        failed = (unit for unit in self.units if unit.verdict == DANGER and unit.place[FACE])
+        return [unit for unit in failed if not self._names.faces_called(unit.place)]
+
+    def _is_beside(self, unit: UnitState, place: Place) -> bool:
+        """Its face has this one's number, and is no other spelling of its name."""
+        may_be = self.places.may_be
+        has_its_number = share_a_number(unit.place[FACE] or "", place[FACE] or "")
+        return has_its_number and may_be(place, unit.place[:FACE]) and not may_be(place, unit.place)
 
     def _condemn(self, found: Restriction, reason: str, place: Place, where: Place) -> None:
         in_section = self._names.share(place, where[:FACE], SECTION)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from firedamp_models.domain.levels import MAY_BE_RANGES, level_key
+from firedamp_models.domain.levels import MAY_BE_RANGES, level_key, level_name
 from firedamp_models.domain.roles import PLACES, Role
 
 _DIGITS = dict(
@@ -40,7 +40,14 @@ _BETWEEN_NAMES = dict.fromkeys(PLACES, re.compile(_AND)) | {
     Role.SEAM: re.compile(rf"{_AND}| |(?<=[煤层槽号#])(?=[a-z]?\d)"),
     Role.MINE: re.compile(rf"{_AND}|(?<=矿)(?![业务区井])(?=[^()]+$)"),
 }
-_RANGE = re.compile(r".至.|\dto[a-z]*\d|\d(-\d+){3}")  # the last is 11-2—13-1
+# A dash makes a range only between whole names: 11-2—13-1, 一—三采区, 东一—东三 or B4—B8.
+_RANGE = re.compile(
+    r".至.|\dto[a-z]*\d|\d(-\d+){3}|[一二三四五六七八九十]-[二三四五六七八九十]"
+    r"|(?P<wing>[^\W\d])[\d一二三四五六七八九十]\w{0,3}-(?P=wing)"
+)
+_SEAM_IN_WORDS = re.compile(
+    r"(?<![a-z\d.-])[a-z]?\d\d?(?:[-—–~]\d\d?)?[上下]?[#号]?煤(?![样芯矿巷仓])"
+)
 _BETWEEN_DIGITS = re.compile(rf"(?<=[{''.join(_DIGITS)}])(?=[{''.join(_DIGITS)}])")
 
 
@@ -135,6 +142,17 @@ def _number(numeral: str) -> str:
 def is_numbered(key: str | None) -> bool:
     """1121回风巷 is one face in its seam, but each section may have its 回风巷."""
     return bool(key and re.search(r"\d{3}", key))
+
+
+def share_a_number(a: str, b: str) -> bool:
+    """As the roadways of one panel do."""
+    return not set(re.findall(r"\d{3,}", a)).isdisjoint(re.findall(r"\d{3,}", b))
+
+
+def seams_named_in(words: str) -> set[str]:
+    """The keys of those in a title or a remark, such as 潘一矿11-2煤层瓦斯含量表."""
+    found = _SEAM_IN_WORDS.findall(level_name(words).casefold()) if "煤" in words else []
+    return {level_key(name, Role.SEAM) for name in found}
 
 
 def is_one_mine(a: str, b: str) -> bool:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from firedamp import read_table
 from firedamp_models.assessments.answer import answer
 from firedamp_models.assessments.base import ROWS, Inputs
-from firedamp_models.assessments.drainage import UNITS, Drainage
+from firedamp_models.assessments.drainage.assessment import UNITS, Drainage
 from firedamp_models.domain.adsorption import STANDARD_ATMOSPHERE_MPA, Coal
 from tests.support import CASES, ROOT, english_words, parse_csv, readings
 

@@ -79,7 +79,8 @@ def test_an_undated_check_does_not_cover_a_point_from_after_the_face_began(mine,
         ({"残余瓦斯含量": 9}, {}, {}, CLEAR),
         ({"残余瓦斯含量": 9}, {"drained_m3": 170_000}, {}, DANGER),
         ({"残余瓦斯含量": 9, "offset_m": 50}, {}, {}, DANGER),
-        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {}, CLEAR),
+        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {}, DANGER),
+        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {"offset_m": 40}, CLEAR),
         ({"残余瓦斯压力": 0.95}, {}, {}, DANGER),
         ({"残余瓦斯压力": 0.95}, {}, {"残余瓦斯压力": 0.4}, CLEAR),
     ],
@@ -91,6 +92,94 @@ def test_a_new_unit_must_answer_the_very_failure(mine, failed, new_unit, new_poi
     mine.send("drainage", [row | {"date": day(-5)} | new_points for row in checks("U2")])
     assert mine.board()["units"][1]["verdict"] == verdict
     assert (mine.face()["verdict"] == CLEAR) == (verdict == CLEAR)
+
+
+def check_again(mine, failed, points, name="U2", **new_unit):
+    """U1 fails at 120 m. Gives the second unit's result."""
+    mine.upload("face", cleared())
+    first, second = (
+        unit(构造带="否"),
+        unit(name, **{"构造带": "否", "drained_m3": 195_000} | new_unit),
+    )
+    mine.upload("units", [first, second])
+    mine.upload("drainage", [{"评价单元": "U1", "里程": 120, "日期": day(-20)} | failed])
+    mine.send("drainage", [{"date": day(-5)} | row for row in points])
+    return mine.board()["units"][1]
+
+
+@pytest.mark.parametrize(("at", "verdict"), [(40, DANGER), (80, DANGER), (120, CLEAR)])
+def test_a_high_pressure_is_measured_again_where_it_was(mine, at, verdict):
+    again = [
+        row | {"残余瓦斯压力": 0.3} if row["chainage_m"] == at else row for row in checks("U2")
+    ]
+    result = check_again(mine, {"残余瓦斯压力": 0.9}, again)
+    assert result["verdict"] == verdict
+    assert ("within 30 m of it" in (result["causes"] or "")) == (verdict == DANGER)
+
+
+@pytest.mark.parametrize(
+    ("new_points", "new_unit", "cause"),
+    [({"date": day(-20)}, {}, "a later one"), ({}, {"drained_m3": 180_000}, "drain further")],
+)
+def test_a_second_check_that_does_not_count_says_why(mine, new_points, new_unit, cause):
+    again = [row | new_points for row in checks("U2")]
+    result = check_again(mine, {"残余瓦斯含量": 9}, again, **new_unit)
+    assert result["verdict"] == DANGER and cause in result["causes"]
+
+
+@pytest.mark.parametrize(
+    ("zone", "residual", "clears"), [("是", 7.2, False), ("是", 5.5, True), ("否", 7.2, True)]
+)
+def test_a_second_check_keeps_the_structural_zone(mine, zone, residual, clears):
+    result = check_again(mine, {"残余瓦斯含量": 9, "构造带": zone}, checks("U2", residual))
+    assert (result["verdict"] == CLEAR, mine.face()["verdict"] == CLEAR) == (clears, clears)
+    assert ("zone_in_other_unit" in codes(result)) != clears
+
+
+@pytest.mark.parametrize("name", ["U1补", "U1-2"])
+def test_a_second_check_may_be_named_after_the_first(mine, name):
+    assert check_again(mine, {"残余瓦斯含量": 9}, checks(name), name)["verdict"] == CLEAR
+    assert mine.face()["verdict"] == CLEAR
+
+
+def test_the_face_is_tested_after_a_second_check(mine):
+    check_again(mine, {"残余瓦斯含量": 9}, [row | {"date": day(3)} for row in checks("U2")])
+    assert mine.face()["reasons"] == ["prediction_due"]
+    mine.send("face", prediction(3))
+    assert mine.face()["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("face", "verdict"), [("1121两巷", HELD), ("1121底抽巷", HELD), ("1122底抽巷", CLEAR)]
+)
+def test_a_failed_unit_of_an_unknown_face_holds_those_of_its_number(mine, face, verdict):
+    mine.upload("face", cleared("1121运输巷"))
+    mine.upload("units", [unit(face="1121运输巷"), unit("U2", face=face)])
+    mine.upload("drainage", checks() + checks("U2", 9.1))
+    own = mine.face("1121运输巷")
+    assert (own["verdict"], "unit_of_unknown_face" in codes(own)) == (verdict, verdict == HELD)
+    mine.upload("places", [{"工作面": face}])
+    assert mine.face("1121运输巷")["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("listed", "stated", "verdict"),
+    [
+        (200, [{"工作面长度": 40}] * 2, HELD),
+        (45, [{"工作面长度": 40}] * 2, CLEAR),
+        (20, [{"工作面长度": 40}, {}], HELD),
+        (20, [{"工作面长度": 40}] * 2, CLEAR),
+        (40, [{"工作面类型": "掘进"}] * 2, HELD),
+        (40, [{}] * 2, CLEAR),
+    ],
+)
+def test_a_longwall_is_no_less_than_the_list_or_its_tests_have_had_it(
+    mine, listed, stated, verdict
+):
+    mine.upload("places", [{"工作面": "1121", "工作面类型": "回采", "工作面长度": listed}])
+    for cycle, cells in enumerate(stated, 1):
+        mine.send("face", [row | cells for row in prediction(cycle)])
+    assert mine.face()["reasons"] == ["layout_not_as_listed"] * (verdict == HELD)
 
 
 def test_a_unit_that_failed_its_calculation_unsampled_is_replaced_too(mine):

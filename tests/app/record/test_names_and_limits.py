@@ -90,12 +90,18 @@ def test_a_range_may_be_any_seam(cell):
 @pytest.mark.parametrize(
     ("column", "cell", "other", "may_be"),
     [
-        ("section", "东一~东三", "东二", True),
+        *(
+            ("section", cell, "东二", True)
+            for cell in ("东一~东三", "东一—东三", "东一采区-东三采区")
+        ),
+        ("section", "一-三采区", "二采区", True),
+        ("section", "东一-2", "东三", False),
+        ("seam", "B4-B8", "B6", True),
         ("seam", "13~1", "13-1", True),
         ("seam", "13~1", "12", False),
     ],
 )
-def test_a_tilde_is_a_range_unless_it_runs_downward(column, cell, other, may_be):
+def test_a_tilde_or_a_dash_may_make_a_range(column, cell, other, may_be):
     names = Names(column, [Readings(2, {column: [cell, other]})], ())
     assert names.may_be(*names.of_rows[0]) is may_be
 
@@ -217,3 +223,32 @@ def test_a_model_with_no_factor_for_seams_clears_only_its_own(with_model, tmp_pa
     assert statuses == ["below", "below", "uncertain", "uncertain"]
     mine.upload("places", [{"煤层": "C11", "别名": "11-2"}, {"煤层": "13-1"}])
     assert [status for status, _ in predicted(mine, *rows[2:])] == ["uncertain", "below"]
+
+
+def test_a_model_clears_no_place_that_is_listed_in_other_ground(
+    with_model, tmp_path_factory, firedamp
+):
+    store = train(tmp_path_factory.mktemp("one"), measured(64, 0, seams=["11-2"]))
+    mine = with_model(store)
+    listed = [("11-2", "东一", "1121"), ("13-1", "西一", "3121")]
+    mine.upload("places", [{"煤层": a, "采区": b, "工作面": c} for a, b, c in listed])
+    held = [
+        at(None, 400, 工作面="3121"),
+        at("11-2", 400, 工作面="3121"),
+        at(None, 400, 采区="西一"),
+    ]
+    clear = [at(None, 400, 工作面="1121"), at("11-2", 400, 采区="西一"), at(None, 400, 采区="东一")]
+    statuses = [status for status, _ in predicted(mine, *held, *clear)]
+    assert statuses == ["uncertain"] * 3 + ["below"] * 3
+    for face, code in (("1121", 0), ("3121", 2)):
+        run = firedamp("profile", "gas-content", "--models", store, f"--where=工作面={face}")
+        assert (run.code, "list of places" in run.err) == (code, bool(code))
+
+
+def test_a_title_or_a_remark_may_name_another_seam(with_model, tmp_path_factory):
+    mine = with_model(train(tmp_path_factory.mktemp("one"), measured(64, 0, seams=["11-2"])))
+    for form in ("潘一矿{}煤层瓦斯含量预测表,\n测点,埋深\nA1,400", "测点,埋深,备注\nA1,400,{}煤"):
+        for seam, reasons in (("11-2", ""), ("13-1", "may_be_unseen")):
+            file = ("a.csv", form.format(seam).encode())
+            reply = mine.client.post("/predict/gas-content/file", files={"file": file})
+            assert [row["reasons"] for row in parse_csv(reply.text)] == [reasons]

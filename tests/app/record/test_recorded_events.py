@@ -133,10 +133,15 @@ def test_no_section_clears_while_the_record_cannot_be_read(connect, place, reaso
 
 @pytest.mark.parametrize("header", ["工作面", "发生地点"])
 @pytest.mark.parametrize(("listed_in", "verdict"), [("东一", HELD), ("西二", CLEAR)])
-def test_an_outburst_at_a_listed_face_holds_that_faces_section(serving, header, listed_in, verdict):
+@pytest.mark.parametrize("logged_in", [{}, {"采区": "西二"}])
+def test_an_outburst_at_a_listed_face_holds_that_faces_section(
+    serving, header, listed_in, verdict, logged_in
+):
     mine = serving(None)
     mine.upload("places", [*PLACES, {"seam": "13-1", "section": listed_in, "face": "1311运输巷"}])
-    mine.upload("events", [{"煤层": "13-1", header: "1311运输巷", "埋深": 700}])
+    contradicts = logged_in and header == "工作面" and listed_in == "东一"
+    row = {"煤层": "13-1", header: "1311运输巷", "埋深": 700} | logged_in
+    mine.upload("events", [row], 202 if contradicts else 201)
     (result,) = mine.client.post("/assess/section", json={"rows": SECTION}).json()["results"]
     assert result["verdict"] == verdict
 

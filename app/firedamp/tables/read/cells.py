@@ -55,7 +55,8 @@ _RANGE = re.compile(
     rf"(?P<second>{_DIGITS}) ?(?P<unit>{_UNIT})?"
 )
 _SPLIT_SEAM = re.compile(r"(\d+(\.\d+)? ?\(\d+(\.\d+)?\) ?)+\d+(\.\d+)?")  # coal (parting) coal
-_STAKE = re.compile(r"k(\d{1,3}) ?\+ ?(\d{1,3}(?:\.\d+)?)")  # K1+120 is 1,120 m
+# K1+120 is 1,120 m. With no K it takes three digits, since 5+20 may be a sum.
+_STAKE = re.compile(r"(?:k|(?=\d ?\+ ?\d{3}))(\d{1,3}) ?\+ ?(\d{1,3}(?:\.\d+)?)")
 _TO_ONE_SIDE = re.compile(r"[左右]偏? ?(\d+(?:\.\d+)?) ?[°度]?")
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d) ?([^\d\s.,(].*)")
 _NAMES = re.compile(r"[a-z]?\d+(-\d+)?[a-z]?[#号]?(煤|号|#|年|月|日)")  # the 5 of 5煤 is a seam

@@ -5,8 +5,7 @@ The calculation is from 煤矿瓦斯抽采达标暂行规定 (2011). It may fail
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -16,6 +15,15 @@ from firedamp_models.assessments.base import ROWS, Inputs
 from firedamp_models.assessments.by_place import ByPlace, Judgement, outputs_of
 from firedamp_models.assessments.coverage import SAME_POSITION_M
 from firedamp_models.assessments.doubts import doubtful_rows
+from firedamp_models.assessments.drainage.neighbours import CheckedUnit, Neighbours
+from firedamp_models.assessments.drainage.unit import (
+    CheckPoint,
+    UnitResult,
+    Values,
+    add_range,
+    fail_around,
+    lies_within,
+)
 from firedamp_models.assessments.estimate import GasContent
 from firedamp_models.assessments.outputs import IDENTITY
 from firedamp_models.assessments.points import RowsAsRead
@@ -23,7 +31,7 @@ from firedamp_models.domain import fields as f
 from firedamp_models.domain.adsorption import Coal
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure, choice_of
-from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
+from firedamp_models.domain.places import Place, Places, in_order
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.rules import apply_rules
@@ -31,8 +39,6 @@ from firedamp_models.messages import Message
 
 UNITS = "units"
 UNIT_NAMES = (Role.MINE, Role.SEAM, Role.UNIT)
-FAILED_REACH_M = 100.0  # article 70
-STRIP_WIDTH_M = 35.0  # where none is given: a roadway and 15 m on each side, our choice
 MOST_UNEVEN = 0.3  # of the longest time drained
 FAR_UNDER = 0.5  # our choice: a calculation under this share of a measurement contradicts it
 # The most desorbable gas in m³/t, and the daily output in tonnes that it allows.
@@ -44,18 +50,6 @@ _ORIGINAL_RULES = (
     "four_indices",
     "firmness_pressure",
 )
-Values = dict[f.Field, float]  # what a row states
-
-
-class CheckPoint(NamedTuple):
-    row: int
-    name: object
-    chainage: float | None
-    offset: float | None
-    content: float | None  # the residual, at its worst
-    failures: list[str]
-    passes: bool
-    day: int | None
 
 
 class Layout(NamedTuple):
@@ -65,32 +59,6 @@ class Layout(NamedTuple):
     in_each_step: int
     in_all: int
     shortest_stage_m: float = 200
-
-
-@dataclass
-class UnitResult:
-    unit: dict[str, str | None]
-    measure: RegionalMeasure | None = None
-    from_m: float | None = None
-    to_m: float | None = None
-    points: int = 0
-    original_content_m3_t: float | None = None
-    original_is_estimate: bool = False
-    reserves_t: float | None = None
-    drained_m3: float | None = None
-    calculated_content_m3_t: float | None = None
-    calculated_pressure_mpa: float | None = None
-    max_residual_content_m3_t: float | None = None
-    desorbable_m3_t: float | None = None
-    max_daily_output_t: float | None = None
-    still_to_drain_m3: float | None = None
-    failed_ranges_m: list[list[float]] = field(default_factory=list)
-    unsampled_ranges_m: list[list[float]] = field(default_factory=list)
-    sample_at_m: list[float] = field(default_factory=list)
-    errors: Message | None = None
-
-
-Failures = defaultdict[Place, list[tuple[UnitResult, CheckPoint | None]]]  # by face
 
 
 class Drainage(ByPlace):
@@ -107,21 +75,24 @@ class Drainage(ByPlace):
         self._of_units = apply_rules(units, self.limits)
         self._faces = Places((Role.MINE, Role.SEAM, Role.FACE), [units, self.readings], distinct)
         listed, sampled = _members(places)
-        judgements = {}
+        doubtful, checked = doubtful_rows(self.readings, self.limits), []
         for place in in_order({*listed, *sampled}):
             rows = {ROWS: sampled.get(place, []), UNITS: listed.get(place, [])}
-            judgements[place] = judgement = Judgement(UnitResult(places.shown(place)), rows)
-            self._judge_unit(judgement, [self.check_points[row] for row in rows[ROWS]])
+            judgement = Judgement(UnitResult(places.shown(place)), rows)
+            unit = self.values[rows[UNITS][0]] if rows[UNITS] else {}
+            points = [self.check_points[row] for row in rows[ROWS]]
+            self._judge_unit(judgement, unit, points)
             judgement.result.errors = self.faults_of(rows)
-        self._spread_failures(judgements.values())
-        self._check_other_names(places, judgements)
+            face, in_doubt = self._face_of(judgement), bool(doubtful[rows[ROWS]].any())
+            checked.append(CheckedUnit(place, face, unit, points, in_doubt, judgement))
+        Neighbours(checked, places, self._faces, self.readings.label).restrict(self.limits)
         self.parts["points"] = shown = RowsAsRead(
             self.inputs, list(map(places.shown, places.of_rows[1]))
         )
         for point in self.check_points:
             for reason in point.failures:
                 shown.dangers.setdefault(reason, self.readings.no_row.copy())[point.row] = True
-        return list(judgements.values())
+        return [each.judgement for each in checked]
 
     def _check_points(self) -> list[CheckPoint]:
         readings, findings = self.readings, apply_rules(self.readings, self.limits)
@@ -140,7 +111,7 @@ class Drainage(ByPlace):
             *map(readings.numbers, (f.CHAINAGE, f.OFFSET)),
             readings.numbers(f.RESIDUAL_CONTENT, worst=True),
         )
-        self._of_points = _stated(readings, (*f.RESIDUALS, f.ZONE, f.DEPTH))
+        stated = _stated(readings, (*f.RESIDUALS, f.ZONE, f.DEPTH))
         dates = readings.names(Role.DATE)
         days = {date: certain_day(str(date or "")) for date in set(dates)}
         return [
@@ -153,13 +124,13 @@ class Drainage(ByPlace):
                 failures[row],
                 bool(real[row]) and not failures[row],
                 days[dates[row]],
+                stated[row],
             )
             for row, (name, chainage, offset, content) in enumerate(zip(*columns, strict=True))
         ]
 
-    def _judge_unit(self, judgement: Judgement, points: list[CheckPoint]) -> None:
+    def _judge_unit(self, judgement: Judgement, unit: Values, points: list[CheckPoint]) -> None:
         result, listed = judgement.result, judgement.rows[UNITS]
-        unit = self.values[listed[0]] if listed else {}
         result.from_m, result.to_m, result.points = unit.get(f.FROM), unit.get(f.TO), len(points)
         self._judge_points(judgement, unit, points)
         if len(listed) != 1:
@@ -172,7 +143,7 @@ class Drainage(ByPlace):
         for finding in self._of_units:  # article 70, wherever in the unit it was seen
             if finding.id not in _ORIGINAL_RULES and finding.tripped[listed[0]]:
                 judgement.dangers.append(finding.id)
-                _fail_around(result, None)
+                fail_around(result, None)
         # Article 68: under a protective layer the measurements decide, with no calculation.
         if result.measure is not RegionalMeasure.PROTECTIVE_LAYER:
             self._calculate(judgement, unit, points)
@@ -181,7 +152,7 @@ class Drainage(ByPlace):
         face, named = self._face_of(judgement), {self._faces.of_rows[1][p.row] for p in points}
         for other in in_order(each for each in named if not self._faces.is_same(face, each)):
             judgement.note_unmatched(self._faces, face, other)
-        points = [point for point in points if _lies_within(point, result, unit)]
+        points = [point for point in points if lies_within(point, result, unit)]
         if result.measure is RegionalMeasure.CROSSCUT:
             _check_crosscut(judgement, points)
         elif result.measure:
@@ -196,7 +167,7 @@ class Drainage(ByPlace):
         contents = [point.content for point in points if point.content is not None]
         result.max_residual_content_m3_t = max(contents, default=None)
         for point in points:
-            own, failures = self._of_points[point.row], list(point.failures)
+            own, failures = point.stated, list(point.failures)
             zone = max((each[f.ZONE] for each in (own, unit) if f.ZONE in each), default=None)
             if structural <= (point.content or 0) < limit and zone != 0:
                 if zone:
@@ -215,7 +186,7 @@ class Drainage(ByPlace):
                 judgement.causes.append(
                     Message("danger_at_point", point=self.readings.label(point.row))
                 )
-                _fail_around(result, point.chainage)
+                fail_around(result, point.chainage)
         if not contents:
             judgement.obstacles.append(Message("missing_input", fields=[f.RESIDUAL_CONTENT.name]))
 
@@ -236,7 +207,7 @@ class Drainage(ByPlace):
         if original is None or not reserves:
             return
         left = round(original - (drained or 0) / reserves, 4)
-        in_zone = any(self._of_points[point.row].get(f.ZONE) for point in points)
+        in_zone = any(point.stated.get(f.ZONE) for point in points)
         zone = np.array(1 if in_zone else unit.get(f.ZONE, np.nan))
         trips_from, clears_under = map(float, self.limits.of(f.CONTENT, zone))
         aim = min(
@@ -263,9 +234,7 @@ class Drainage(ByPlace):
     def _upper_bound(self, row: int, unit: Values, points: list[CheckPoint]) -> float | None:
         """Of the mine's gas-content model, at the unit's deepest point."""
         depths = [
-            each[f.DEPTH]
-            for each in (unit, *(self._of_points[p.row] for p in points))
-            if f.DEPTH in each
+            each[f.DEPTH] for each in (unit, *(point.stated for point in points)) if f.DEPTH in each
         ]
         if not self.model or self.model.caveats or not depths:
             return None
@@ -275,83 +244,6 @@ class Drainage(ByPlace):
         asked = {name: given[name][row : row + 1] for name in factors if name in given}
         readings = Readings(1, asked | {f.DEPTH.name: np.array([max(depths)])})
         return float(GasContent(Inputs({ROWS: readings}, self.limits, self.model)).upper[0])
-
-    def _check_other_names(self, places: Places, judgements: dict[Place, Judgement]) -> None:
-        doubtful = doubtful_rows(self.readings, self.limits)
-        unsafe = (
-            p for p, each in judgements.items() if each.dangers or doubtful[each.rows[ROWS]].any()
-        )
-        index = PlaceIndex(places, unsafe)
-        for place, judgement in judgements.items():
-            if not judgement.dangers:
-                judgement.note_other_name(places, place, index)
-
-    def _spread_failures(self, judgements: Collection[Judgement]) -> None:
-        """Article 70: the 100 m around a failure do not end where its unit does."""
-        by_face = Failures(list)
-        for each in judgements:
-            points = [self.check_points[row] for row in each.rows[ROWS]]
-            failed: list[CheckPoint | None] = [point for point in points if point.failures]
-            for point in failed or [None] * bool(each.result.failed_ranges_m):
-                by_face[self._face_of(each)].append((each.result, point))
-        index, undone = PlaceIndex(self._faces, by_face), self._undone(judgements, by_face)
-        for judgement in judgements:
-            own, face = judgement.result, self._face_of(judgement)
-            for other in dict.fromkeys(index.possibly(face)):
-                is_named = bool(face[-1] and other[-1])
-                is_same = is_named and self._faces.is_same(face, other)
-                for unit, point in by_face[other]:
-                    if point and point.row in undone and self._is_later(judgement, than=point):
-                        continue
-                    # Units along one face do not overlap.
-                    if unit is not own and (is_named or not _overlap(unit, own)):
-                        self._reach(judgement, unit, point, is_same)
-
-    def _undone(self, judgements: Collection[Judgement], by_face: Failures) -> set[int]:
-        """The failed points whose ground was drained further, and then passed as a new unit."""
-        doubtful, found = doubtful_rows(self.readings, self.limits), set[int]()
-        for each in judgements if by_face else ():
-            face, passes = (
-                self._face_of(each),
-                each.evidence and not (each.dangers or each.obstacles),
-            )
-            if passes and face[-1] and not doubtful[each.rows[ROWS]].any():
-                failed = by_face.get(face, ())
-                found.update(p.row for old, p in failed if p and self._answers(each, old, p))
-        return found
-
-    def _answers(self, unit: Judgement, old: UnitResult, failed: CheckPoint) -> bool:
-        new, (start, end) = unit.result, _ends(unit.result)
-        low, high = _ends(old)
-        takes_in = _lies_within(failed, new, self.values[unit.rows[UNITS][0]]) and (
-            failed.chainage is not None or (start <= low and high <= end)
-        )
-        # Under the same measure, less must be left by calculation, or only the name is new.
-        left = new.calculated_content_m3_t, old.calculated_content_m3_t
-        is_further = new.measure != old.measure or (left[0] or math.inf) < (left[1] or math.inf)
-        # A content under the limit may have missed that danger before.
-        has_pressure = any(f.RESIDUAL_PRESSURE in self._of_points[row] for row in unit.rows[ROWS])
-        is_measured = has_pressure or "residual_pressure" not in failed.failures
-        return takes_in and is_further and is_measured and self._is_later(unit, than=failed)
-
-    def _is_later(self, unit: Judgement, *, than: CheckPoint) -> bool:
-        days = [self.check_points[row].day or 0 for row in unit.rows[ROWS]]
-        return than.day is not None and min(days, default=0) > than.day
-
-    def _reach(
-        self, judgement: Judgement, failed: UnitResult, point: CheckPoint | None, same_face: bool
-    ) -> None:
-        at = point.chainage if point else None
-        if point and at is not None and same_face:
-            if _fail_around(judgement.result, at):
-                judgement.dangers.append("failure_nearby")
-                label = self.readings.label(point.row)
-                judgement.causes.append(Message("danger_at_point", point=label))
-        elif not judgement.dangers:
-            low, high = _ends(failed) if at is None else (at, at)
-            start, end = _ends(judgement.result)
-            if max(low - end, start - high) <= FAILED_REACH_M:
-                judgement.obstacles.append(Message("failure_may_be_nearby"))
 
     def _face_of(self, judgement: Judgement) -> Place:
         """As its row among the units has it, or else its points."""
@@ -371,24 +263,6 @@ def _members(places: Places) -> tuple[dict[Place, list[int]], dict[Place, list[i
         for row, place in enumerate(of_rows):
             members[completed[place]].append(row)
     return found[0], found[1]
-
-
-def _ends(unit: UnitResult) -> tuple[float, float]:
-    """An end that is not known may be anywhere."""
-    start, end = unit.from_m, unit.to_m
-    return -math.inf if start is None else start, math.inf if end is None else end
-
-
-def _overlap(a: UnitResult, b: UnitResult) -> bool:
-    starts, ends = zip(_ends(a), _ends(b), strict=True)
-    return math.isfinite(sum(starts) - sum(ends)) and max(starts) < min(ends)
-
-
-def _lies_within(point: CheckPoint, result: UnitResult, unit: Values) -> bool:
-    """A point outside may fail its unit, and is no evidence for it."""
-    start, end = _ends(result)
-    is_along = point.chainage is None or start <= point.chainage <= end
-    return is_along and abs(point.offset or 0) <= unit.get(f.WIDTH, STRIP_WIDTH_M)
 
 
 def _stated(readings: Readings, fields: Iterable[f.Field]) -> list[Values]:
@@ -480,7 +354,7 @@ def _check_layout(judgement: Judgement, unit: Values, points: list[CheckPoint]) 
         if point.content and point.chainage is not None
     )
     for gap in _gaps(inside, start, end, layout):
-        _add_range(result.unsampled_ranges_m, *gap)
+        add_range(result.unsampled_ranges_m, *gap)
     for low, high in result.unsampled_ranges_m:
         steps = math.ceil(round((high - low) / layout.step_m, 9))
         count = max(steps - 1, 1)
@@ -501,6 +375,16 @@ def _check_layout(judgement: Judgement, unit: Values, points: list[CheckPoint]) 
         judgement.causes.append(
             Message("sample_at", count=layout.in_each_step, at=result.sample_at_m)
         )
+    elif not _lie_across(points, layout):
+        judgement.obstacles.append(Message("too_few_check_points"))
+        judgement.causes.append(Message("sample_across", count=layout.in_each_step))
+
+
+def _lie_across(points: list[CheckPoint], layout: Layout) -> bool:
+    """A panel's points stand side by side, so a single line along it will not do."""
+    offsets = [point.offset for point in points if point.content]
+    lines = _apart(sorted((0, at) for at in offsets if at is not None), layout.in_each_step)
+    return None in offsets or len(lines) == layout.in_each_step
 
 
 def _gaps(
@@ -551,23 +435,3 @@ def _warn_of_in_seam_strip(judgement: Judgement, unit: Values) -> None:
     least_days = 60 if unit.get(f.EARLIER_PRECURSOR) or unit.get(f.PRECURSOR) else 20
     if unit.get(f.SHORTEST_DAYS, math.inf) < least_days:
         judgement.warnings.append(Message("drained_too_briefly"))
-
-
-def _fail_around(result: UnitResult, chainage: float | None) -> bool:
-    """Whether any of the unit fails. All of it does, if it is not known where the point lies."""
-    start, end = _ends(result)
-    if chainage is not None:
-        start, end = max(start, chainage - FAILED_REACH_M), min(end, chainage + FAILED_REACH_M)
-    if start <= end and math.isfinite(end - start):
-        _add_range(result.failed_ranges_m, start, end)
-    return start <= end
-
-
-def _add_range(ranges: list[list[float]], start: float, end: float) -> None:
-    """They stay in order, and those that overlap are joined."""
-    touched = [each for each in ranges if each[0] < end and start < each[1]]
-    joined = [
-        min([start, *(low for low, _ in touched)]),
-        max([end, *(high for _, high in touched)]),
-    ]
-    ranges[:] = sorted([*(each for each in ranges if each not in touched), joined])

@@ -51,6 +51,7 @@ class History:
     regional_check: Visit | None = None  # the latest that passed
     first_day: int | None = None
     is_in_zone: bool = False  # a structural one, until a prediction no longer says so
+    longest: float = 0  # of the lengths that a longwall has been given
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -71,6 +72,7 @@ class History:
     def _note_ground(self, entries: list[Entry]) -> None:
         rows = [row for entry in entries for row in entry.visit.rows]
         self.level = self.level.after(rows, is_test=any(e.test.stage in TESTS for e in entries))
+        self.longest = max([self.longest, *(row.face_length or 0 for row in rows)])
         self.first_day = self.first_day or entries[0].visit.certain_day
         goes_on = self.is_in_zone and all(e.test.stage is not Stage.PREDICTION for e in entries)
         self.is_in_zone = goes_on or any(entry.test.structural_zone for entry in entries)
