@@ -144,7 +144,7 @@ def test_the_example_in_every_format(firedamp):
     ("other", "verdict"),
     [
         ("U2,1121回风巷,200,400", DANGER), ("U2,1121风巷,200,400", OPEN), ("U2,,200,400", OPEN),
-        ("U3,1121回风巷,600,800", OPEN), ("U2,1122运输巷,200,400", CLEAR), ("U2,,0,400", CLEAR),
+        ("U3,1121回风巷,600,800", OPEN), ("U2,1122运输巷,200,400", CLEAR), ("U2,,0,400", OPEN),
     ],
 )  # fmt: skip
 def test_a_failure_reaches_every_unit_that_may_lie_beside_it(firedamp, other, verdict):

@@ -6,6 +6,7 @@ from tests.app.record.support import (
     CLEAR,
     DANGER,
     HELD,
+    as_csv,
     checks,
     cleared,
     day,
@@ -128,6 +129,45 @@ def test_a_second_check_that_does_not_count_says_why(mine, new_points, new_unit,
 
 
 @pytest.mark.parametrize(
+    ("new_unit", "verdict"),
+    [
+        ({"drained_m3": 180_000, "gas_content_m3_t": 9}, DANGER),
+        ({"drained_m3": 135_000, "reserves_t": 22_400, "from_m": 30}, DANGER),
+        ({"drained_m3": 180_000, "reserves_t": 25_500, "from_m": 30}, DANGER),
+        ({"drained_m3": 165_000, "reserves_t": 25_500, "from_m": 30}, CLEAR),
+    ],
+)
+def test_other_figures_are_no_further_drainage(mine, new_unit, verdict):
+    assert check_again(mine, {"残余瓦斯含量": 9}, checks("U2"), **new_unit)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("old_unit", "residual", "on", "cause"),
+    [
+        ({}, 9, -5, None),
+        ({"drained_m3": ""}, 9, -5, "drain further"),
+        ({"face": ""}, 9, -30, "Give both units their face"),
+        ({}, "超标", -5, "in doubt"),
+        ({"喷孔": "是"}, 5, -5, "its own row"),
+        ({"drained_m3": 60_000}, 5, -5, None),
+        ({"drained_m3": 60_000}, 5, -30, "a later one"),
+        ({"gas_content_m3_t": 16, "drained_m3": 195_000}, 5, -5, "drain further"),
+    ],
+)
+def test_no_unit_clears_over_ground_that_may_have_failed(mine, old_unit, residual, on, cause):
+    units = [unit(**old_unit), unit("U2", drained_m3=195_000)]
+    rows = [row | {"date": day(on)} for row in checks("U2")]
+    rows.append(
+        {"unit": "U1", "chainage_m": 120, "date": day(-20), "residual_content_m3_t": residual}
+    )
+    files = {"file": ("points.csv", as_csv(rows)), "units": ("units.csv", as_csv(units))}
+    reply = mine.client.post("/assess/drainage/file", files=files, params={"format": "json"})
+    result = reply.json()["results"][1]
+    assert (result["verdict"] == CLEAR) == (cause is None)
+    assert (cause or "") in (result["causes"] or "")
+
+
+@pytest.mark.parametrize(
     ("zone", "residual", "clears"), [("是", 7.2, False), ("是", 5.5, True), ("否", 7.2, True)]
 )
 def test_a_second_check_keeps_the_structural_zone(mine, zone, residual, clears):
@@ -136,7 +176,7 @@ def test_a_second_check_keeps_the_structural_zone(mine, zone, residual, clears):
     assert ("zone_in_other_unit" in codes(result)) != clears
 
 
-@pytest.mark.parametrize("name", ["U1补", "U1-2"])
+@pytest.mark.parametrize("name", ["U1补", "U1-2", "U1复检", "U1(二次)"])
 def test_a_second_check_may_be_named_after_the_first(mine, name):
     assert check_again(mine, {"残余瓦斯含量": 9}, checks(name), name)["verdict"] == CLEAR
     assert mine.face()["verdict"] == CLEAR

@@ -83,7 +83,7 @@ class Drainage(ByPlace):
             points = [self.check_points[row] for row in rows[ROWS]]
             self._judge_unit(judgement, unit, points)
             judgement.result.errors = self.faults_of(rows)
-            face, in_doubt = self._face_of(judgement), bool(doubtful[rows[ROWS]].any())
+            face, in_doubt = self._face_of(judgement), [p for p in points if doubtful[p.row]]
             checked.append(CheckedUnit(place, face, unit, points, in_doubt, judgement))
         Neighbours(checked, places, self._faces, self.readings.label).restrict(self.limits)
         self.parts["points"] = shown = RowsAsRead(

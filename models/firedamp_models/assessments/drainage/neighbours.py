@@ -22,6 +22,7 @@ from firedamp_models.domain.places import Place, PlaceIndex, Places
 from firedamp_models.messages import Message
 
 SAME_GROUND_M = 30.0  # our choice: article 72's shortest step
+MORE_DRAINED = 1.05  # our choice: less than this may be the same figures, rounded otherwise
 
 
 @dataclass(eq=False)
@@ -32,7 +33,7 @@ class CheckedUnit:
     face: Place
     stated: Values
     points: list[CheckPoint]
-    in_doubt: bool
+    in_doubt: list[CheckPoint]  # each may have failed
     judgement: Judgement
     undoes: set[int] = field(default_factory=set)  # the rows of other units' failed points
 
@@ -53,6 +54,16 @@ class CheckedUnit:
     def is_later(self, *, than: CheckPoint) -> bool:
         first = min((point.day or 0 for point in self.points), default=0)
         return than.day is not None and first > than.day
+
+    def is_drained_further(self, *, than: "CheckedUnit") -> bool:
+        """By the gas drawn from each tonne, since a lower original content drains nothing."""
+        new, old = self.result, than.result
+        if new.measure != old.measure:
+            return old.measure is not None
+        if not (new.drained_m3 and new.reserves_t and old.drained_m3 and old.reserves_t):
+            return False
+        now, before = new.drained_m3 / new.reserves_t, old.drained_m3 / old.reserves_t
+        return new.drained_m3 != old.drained_m3 and now >= before * MORE_DRAINED
 
     def zones(self) -> Iterator[tuple[float, float]]:
         """The chainages that it puts in a structural zone."""
@@ -77,10 +88,14 @@ class Neighbours:
             failed: list[CheckPoint | None] = [*unit.failed]
             for point in failed or [None] * bool(unit.result.failed_ranges_m):
                 self._failures[unit.face].append((unit, point))
+            if unit.place[-1]:  # a point of no unit holds them all, as a name left blank
+                for point in (point for point in unit.in_doubt if not point.failures):
+                    self._failures[unit.face].append((unit, point))
 
     def restrict(self, limits: Limits) -> None:
         self._keep_zones(limits.structural_gas_content_m3_t)
         self._find_second_checks()
+        self._hold_over_failed_calculations()
         self._spread_failures()
         self._check_other_names()
 
@@ -100,7 +115,7 @@ class Neighbours:
         """A failure is undone once its ground is drained further, and passes as a new unit."""
         for unit in (unit for unit in self._units if unit.face[-1] and unit.passes):
             for old, point in self._failures.get(unit.face, ()):
-                if not point:
+                if not (point and point.failures):
                     continue
                 if not (unmet := list(self._unmet(unit, old, point))):
                     unit.undoes.add(point.row)
@@ -112,10 +127,8 @@ class Neighbours:
         named = {"point": self._label(failed.row), "name": self._names.text(old.place)}
         if not new.is_later(than=failed):
             yield Message("second_check_not_later", **named)
-        # Under the same measure, less must be left by calculation, or only the name is new.
-        now, before = (each.result.calculated_content_m3_t or math.inf for each in (new, old))
-        if new.result.measure == old.result.measure and now >= before:
-            yield Message("second_check_not_drained", **named)
+        if not new.is_drained_further(than=old):
+            yield Message("second_check_not_drained", name=named["name"])
         # A content under the limit may have missed a high pressure before.
         needed = f.RESIDUALS if "residual_pressure" in failed.failures else [f.RESIDUAL_CONTENT]
         near = [point for point in new.points if _is_near(point, failed)]
@@ -124,34 +137,60 @@ class Neighbours:
             fields = [of.name for of in needed]
             yield Message("second_check_elsewhere", fields=fields, metres=SAME_GROUND_M, **named)
 
+    def _hold_over_failed_calculations(self) -> None:
+        """Article 69: such ground passes as a new unit only once it has been drained further."""
+        by_face = defaultdict[Place, list[CheckedUnit]](list)
+        for old in (u for u in self._units if u.judgement.dangers and not u.result.failed_ranges_m):
+            by_face[old.face].append(old)
+        index = PlaceIndex(self._faces, by_face)
+        for new in (unit for unit in self._units if unit.passes):
+            for old in (
+                old for face in dict.fromkeys(index.possibly(new.face)) for old in by_face[face]
+            ):
+                if not (overlap(new.result, old.result) and _may_share_a_face(new, old)):
+                    continue
+                name, unmet = self._names.text(old.place), []
+                if not new.is_drained_further(than=old):
+                    unmet.append(Message("second_check_not_drained", name=name))
+                if earlier := [point for point in old.points if not new.is_later(than=point)]:
+                    point = self._label(earlier[0].row)
+                    unmet.append(Message("second_check_not_later", point=point, name=name))
+                if unmet:
+                    _hold(new.judgement, *unmet)
+
     def _spread_failures(self) -> None:
         """Article 70: the 100 m around a failure do not end where its unit does."""
         index = PlaceIndex(self._faces, self._failures)
         undone = {row for unit in self._units for row in unit.undoes}
         for unit in self._units:
             for face in dict.fromkeys(index.possibly(unit.face)):
-                is_named = bool(unit.face[-1] and face[-1])
-                is_same = is_named and self._faces.is_same(unit.face, face)
+                is_same = bool(unit.face[-1] and face[-1]) and self._faces.is_same(unit.face, face)
                 for other, point in self._failures[face]:
                     if point and point.row in undone and unit.is_later(than=point):
                         continue
-                    # Units along one face do not overlap.
-                    if other is not unit and (is_named or not overlap(other.result, unit.result)):
-                        self._reach(unit.judgement, other.result, point, is_same)
+                    if other is not unit and _may_share_a_face(unit, other):
+                        self._reach(unit.judgement, other, point, is_same)
 
     def _reach(
-        self, judgement: Judgement, failed: UnitResult, point: CheckPoint | None, same_face: bool
+        self, judgement: Judgement, other: CheckedUnit, point: CheckPoint | None, same_face: bool
     ) -> None:
         at = point.chainage if point else None
-        if point and at is not None and same_face:
+        if point and point.failures and at is not None and same_face:
             if fail_around(judgement.result, at):
                 judgement.dangers.append("failure_nearby")
                 judgement.causes.append(Message("danger_at_point", point=self._label(point.row)))
         elif not judgement.dangers:
-            low, high = ends(failed) if at is None else (at, at)
+            low, high = ends(other.result) if at is None else (at, at)
             start, end = ends(judgement.result)
             if max(low - end, start - high) <= FAILED_REACH_M:
-                judgement.obstacles.append(Message("failure_may_be_nearby"))
+                _hold(judgement, self._what_settles(other, point))
+
+    def _what_settles(self, other: CheckedUnit, point: CheckPoint | None) -> Message:
+        name = self._names.text(other.place)
+        if not point:
+            return Message("failure_undated", name=name)
+        code = "failure_unplaced" if point.failures else "point_in_doubt"
+        return Message(code, point=self._label(point.row), name=name)
 
     def _check_other_names(self) -> None:
         """U1补 may be a slip for U1, unless it is the second check of all that failed there."""
@@ -164,6 +203,16 @@ class Neighbours:
                 left = (place for place in alike if not _undoes_all(unit, unsafe[place]))
                 others = PlaceIndex(self._names, left)
             unit.judgement.note_other_name(self._names, unit.place, others)
+
+
+def _hold(judgement: Judgement, *causes: Message) -> None:
+    judgement.obstacles.append(Message("failure_may_be_nearby"))
+    judgement.causes += causes
+
+
+def _may_share_a_face(a: CheckedUnit, b: CheckedUnit) -> bool:
+    """In a table that names no faces, units that overlap lie along different ones."""
+    return bool(a.face[-1] or b.face[-1]) or not overlap(a.result, b.result)
 
 
 def _most_left(unit: CheckedUnit, other: CheckedUnit) -> float:
