@@ -1,7 +1,7 @@
 """A model clears no place that it was not trained on, even where that name is not a factor."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from itertools import product, starmap
 
 import numpy as np
@@ -12,16 +12,19 @@ from firedamp.store.registry import ModelRegistry
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
+from firedamp.tables.read.parsed_ledger import ParsedLedger
+from firedamp.tables.read.parsing import joined_names
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain.levels import level_key, level_name, renamed
+from firedamp_models.domain.named_in_words import may_mean, named_in
 from firedamp_models.domain.readings import Aliases, RowWarning
-from firedamp_models.domain.respelling import seams_named_in
 from firedamp_models.domain.roles import PLACES, Role, role_of
 from firedamp_models.messages import FiredampError
 
-_PLACES, _SEAM = frozenset(PLACES), PLACES.index(Role.SEAM)
+_PLACES, _FACE = frozenset(PLACES), PLACES.index(Role.FACE)
+_GROUND = PLACES[:_FACE]
 _LISTED = _PLACES - {Role.MINE, Role.SEAM}
 
 
@@ -45,8 +48,10 @@ def hold_other_ground(
     roles = [role for role in PLACES if role in own and role not in factors]
     if not (roles or ledgers or (recorded and not _LISTED.isdisjoint(readings.values))):
         return
-    places, known = names_in(readings, ledgers.get(ROWS, ())), _Known(model, readings.aliases or {})
+    files, known = ledgers.get(ROWS, ()), _Known(model, readings.aliases or {})
+    places = _with_locations(names_in(readings, files), files)
     distinct = set(places)
+    listed = {place: recorded.listed_under(place) if recorded else [] for place in distinct}
 
     def hold(code: str, test: Callable[[Names], bool], *fields: str) -> None:
         held = set(filter(test, distinct))
@@ -56,22 +61,33 @@ def hold_other_ground(
     for role in roles:
         hold("unseen_category", partial(known.is_unseen_in, role), str(role))
     if recorded:
-        hold("listed_in_other_ground", partial(known.is_listed_elsewhere, recorded))
-    if not all(place[_SEAM] for place in distinct):
-        named = (seam for each in ledgers.get(ROWS, ()) for seam in _seams_in(each.ledger))
-        if any(known.is_unseen(Role.SEAM, seam) for seam in named):
-            hold("may_be_unseen", lambda place: not place[_SEAM], str(Role.SEAM))
+        hold("listed_in_other_ground", lambda each: known.is_listed_elsewhere(each, listed[each]))
+    words = cache(lambda: {text for each in files for text in _words_in(each.ledger)})
+    for at, role in enumerate(_GROUND if files else ()):
+        # The list speaks for a row that leaves this name out.
+        unnamed = {p for p in distinct if not any(each[at] for each in (p, *listed[p]))}
+        if not (unnamed and role in own):
+            continue
+        stated = {each[at] for place in distinct for each in (place, *listed[place])}
+        in_words = {name for text in words() for name in named_in(text, role)}
+        if any(known.is_unseen(role, name) for name in stated) or not known.has(role, in_words):
+            hold("may_be_unseen", unnamed.__contains__, str(role))
 
 
 def require_own_ground(
     model: Model, where: Mapping[str, Sequence[str]], registry: ModelRegistry | None
 ) -> None:
     """Of the places that a profile or a map is asked for."""
-    if registry and (recorded := registry.record.recorded):
-        known, named = _Known(model, recorded.aliases), {role_of(c): v for c, v in where.items()}
-        for place in product(*(named.get(role, [None]) for role in PLACES)):
-            if known.is_listed_elsewhere(recorded, place):
-                raise FiredampError("listed_in_other_ground")
+    recorded, named = registry and registry.record.recorded, {role_of(c): c for c in where}
+    known = _Known(model, recorded.aliases if recorded else {})
+    asked = {role: where[named[role]] for role in PLACES if role in named}
+    for role in _LISTED.intersection(asked):
+        for name in (name for name in asked[role] if known.is_unseen(role, level_name(name))):
+            values = sorted(trained_on(model)[role])
+            raise FiredampError("no_such_value", column=named[role], value=name, values=values)
+    for place in product(*(asked.get(role, [None]) for role in PLACES)):
+        if recorded and known.is_listed_elsewhere(place, recorded.listed_under(place)):
+            raise FiredampError("listed_in_other_ground")
 
 
 class _Known:
@@ -83,15 +99,21 @@ class _Known:
     def is_unseen(self, role: Role, name: str | None) -> bool:
         if not (name and role in self._own):
             return False
-        return all(self._differ(role, name, own) for own in self._own[role])
+        names = {name, name.split()[0]} if role is Role.SECTION else {name}  # or its district
+        return all(self._differ(role, each, own) for each in names for own in self._own[role])
+
+    def has(self, role: Role, in_words: Iterable[str]) -> bool:
+        spellings = {level_key(name, role) for pair in self._aliases.get(role, ()) for name in pair}
+        keys = self._own[role] | {key for key in spellings if not self.is_unseen(role, key)}
+        return all(any(may_mean(found, key, role) for key in keys) for found in in_words)
 
     def is_unseen_in(self, role: Role, place: Names) -> bool:
         return self.is_unseen(role, place[PLACES.index(role)])
 
-    def is_listed_elsewhere(self, recorded: Recorded, place: Names) -> bool:
+    def is_listed_elsewhere(self, place: Names, listed: Sequence[Names]) -> bool:
         """In other ground than it states or, where it states none, than the model's."""
-        listed = recorded.listed_under(place)
-        fitting = [each for each in listed if not any(map(self._differ, PLACES, place, each))]
+        roles = Role.MINE, Role.SEAM
+        fitting = [each for each in listed if not any(map(self._differ, roles, place, each))]
         left_out = (
             (role, name)
             for each in fitting
@@ -105,9 +127,23 @@ class _Known:
         return len({level_key(renamed(name, role, same), role) for name in (a, b) if name}) > 1
 
 
-def _seams_in(ledger: Ledger) -> set[str]:
-    """Those that it names anywhere: in their column, a remark, its title or its sheet's name."""
+def _with_locations(places: Sequence[Names], ledgers: Sequence[ParsedLedger]) -> Sequence[Names]:
+    """A ledger may name its faces under 施工地点."""
+    if not any(each.ledger.naming(Role.LOCATION) for each in ledgers):
+        return places
+    locations = (
+        name
+        for each in ledgers
+        for name in joined_names(each.ledger.naming(Role.LOCATION)) or [None] * each.ledger.rows
+    )
+    return [
+        (*place[:_FACE], place[_FACE] or location, *place[_FACE + 1 :])
+        for place, location in zip(places, locations, strict=True)
+    ]
+
+
+def _words_in(ledger: Ledger) -> set[str]:
+    """Its title, its sheet's name and every cell that is not a place's name."""
     words = [ledger.source.sheet, *(row_text(row.cells) for row in ledger.non_data_rows)]
-    words += (text for column in ledger.in_use for text in column.cells.texts)
-    stated = {name for each in ledger.naming(Role.SEAM) for name in each.value_levels if name}
-    return stated.union(*map(seams_named_in, filter(None, words)))
+    words += (t for c in ledger.in_use if c.role not in _GROUND for t in c.cells.texts)
+    return set(filter(None, words))

@@ -30,7 +30,7 @@ class Question:
     inputs: Mapping[str, ColumnSpec] = field(default_factory=dict)  # by table
     task: Task | None = None  # of its model
     model_use: ModelUse = ModelUse.ADVISES
-    obeys_events: bool = False  # the record's; a model of gas has them as measured danger
+    obeys_events: bool = False  # the record's
     options: tuple[Option, ...] = ()
     form: str | None = "results.html"  # the template to print and sign
     example: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)

@@ -30,11 +30,11 @@ def hold_by_recorded_events(answer: Answer, record: RecordView, ledgers: Ledgers
     if not (record.recorded and (events := record.recorded.events) and answer.cleared.any()):
         return
     own, points = ledgers.get(ROWS, ()), answer.assessment.parts.get("points")
-    names = names_in(answer.assessment.readings, own)
     if isinstance(points, Points):
+        names = names_in(answer.assessment.readings, own)
         reached = _sections(answer, events, names, points.records())
     else:
-        reached = _locations(answer, events, names, own)
+        reached = _locations(answer, events, own)
     by_entry = defaultdict[str, list[int]](list)
     for result, entries in reached:
         for entry in entries:
@@ -61,10 +61,18 @@ def _sections(
 
 
 def _locations(
-    answer: Answer, events: RecordedEvents, names: Sequence[Names], own: Sequence[ParsedLedger]
+    answer: Answer, events: RecordedEvents, own: Sequence[ParsedLedger]
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row stands alone, so the names of one tell no other's apart. Its model's do."""
     levels = concatenate(list(map(_levels_in, own))) if own else answer.assessment.readings
+    rows, model = answer.cleared, answer.model
+    if model and not model.card.task.is_classification:
+        # A model of gas has the events as measured danger, but only by the levels that it takes.
+        others = (of for of in LEVELS if of.name not in model.predictor.factors.names)
+        rows = rows & np.logical_or.reduce([levels.no_row, *map(levels.supplied, others)])
+        if not rows.any():
+            return
+    names = names_in(answer.assessment.readings, own)
     depths, elevations = (levels.numbers(of, worst=True) for of in LEVELS)
     known, distinct = _names_of(answer.model), _distinct(answer)
 
@@ -75,7 +83,7 @@ def _locations(
         point = Point(0, depth, elevation, depth, elevation, None, None, None, is_measured=True)
         return events.reaching(((place,), known), distinct, of_sections=False)(place, [point])
 
-    for row in np.flatnonzero(answer.cleared).tolist():
+    for row in np.flatnonzero(rows).tolist():
         yield row, entries(names[row], depths[row], elevations[row])
 
 

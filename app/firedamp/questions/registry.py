@@ -40,7 +40,7 @@ def _about(task: Task) -> list[Question]:
         question(
             "predict", "Add a prediction to every row.", PREDICTIONS[task], o.EXPLAIN, o.VERSION,
             inputs=rows(*_BESIDE_THE_FACTORS[task]), model_use=ModelUse.CLEARS,
-            obeys_events=task.is_classification,
+            obeys_events=True,
         ),
         question(
             "impute", "Fill the gaps, and name what was filled.", Imputation, o.VERSION,

@@ -133,7 +133,8 @@ class Board:
             result["face"] = {name: result["face"].get(name) for name in shown}
             spellings = self.faces.spellings.get(place, {}).values()
             layout = {name: cell for each in spellings for name, cell in each.layout.items()}
-            yield place, joined(result, place, history, layout, self._region, language)
+            alike = self.listed.look_alikes({n: t for n, t in result["face"].items() if t})
+            yield place, joined(result, place, history, layout, alike, self._region, language)
 
     def _sections(self, language: Language) -> Results:
         own = self.regional.results(SECTION, language)

@@ -24,13 +24,14 @@ from firedamp.record.places import PlaceList
 from firedamp.record.recorded_events import RecordedEvents
 from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
+from firedamp.record.suspected import is_suspect
 from firedamp.store.recorded import Names
 from firedamp.tables.read.options import ReadingOptions
 from firedamp.tables.read.pending_column import PENDING
 from firedamp.tables.read.training_measurements import read_measurements
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.check import Checked
-from firedamp_models.domain.fields import CONTENT, DEPTH, OUTBURST
+from firedamp_models.domain.fields import CONTENT, DEPTH, OUTBURST, PRECURSOR
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.measurements import Measurements
@@ -63,7 +64,7 @@ class Evidence:
 
         def placed(kind: Kind, entries: Sequence["Stored"]) -> list[RowCells]:
             found = ledger_rows(entries, places.placements(kind, spellings[kind]))
-            return list(map(_without_unread_names, found, entries))
+            return list(map(_at_its_worst, map(_without_unread_names, found, entries), entries))
 
         def rows(kind: Kind) -> list[RowCells]:
             return placed(kind, list(map(_with_core_accepted, snapshot.of_kind(kind))))
@@ -114,15 +115,16 @@ class Evidence:
 
     def listed_under(self, names: Names) -> list[Names]:
         stated = {column: name for column, name in zip(PLACES.names, names, strict=True) if name}
-        return [(row.get("mine"), row.get("seam")) for row in self._places.listing(stated)]
+        return [tuple(map(row.get, POINTS.names)) for row in self._places.listing(stated)]
 
     @cached_property
     def events(self) -> RecordedEvents | None:
         seen = [list(filter(tells_of_an_event, rows)) for rows in (self.points, self._implied)]
-        if not (self._logged or any(seen)):
+        pending = [row for row in (*self.points, *self._implied) if PENDING in row]
+        if not (self._logged or any(seen) or pending):
             return None
         named = [*self.points, *self._logged, *self._implied, *self._places.listed]
-        return RecordedEvents(self._logged, seen[0], seen[1], named, self._places)
+        return RecordedEvents(self._logged, seen[0], seen[1], pending, named, self._places)
 
     @cached_property
     def _rows(self) -> list[RowCells]:
@@ -175,6 +177,11 @@ def _without_unread_names(row: RowCells, entry: "Stored") -> RowCells:
         return row
     unread = {role_of(doubt.header) for doubt in entry.doubts} & {Role.MINE, Role.SEAM}
     return {name: cell for name, cell in row.items() if name not in unread}
+
+
+def _at_its_worst(row: RowCells, entry: "Stored") -> RowCells:
+    """As on the board, one that may tell of a precursor counts as that until it is settled."""
+    return row | {PRECURSOR.name: True} if is_suspect(entry.doubts) else row
 
 
 def _pending_only_if_unread(row: RowCells, entry: "Stored") -> RowCells:

@@ -4,7 +4,7 @@ No verdict ever gets milder here.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from firedamp.record.kinds import FACES
@@ -17,8 +17,8 @@ from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt
 from firedamp_models.assessments.region import Region
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import FaceType
-from firedamp_models.domain.fields import FACE_LENGTH
-from firedamp_models.domain.places import Place
+from firedamp_models.domain.fields import FACE_LENGTH, INCLINED
+from firedamp_models.domain.places import Place, has_no_other_name
 from firedamp_models.domain.roles import Role
 from firedamp_models.messages import Language, Message
 
@@ -31,10 +31,12 @@ def joined(
     place: Place,
     history: History | None,
     listed: RowCells,
+    look_alikes: Sequence[RowCells],
     region: Region,
     language: Language,
 ) -> dict[str, Any]:
-    """A face that is only listed has no history. `listed` is its layout in the list of places."""
+    """A face that is only listed has no history. `listed` is its layout in the list of places, and
+    `look_alikes` are the rows there that may be its own under another spelling."""
     tested = certain_day((own["last_test"] or {}).get("date") or "")
     face_at = FaceAt(place, own["chainage_m"], last_tested=tested)
     if history:
@@ -46,6 +48,12 @@ def joined(
             last_checked=history.regional_check.certain_day if history.regional_check else None,
             level=history.level,
             is_not_as_listed=_departs_from(listed, history),
+            may_be_listed_as=tuple(
+                row["face"]
+                for row in look_alikes
+                if _departs_from(row, history)
+                or not has_no_other_name(place[:-1], key_of(row, FACES.names))
+            ),
         )
     found = region.restriction(face_at)
     face, said = dict(own), [*found.dangers, *found.obstacles, *found.warnings]
@@ -78,9 +86,14 @@ def _departs_from(listed: RowCells, history: History) -> bool:
     kind, length = listed.get(Role.FACE_TYPE), listed.get(FACE_LENGTH.name)
     if kind and kind not in (history.layout.type, FaceType.CROSSCUT):
         return True
+    # Article 84: a test stands on the one before it, so that too needs the listed face's holes.
+    layouts = (history.layout, *history.tested_as)
+    if listed.get(INCLINED.name) is False and any(each.inclined for each in layouts):
+        return True
     if not (isinstance(length, int | float) and history.layout.length):
         return False
-    return history.layout.length + SAME_POSITION_M < max(length, history.longest)
+    shortest = min(each.length or length for each in layouts) + SAME_POSITION_M
+    return shortest < length or history.layout.length + SAME_POSITION_M < history.longest
 
 
 def _first_few(messages: list[Message]) -> Iterator[Message]:

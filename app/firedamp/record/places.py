@@ -22,7 +22,9 @@ from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.domain.harmless import remark_key
 from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name
-from firedamp_models.domain.places import IS_NOT, Place, has_no_other_name
+from firedamp_models.domain.places import IS_NOT, Names, Place, has_no_other_name
+from firedamp_models.domain.readings import Readings
+from firedamp_models.domain.respelling import numbers_in
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import NO, YES, plain
 
@@ -68,7 +70,10 @@ class PlaceList:
             )
         self.listed = [row | self.renamed(row) for row in rows]
         self._by_name = defaultdict[tuple[str, Place], list[RowCells]](list)
+        self._by_number = defaultdict[str, list[RowCells]](list)
         for row in self.listed:
+            for number in numbers_in(row.get("face", "")):
+                self._by_number[number].append(row)
             for name in row.keys() & {"section", "face", "unit"}:
                 self._by_name[name, key_of(row, [name])].append(row)
 
@@ -128,7 +133,20 @@ class PlaceList:
         speak only for a place that names no seam."""
         names = self.renamed(names)
         kinds = ("unit", "face") if "seam" in names else ("unit", "face", "section")
-        return next(filter(None, (self.of_that_name(kind, names) for kind in kinds)), [])
+        exact = next(filter(None, (self.of_that_name(kind, names) for kind in kinds)), [])
+        return [*exact, *self.look_alikes(names)]
+
+    def look_alikes(self, names: RowCells) -> list[RowCells]:
+        """The rows that may list this face under another spelling, if none has its own."""
+        (own,) = key_of(names, ["face"])
+        if not own or self.of_that_name("face", names):
+            return []
+        alike = (row for number in numbers_in(own) for row in self._by_number.get(number, ()))
+        return [row for row in alike if self._may_be_one_face(names["face"], row["face"])]
+
+    def _may_be_one_face(self, *names: str) -> bool:
+        faces = Names(Role.FACE, [Readings(2, {Role.FACE: list(names)})], self.distinct)
+        return faces.may_be(*faces.of_rows[0])
 
     def of_that_name(self, name: str, names: RowCells) -> list[RowCells]:
         return self._by_name.get((name, key_of(names, [name])), [])

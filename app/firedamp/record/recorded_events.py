@@ -37,11 +37,13 @@ class RecordedEvents:
         logged: Sequence[RowCells],
         at_points: Sequence[RowCells],
         in_workings: Sequence[RowCells],
+        pending: Sequence[RowCells],
         named: Sequence[RowCells],
         places: PlaceList,
     ) -> None:
         """`in_workings` are at faces, units and check points. `named` are all the record's rows."""
         self._places = places
+        self._pending = {key_of(row, FACES.names): f"#{row[RECORD_ENTRY]}" for row in pending}
         self._named = _table([*{_section_of(row): row for row in named}.values()])
         logged = [each for row in logged for each in self._in_its_sections(row)]
         self._logs = self._read([*logged, *_bare(at_points)]), self._read(_bare(in_workings))
@@ -86,9 +88,19 @@ class RecordedEvents:
             waived = "event_level_unknown" if of_sections else ""
             row, face = rows[names], key_of(self._renamed(names), ["face"])[0]
             found = (*logged(row, face, points, ""), *in_workings(row, face, points, waived))
-            return list(dict.fromkeys(found))[:MOST_CITED]
+            return list(dict.fromkeys([*found, *self._pending_at(names)]))[:MOST_CITED]
 
         return entries
+
+    def _pending_at(self, names: Names) -> Iterator[str]:
+        """Whatever they say, they hold the face that they name, or else their section or seam."""
+        own = key_of(self._renamed(names), FACES.names)
+        for place, entry in self._pending.items():
+            stated = [at for at in range(GROUND, len(place)) if place[at]][-1:]
+            if all(own[at] for at in stated) and all(
+                _may_be_one(own[at], place[at], FACES.names[at]) for at in (*range(GROUND), *stated)
+            ):
+                yield entry
 
     def _renamed(self, names: Names) -> RowCells:
         stated = {column: name for column, name in zip(FACES.names, names, strict=False) if name}
@@ -116,6 +128,10 @@ def _reaching(
             yield from map(log.label, in_ground(ground) or range(log.rows))
 
     return entries
+
+
+def _may_be_one(a: str | None, b: str | None, column: str) -> bool:
+    return not (a and b) or is_respelling(a, b, Role(column))
 
 
 def _bare(rows: Sequence[RowCells]) -> list[RowCells]:

@@ -8,7 +8,7 @@ from firedamp.record.places import Placement, key_of
 from firedamp.record.rows import Doubt, Entry, Why
 from firedamp_models.assessments.events import Event
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.wording import names_precursor, plain
+from firedamp_models.domain.wording import names_danger, plain
 
 _REGIONAL = {of.name for of in (f.PRESSURE, f.CONTENT, *f.RESIDUALS, f.PRECURSOR, f.OUTBURST)}
 
@@ -17,14 +17,18 @@ def suspected_in(
     pending: Iterable[Entry], placements: Mapping[Kind, Mapping[int, Placement]]
 ) -> Iterator[Event]:
     for entry in pending:
-        if (kind := STORED_KINDS[entry.kind]) is not ANSWERS and any(map(_alarms, entry.doubts)):
+        if (kind := STORED_KINDS[entry.kind]) is not ANSWERS and is_suspect(entry.doubts):
             place = key_of(placements[kind][entry.names_id].names, FACES.names)
             stated = (entry.reading.get(of.name) for of in (f.DEPTH, f.ELEVATION))
             depth, elevation = (at if isinstance(at, int | float) else None for at in stated)
             yield Event("", None, place, depth, elevation, location=None)
 
 
+def is_suspect(doubts: Iterable[Doubt]) -> bool:
+    return any(map(_alarms, doubts))
+
+
 def _alarms(doubt: Doubt) -> bool:
-    if doubt.why == Why.BAD_VALUE:
-        return doubt.field in _REGIONAL and doubt.cell not in ("", "0")
-    return doubt.why == Why.UNREAD and names_precursor(plain(doubt.cell))
+    if doubt.why == Why.BAD_VALUE and doubt.field in _REGIONAL:
+        return doubt.cell not in ("", "0")
+    return doubt.why in (Why.UNREAD, Why.BAD_VALUE) and names_danger(plain(doubt.cell))

@@ -32,10 +32,10 @@ class Recorded(Protocol):
 
     @property
     def events(self) -> RecordedEvents | None:
-        """None if it has no outburst and no precursor."""
+        """None if it has no outburst, no precursor and nothing pending that may be one."""
 
     def listed_under(self, names: Names) -> list[Names]:
-        """Each mine and seam in which the list of places has this face, unit or section."""
+        """Each mine, seam and section in which the list has this face, unit or section."""
 
     def measurements_for(self, model: Model) -> Measurements | None:
         """Those that the model does not have itself."""

@@ -103,7 +103,8 @@ class FaceAt(NamedTuple):
     is_in_zone: bool = False
     last_checked: int | None = None  # the day of its latest regional check that passed
     level: Level = Level()
-    is_not_as_listed: bool = False  # by its type or its length
+    is_not_as_listed: bool = False  # by its type, its length or its dip
+    may_be_listed_as: tuple[str, ...] = ()  # faces that lie elsewhere or are laid out otherwise
 
     def has_answered(self, danger: FoundAtAFace) -> bool:
         """A regional check speaks for its own face's ground alone, so each face needs one."""

@@ -75,6 +75,7 @@ class Region:
 
         if face.is_not_as_listed:
             found.obstacles.append(Message("layout_not_as_listed"))
+        found.obstacles += (Message("may_be_listed", name=name) for name in face.may_be_listed_as)
         is_pending = any(may_be(place, each) for each in self.pending)
         if is_pending or self._is_suspect(place, face.as_point):
             found.obstacles.append(Message("pending_nearby"))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from firedamp_models.domain.levels import MAY_BE_RANGES, level_key, level_name
+from firedamp_models.domain.levels import MAY_BE_RANGES, level_key
 from firedamp_models.domain.roles import PLACES, Role
 
 _DIGITS = dict(
@@ -44,9 +44,6 @@ _BETWEEN_NAMES = dict.fromkeys(PLACES, re.compile(_AND)) | {
 _RANGE = re.compile(
     r".至.|\dto[a-z]*\d|\d(-\d+){3}|[一二三四五六七八九十]-[二三四五六七八九十]"
     r"|(?P<wing>[^\W\d])[\d一二三四五六七八九十]\w{0,3}-(?P=wing)"
-)
-_SEAM_IN_WORDS = re.compile(
-    r"(?<![a-z\d.-])[a-z]?\d\d?(?:[-—–~]\d\d?)?[上下]?[#号]?煤(?![样芯矿巷仓])"
 )
 _BETWEEN_DIGITS = re.compile(rf"(?<=[{''.join(_DIGITS)}])(?=[{''.join(_DIGITS)}])")
 
@@ -132,6 +129,10 @@ def _words(name: str) -> str:
     return f" {' '.join(words)} "
 
 
+def in_digits(text: str) -> str:
+    return _NUMERAL.sub(lambda numeral: _number(numeral[0]), text)
+
+
 def _number(numeral: str) -> str:
     """十三 is 13, and so is 一三."""
     tens, ten, ones = numeral.partition("十")
@@ -146,13 +147,11 @@ def is_numbered(key: str | None) -> bool:
 
 def share_a_number(a: str, b: str) -> bool:
     """As the roadways of one panel do."""
-    return not set(re.findall(r"\d{3,}", a)).isdisjoint(re.findall(r"\d{3,}", b))
+    return not set(numbers_in(a)).isdisjoint(numbers_in(b))
 
 
-def seams_named_in(words: str) -> set[str]:
-    """The keys of those in a title or a remark, such as 潘一矿11-2煤层瓦斯含量表."""
-    found = _SEAM_IN_WORDS.findall(level_name(words).casefold()) if "煤" in words else []
-    return {level_key(name, Role.SEAM) for name in found}
+def numbers_in(face: str) -> list[str]:
+    return re.findall(r"\d{3,}", face)
 
 
 def is_one_mine(a: str, b: str) -> bool:

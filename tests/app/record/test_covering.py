@@ -241,3 +241,38 @@ def test_an_outburst_lies_in_the_section_of_the_face_that_its_location_names(
         "events", [{"煤层": "13-1", "发生地点": "1311运输巷迎头", "突出日期": day(0), "埋深": 700}]
     )
     assert (mine.face()["verdict"], mine.board()["sections"][0]["verdict"]) == (verdict, verdict)
+
+
+@pytest.mark.parametrize(("listed", "verdict"), [("否", HELD), ("是", CLEAR)])
+def test_two_holes_do_only_where_the_list_too_has_the_seam_inclined(mine, listed, verdict):
+    mine.upload("places", [{"工作面": "1121", "是否倾斜煤层": listed}])
+    mine.upload("face", [row for row in cleared(是否倾斜煤层="是") if row["hole"] != 3])
+    assert mine.face()["reasons"] == ["layout_not_as_listed"] * (verdict == HELD)
+
+
+def test_a_test_of_too_short_a_longwall_is_no_safe_predecessor(mine):
+    mine.upload("places", [{"工作面": "1121", "工作面类型": "回采", "工作面长度": 45}])
+    mine.send("face", cleared(工作面长度=20))
+    for cycle, verdict in ((3, HELD), (4, CLEAR)):
+        mine.send("face", prediction(cycle, 工作面长度=45))
+        assert mine.face()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("listed", "verdict"),
+    [
+        ({}, CLEAR),
+        ({"区段": "西一"}, HELD),
+        ({"煤层": "11-2"}, HELD),
+        ({"工作面类型": "回采", "工作面长度": 180}, HELD),
+        ({"区段": "西一", "工作面": "1121运输巷"}, CLEAR),
+        ({"区段": "西一", "distinct": "1121风巷"}, CLEAR),
+    ],
+)
+def test_another_spelling_does_not_escape_the_list(mine, listed, verdict):
+    names = {"煤层": "13-1"} | EAST
+    mine.upload("places", [names | {"工作面": "1121回风巷"} | listed])
+    mine.upload("face", cleared("1121风巷", **names))
+    assert mine.face("1121风巷")["reasons"] == ["may_be_listed"] * (verdict == HELD)
+    mine.upload("places", [names | {"工作面": "1121风巷"}], name="more.csv")
+    assert mine.face("1121风巷")["verdict"] == CLEAR

@@ -249,6 +249,54 @@ def test_a_title_or_a_remark_may_name_another_seam(with_model, tmp_path_factory)
     mine = with_model(train(tmp_path_factory.mktemp("one"), measured(64, 0, seams=["11-2"])))
     for form in ("潘一矿{}煤层瓦斯含量预测表,\n测点,埋深\nA1,400", "测点,埋深,备注\nA1,400,{}煤"):
         for seam, reasons in (("11-2", ""), ("13-1", "may_be_unseen")):
-            file = ("a.csv", form.format(seam).encode())
-            reply = mine.client.post("/predict/gas-content/file", files={"file": file})
-            assert [row["reasons"] for row in parse_csv(reply.text)] == [reasons]
+            assert reasons_for(mine, form.format(seam)) == [reasons]
+
+
+def reasons_for(mine, text):
+    reply = mine.client.post("/predict/gas-content/file", files={"file": ("a.csv", text.encode())})
+    return [row["reasons"] for row in parse_csv(reply.text)]
+
+
+@pytest.fixture(scope="module")
+def of_one_section(tmp_path_factory):
+    rows = measured(64, 0, seams=["11-2"], 矿井="潘一矿", 采区="东一")
+    return train(tmp_path_factory.mktemp("east"), rows, "--where=采区=东一")
+
+
+@pytest.mark.parametrize(
+    ("form", "own", "other"),
+    [
+        ("{}瓦斯预测表,\n测点,埋深\nA1,400", "淮南矿业集团潘一煤矿", "潘一东矿"),
+        ("矿井：{},\n测点,埋深\nA1,400", "潘一矿", "潘三矿"),
+        ("煤层：{},\n测点,埋深\nA1,400", "11-2", "8"),
+        ("{}瓦斯预测表,\n测点,埋深\nA1,400", "11-2煤层", "八煤层"),
+        ("{}瓦斯预测表,\n测点,埋深\nA1,400", "东1采区", "西三采区"),
+        ("单位,测点,埋深\n{},A1,400", "潘一矿", "潘三矿"),
+        ("采区,测点,埋深\n{},A1,400\n,A2,400", "东一", "西三"),
+        ("采区,区段,埋深\n{},三区段,400", "东一", "西三"),
+        ("工作面,埋深\n{},400\n,400", "1121回风巷", "1821回风巷"),
+        ("工作面,埋深\n{},400", "1121风巷", "1821风巷"),
+        ("施工地点,埋深\n{},400", "1121回风巷120m", "1821回风巷120m"),
+        ("工作面,煤层,埋深\n{},11-2,400", "1121回风巷", "1321回风巷"),
+    ],
+)
+def test_other_ground_counts_wherever_a_file_names_it(with_model, of_one_section, form, own, other):
+    mine = with_model(of_one_section)
+    listed = [("11-2", "东一", "1121"), ("8", "北一", "1821"), ("11-2", "西三", "1321")]
+    mine.upload("places", [{"煤层": a, "采区": b, "工作面": f"{c}回风巷"} for a, b, c in listed])
+    assert set(reasons_for(mine, form.format(own))) == {""}
+    held = {"may_be_unseen", "unseen_category", "listed_in_other_ground"}
+    assert set(reasons_for(mine, form.format(other))) <= held
+
+
+@pytest.mark.parametrize(("section", "code"), [("东一", 0), ("西三", 2)])
+def test_no_profile_is_drawn_for_another_section(firedamp, of_one_section, section, code):
+    run = firedamp("profile", "gas-content", "--models", of_one_section, f"--where=采区={section}")
+    assert run.code == code
+
+
+def test_an_outburst_reaches_a_row_by_a_level_that_the_model_does_not_take(with_model, two_seams):
+    mine = with_model(two_seams)
+    mine.upload("events", [{"煤层": "13-1", "突出日期": day(0), "埋深": 600, "标高": -480}])
+    rows = [at("13-1", 500, 标高=elevation) for elevation in (-400, -470)]
+    assert [status for status, _ in predicted(mine, *rows)] == ["below", "uncertain"]

@@ -174,3 +174,34 @@ def test_a_location_does_not_clear_higher_up_in_the_section_or_at_the_face_of_on
     assert [row["reasons"] for row in parse_csv(run.out)] == [REASON, ""]
     replies = [mine.client.post("/predict/outburst", json=row).json() for row in asked]
     assert [reply["verdict"] for reply in replies] == [HELD, CLEAR]
+
+
+@pytest.mark.parametrize(
+    ("cells", "at_the_face", "in_the_section"),
+    [
+        ({"备注": "正常"}, CLEAR, CLEAR),
+        ({"备注": "风筒脱节待查"}, HELD, CLEAR),
+        ({"备注": "喷孔"}, HELD, HELD),
+        ({"备注": "发生突出，突出煤量30t"}, HELD, HELD),
+        ({"k1": "喷孔"}, HELD, HELD),
+    ],
+)
+def test_a_pending_test_holds_what_it_holds_on_the_board(
+    record, connect, store, cells, at_the_face, in_the_section
+):
+    mine = Mine(connect(models=store, record=record, terminal_key_digest=digest_of(KEY.encode())))
+    mine.client.headers["X-API-Key"] = KEY
+    mine.send("points", SECTION)
+    rows = [row | cells for row in prediction(1, **HERE, 埋深=500)]
+    mine.upload("face", rows, 201 if at_the_face == CLEAR else 202)
+    asked = {"煤层": "13-1", "工作面": "1121", "埋深": 520} | GAS
+    assert mine.client.post("/predict/outburst", json=asked).json()["verdict"] == at_the_face
+    assert section(mine)["verdict"] == mine.board()["sections"][0]["verdict"] == in_the_section
+
+
+@pytest.mark.parametrize(
+    ("where", "verdict"), [(HERE, HELD), ({"煤层": "13-1"}, HELD), ({"煤层": "11-2"}, CLEAR)]
+)
+def test_a_pending_point_holds_the_section_that_it_may_lie_in(mine, where, verdict):
+    mine.upload("points", [where | GAS | {"埋深": 900, "备注": "风筒脱节待查"}], 202)
+    assert section(mine)["verdict"] == verdict

@@ -52,6 +52,7 @@ class History:
     first_day: int | None = None
     is_in_zone: bool = False  # a structural one, until a prediction no longer says so
     longest: float = 0  # of the lengths that a longwall has been given
+    tested_as: tuple[Layout, ...] = ()  # at its last two tests
 
     def follow(
         self, visits: list[Visit], indices: Indices, limits: Limits, then: Sequence[Visit] = ()
@@ -77,6 +78,8 @@ class History:
         goes_on = self.is_in_zone and all(e.test.stage is not Stage.PREDICTION for e in entries)
         self.is_in_zone = goes_on or any(entry.test.structural_zone for entry in entries)
         for visit, test, state, _ in entries:
+            if test.stage in (Stage.PREDICTION, Stage.CHECK):
+                self.tested_as = (*self.tested_as[-1:], test.face)
             if _EVENTS.intersection(test.regional) and self.level not in self.event_levels:
                 self.event_levels += (self.level,)
             if test.regional:
