@@ -131,14 +131,14 @@ def _with_locations(places: Sequence[Names], ledgers: Sequence[ParsedLedger]) ->
     """A ledger may name its faces under 施工地点."""
     if not any(each.ledger.naming(Role.LOCATION) for each in ledgers):
         return places
-    locations = (
-        name
+    faces = (
+        name and level_key(name, Role.FACE)  # which drops the 120m of 1121风巷120m
         for each in ledgers
         for name in joined_names(each.ledger.naming(Role.LOCATION)) or [None] * each.ledger.rows
     )
     return [
-        (*place[:_FACE], place[_FACE] or location, *place[_FACE + 1 :])
-        for place, location in zip(places, locations, strict=True)
+        (*place[:_FACE], place[_FACE] or face, *place[_FACE + 1 :])
+        for place, face in zip(places, faces, strict=True)
     ]
 
 
