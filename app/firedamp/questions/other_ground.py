@@ -11,7 +11,6 @@ from firedamp.store.recorded import Names, Recorded
 from firedamp.store.registry import ModelRegistry
 from firedamp.tables.read.conditions import conditions
 from firedamp.tables.read.ledger import Ledger
-from firedamp.tables.read.notes import row_text
 from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp.tables.read.parsing import joined_names
 from firedamp_models.artifact.model import Model
@@ -63,12 +62,15 @@ def hold_other_ground(
     if recorded:
         hold("listed_in_other_ground", lambda each: known.is_listed_elsewhere(each, listed[each]))
     words = cache(lambda: {text for each in files for text in _words_in(each.ledger)})
+    titles = (title for each in files for title in each.ledger.titles)
+    in_titles = [each for title in titles for each in recorded.listed_in(title)] if recorded else []
     for at, role in enumerate(_GROUND if files else ()):
         # The list speaks for a row that leaves this name out.
         unnamed = {p for p in distinct if not any(each[at] for each in (p, *listed[p]))}
         if not (unnamed and role in own):
             continue
         stated = {each[at] for place in distinct for each in (place, *listed[place])}
+        stated |= {each[at] for each in in_titles}
         in_words = {name for text in words() for name in named_in(text, role)}
         if any(known.is_unseen(role, name) for name in stated) or not known.has(role, in_words):
             hold("may_be_unseen", unnamed.__contains__, str(role))
@@ -144,6 +146,5 @@ def _with_locations(places: Sequence[Names], ledgers: Sequence[ParsedLedger]) ->
 
 def _words_in(ledger: Ledger) -> set[str]:
     """Its title, its sheet's name and every cell that is not a place's name."""
-    words = [ledger.source.sheet, *(row_text(row.cells) for row in ledger.non_data_rows)]
-    words += (t for c in ledger.in_use if c.role not in _GROUND for t in c.cells.texts)
-    return set(filter(None, words))
+    cells = (t for c in ledger.in_use if c.role not in _GROUND for t in c.cells.texts)
+    return {*ledger.titles, *filter(None, cells)}

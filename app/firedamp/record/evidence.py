@@ -117,6 +117,9 @@ class Evidence:
         stated = {column: name for column, name in zip(PLACES.names, names, strict=True) if name}
         return [tuple(map(row.get, POINTS.names)) for row in self._places.listing(stated)]
 
+    def listed_in(self, words: str) -> list[Names]:
+        return [tuple(map(row.get, POINTS.names)) for row in self._places.mentioned_in(words)]
+
     @cached_property
     def events(self) -> RecordedEvents | None:
         seen = [list(filter(tells_of_an_event, rows)) for rows in (self.points, self._implied)]

@@ -30,6 +30,7 @@ from firedamp_models.assessments.ground import FoundAtAFace
 from firedamp_models.assessments.region_names import SECTION
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places, in_order
+from firedamp_models.domain.respelling import is_numbered
 
 Group: TypeAlias = tuple[Place, ...]
 _RESUMED = replace(FACE, judge=ResumedFaces)
@@ -142,7 +143,7 @@ class RecordedFaces:
 
 
 def _found_at(face: FollowedFace) -> FoundAtAFace | None:
-    """Danger with no section and no level can be placed at no other face."""
+    """Danger with no section, panel number or level can be placed at no other face."""
     assert face.history
     awaits_check = face.entries[-1].state.step is Step.REGIONAL_MEASURE
     visit = face.entries[-1].visit if awaits_check else face.history.regional_danger
@@ -151,7 +152,7 @@ def _found_at(face: FollowedFace) -> FoundAtAFace | None:
         for level in face.history.event_levels
         if face.place[SECTION] or level.is_stated
     )
-    if not (visit and (face.place[SECTION] or events)):
+    if not (visit and (face.place[SECTION] or is_numbered(face.place[-1]) or events)):
         return None
     return FoundAtAFace(face.place, awaits_check, visit.certain_day, events)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from itertools import chain
 from typing import NamedTuple
 
 from firedamp.record.kinds import (
@@ -24,7 +25,7 @@ from firedamp_models.domain.levels import level_key, renamed
 from firedamp_models.domain.place_words import is_name
 from firedamp_models.domain.places import IS_NOT, Names, Place, has_no_other_name
 from firedamp_models.domain.readings import Readings
-from firedamp_models.domain.respelling import numbers_in
+from firedamp_models.domain.respelling import mentions, numbers_in
 from firedamp_models.domain.roles import Role
 from firedamp_models.domain.wording import NO, YES, plain
 
@@ -74,7 +75,7 @@ class PlaceList:
         for row in self.listed:
             for number in numbers_in(row.get("face", "")):
                 self._by_number[number].append(row)
-            for name in row.keys() & {"section", "face", "unit"}:
+            for name in row.keys() & {"seam", "section", "face", "unit"}:
                 self._by_name[name, key_of(row, [name])].append(row)
 
     def renamed(self, names: RowCells) -> RowCells:
@@ -134,14 +135,32 @@ class PlaceList:
         names = self.renamed(names)
         kinds = ("unit", "face") if "seam" in names else ("unit", "face", "section")
         exact = next(filter(None, (self.of_that_name(kind, names) for kind in kinds)), [])
-        return [*exact, *self.look_alikes(names)]
+        if exact:
+            return exact
+        if "seam" in names:
+            return self._of_its_number(names.get("face", ""))
+        return [
+            row for kind in kinds[1:] if kind in names for row in self.mentioned_in(names[kind])
+        ]
+
+    def mentioned_in(self, words: str) -> list[RowCells]:
+        """The rows of the panel whose number they hold, or else of the section or seam named."""
+        text, seam = level_key(words, None), level_key(words, Role.SEAM)
+        named = (
+            rows
+            for (kind, (key,)), rows in self._by_name.items()
+            if key and (mentions(text, key) if kind == "section" else (kind, key) == ("seam", seam))
+        )
+        return self._of_its_number(words) or list(chain(*named))
+
+    def _of_its_number(self, face: str) -> list[RowCells]:
+        return [row for number in numbers_in(face) for row in self._by_number.get(number, ())]
 
     def look_alikes(self, names: RowCells) -> list[RowCells]:
         """The rows that may list this face under another spelling, if none has its own."""
-        (own,) = key_of(names, ["face"])
-        if not own or self.of_that_name("face", names):
+        if "face" not in names or self.of_that_name("face", names):
             return []
-        alike = (row for number in numbers_in(own) for row in self._by_number.get(number, ()))
+        alike = self._of_its_number(names["face"])
         return [row for row in alike if self._may_be_one_face(names["face"], row["face"])]
 
     def _may_be_one_face(self, *names: str) -> bool:

@@ -22,7 +22,7 @@ from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.places import Place, Places, has_no_other_name
 from firedamp_models.domain.readings import Readings, concatenate
-from firedamp_models.domain.respelling import is_numbered, is_respelling, mentions
+from firedamp_models.domain.respelling import is_numbered, is_respelling, mentions, share_a_number
 from firedamp_models.domain.roles import Role
 
 _OF_AN_EVENT = {RECORD_ENTRY, *POINTS.names, *(of.name for of in EVENT_FIELDS)}
@@ -46,6 +46,11 @@ class RecordedEvents:
         self._pending = {key_of(row, FACES.names): f"#{row[RECORD_ENTRY]}" for row in pending}
         self._named = _table([*{_section_of(row): row for row in named}.values()])
         logged = [each for row in logged for each in self._in_its_sections(row)]
+        in_workings = [
+            each
+            for row in in_workings
+            for each in ([row] if "section" in row else self._in_its_sections(row))
+        ]
         self._logs = self._read([*logged, *_bare(at_points)]), self._read(_bare(in_workings))
         self._rows = [*logged, *at_points], in_workings  # those of each log, whole
         self._cached = lru_cache(maxsize=256)(self._reaching)
@@ -56,6 +61,7 @@ class RecordedEvents:
     def _in_its_sections(self, row: RowCells) -> list[RowCells]:
         """A log may name only a face, or put a numbered one in the wrong section."""
         ground = key_of(row, POINTS.names)
+        unplaced_face = "" if "section" in row else row.get("face", "")
         sections = {
             listed["section"]: None
             for listed in self._places.listed
@@ -64,7 +70,7 @@ class RecordedEvents:
             and has_no_other_name(
                 ground[:GROUND] if is_numbered(face) else ground, key_of(listed, POINTS.names)
             )
-            and _is_at(row, face)
+            and (_is_at(row, face) or share_a_number(unplaced_face, face))
         }
         # The row itself stays, as one with no section reaches further.
         return [row, *(row | {"section": name} for name in sections if name != row.get("section"))]

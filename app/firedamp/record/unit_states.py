@@ -56,11 +56,18 @@ class RecordedUnit(NamedTuple):
                 result["measure"] == RegionalMeasure.CROSSCUT,
                 *self._ends(),
                 checked=min(days) if is_dated else None,
-                last_checked=max(days, default=BEFORE_DRAINAGE) if has_an_end else None,
+                last_checked=self._last_day() if has_an_end else None,
                 is_strip=result["measure"] in _STRIPS,
                 width=_number(self.listed[0].get(WIDTH.name)) if self.listed else None,
                 passes_in_zone=residual < self.limits.structural_gas_content_m3_t,
             )
+
+    def _last_day(self) -> int:
+        """Once it has failed at a point, a later sample that passes changes nothing."""
+        points, limit = self.points, self.limits.structural_gas_content_m3_t
+        if any(point.failures for point in points):
+            points = [p for p in points if not (p.passes and (p.content or 0) < limit)]
+        return max((point.day for point in points if point.day), default=BEFORE_DRAINAGE)
 
     def _ends(self) -> tuple[float | None, float | None]:
         """Article 70: the 100 m around a failure do not end where its unit does."""

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from firedamp.record import answers
+from firedamp.record.backdated_failures import mark_backdated_failures
 from firedamp.record.backdating import Backdating
 from firedamp.record.change import Change
 from firedamp.record.configuration import Configuration
@@ -16,6 +17,7 @@ from firedamp.record.directory import Spelling, spelling_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import (
     ANSWERS,
+    CHECKS,
     FACES,
     KINDS,
     OWN_LIMITS,
@@ -111,6 +113,9 @@ class Writer:
         if kind is FACES:
             asked = {row: e for row, e in coming.items() if not e or _shows_more(row, than=e)}
             Backdating(self.change, self._in_force).mark(asked)
+        if kind is CHECKS:
+            new = [row for row, earlier in coming.items() if not earlier]
+            mark_backdated_failures(self.change, self._in_force, new)
         for row in coming if kind is PLACES else ():
             if OWN_LIMITS in row.reading:  # a misspelt name is refused, as it would stop the board
                 self._in_force.limits_named(row.reading[OWN_LIMITS])

@@ -37,6 +37,9 @@ class Recorded(Protocol):
     def listed_under(self, names: Names) -> list[Names]:
         """Each mine, seam and section in which the list has this face, unit or section."""
 
+    def listed_in(self, words: str) -> list[Names]:
+        """The same, for the places that a title may mean."""
+
     def measurements_for(self, model: Model) -> Measurements | None:
         """Those that the model does not have itself."""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from firedamp_models.assessments.ground import LoggedOutburst
 from firedamp_models.domain.places import Place, Places, has_no_other_name
-from firedamp_models.domain.respelling import is_numbered, mentions
+from firedamp_models.domain.respelling import is_numbered, mentions, numbers_in
 from firedamp_models.messages import Message
 
 SECTION, FACE = 2, 3  # within a place
@@ -48,7 +48,22 @@ class RegionNames:
         return any(self.places.may_be(each, ground[:FACE]) for each in (place, *others))
 
     def may_share_a_section(self, place: Place, other: Place) -> bool:
-        return bool(place[SECTION] and other[SECTION]) and self.places.may_be(place[:FACE], other)
+        """If the other is a face that names none, it lies in those of its panel's roadways."""
+        others = [other] if other[SECTION] else self._of_its_panel(other)
+        return bool(place[SECTION]) and any(self.places.may_be(place[:FACE], o) for o in others)
+
+    def _of_its_panel(self, place: Place) -> list[Place]:
+        alike = (f for n in numbers_in(place[FACE] or "") for f in self._by_number.get(n, ()))
+        return [face for face in alike if self.places.may_be(face[:FACE], place)]
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[Place]]:
+        """The faces that name their section."""
+        found = defaultdict[str, list[Place]](list)
+        for face in (face for face in self.faces if face[SECTION]):
+            for number in numbers_in(face[FACE] or ""):
+                found[number].append(face)
+        return found
 
     def share(self, place: Place, other: Place, name: int) -> bool:
         """Both state that name, and agree in all that they state."""

@@ -10,7 +10,7 @@ _NUMBER = r"(?:\d\d?|[一二三四五六七八九十]{1,3})"
 _SEAM = rf"(?<![a-z\d.单同-])([a-z]?{_NUMBER}(?:[-—–~]?{_NUMBER})?[上下]?)"
 _PATTERNS = {
     Role.MINE: (
-        r"([一-龥]+?)煤?矿(?![业区务长压山工层石物])",
+        r"(?:[一-龥]*(?:集团|公司|矿务局|[年月]度?))?([一-龥]+?)煤?矿(?![业区务长压山工层石物])",
         r"([a-z]+)(?: coal)? (?:mine|colliery)\b",
     ),
     Role.SEAM: (
@@ -26,7 +26,7 @@ _ANY_MINE = re.compile(r"([某本我全该煤的年月日]|突出|瓦斯|\b(the|
 
 
 def named_in(words: str, role: Role) -> set[str]:
-    """Their keys. A mine's may still have other words before it."""
+    """Their keys. A mine's comes without its company's, but may have other words before it."""
     if not _MAY_NAME_ONE.search(words):
         return set()
     text = level_name(words).casefold()

@@ -19,8 +19,8 @@ _ROMAN_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
 _ROMAN = {name: str(n) for n, name in enumerate(_ROMAN_NUMERALS, 1)}
 _SYNONYMS = {
     "e": "东|east(ern)?", "w": "西|west(ern)?", "s": "南|south(ern)?", "n": "北|north(ern)?",
-    "回": "回风|风(?=[巷道顺])|上(?=顺)|轨道?(?=顺)|tailgate|return",
-    "运": "运输|[胶皮]带机?|输送|进风|机(?=[巷道顺])|下(?=顺)|maingate|intake",
+    "回": "回风|风(?=[巷道顺])|上(?=[顺巷])|轨道?(?=顺)|tailgate|return",
+    "运": "运输|[胶皮]带机?|输送|进风|机(?=[巷道顺])|下(?=[顺巷])|maingate|intake",
     "1": "one", "2": "two", "3": "three",
     # Words that say only what kind of place it is.
     "": "工作面|采面|[碛掌]头|掘进头?|回采|综[采掘放]|迎头|[采盘]区|区段|单元|顺槽|煤[层矿]"

@@ -24,7 +24,7 @@ _WORDS = re.compile(
     "|相关|有关|主要|各|历[年次史]|[上下]半年|[季年月]度|月份|[年月日班的次]|样[本品]|训练|待|部分|全部|最新"
     # What kind of document it is.
     "|台[账帐]|记录|报[告表]|汇总|统计|一览|数据|结果|成果|资料|日志|明细|清单|通知|审批|登记|管理|分析|调查|整理"
-    "|导出|附[表件录]|封面|目录|说明|工作表|[表单簿册卡续页张份]"
+    "|单元|划分|导出|附[表件录]|封面|目录|说明|工作表|[表单簿册卡续页张份]"
     r"|outburst[- ](prediction|prevention|risk|hazard|assessment)|\b("
     "table|ledger|records?|report|log|sheet|data(set)?|measure(ments?|d|ing)|results?|export(ed)?"
     "|summary|list|survey|readings?|register|form|gas|methane|pressures?|contents?|parameters?|basic"
@@ -35,7 +35,7 @@ _WORDS = re.compile(
 )
 # Words that change what the numbers mean, and the column that a table needs to say so itself.
 _QUALIFIERS = {
-    "(瓦斯)?(抽采|预抽|抽放)(?!巷|钻场)(达标|效果|后)?(评[判价])?|残余|残存|卸压后|保护层(开采)?后?|达标|评判"
+    "(瓦斯)?(抽采|预抽|抽放)(?!巷|钻场)(达标|效果|后|量)?(评[判价])?|残余|残存|卸压后|保护层(开采)?后?|达标|评判"
     r"|residuals?|drain\w*": "residual|drained|measure",
     "湿|wet": "wet",
     r"(措施)?(效检|效果检验|检验)|措施后?|(effect )?checks?": "stage|residual|drained|measure",
@@ -48,6 +48,8 @@ _QUALIFIERS = {
 }
 _NEVER = re.compile(f"{CALCULATED.pattern}|{QUOTED_READING.pattern}|绝对|absolute|kpa")
 _DATE = re.compile(r"(19|20)\d\d([-/.]\d\d?(?!\d))*|\d+[年月日季页]")
+# Not a day, which opens a note of what happened.
+_LEADING_PERIOD = re.compile(r"^(19|20)\d\d年度?(\d\d?月份?)?")
 _LONGWALL = re.compile(r"(回采|综采|综放|采煤)(工作)?面(?!.{0,4}(巷|顺槽|切眼))|longwall")
 
 
@@ -65,10 +67,10 @@ def is_title(cell: str, has: Collection[str] = (), *, may_be_bare: bool = False)
 
 
 def _is_part_of_a_title(text: str, may_be_bare: bool) -> bool:
-    """Only a title's first words may be a proper noun."""
+    """Only a title's first words, after its year or month, may be a proper noun."""
     if is_harmless_remark(plain(text)):
         return True
-    rest = re.sub(_WORDS.pattern, " ", text, flags=re.IGNORECASE).strip()
+    rest = re.sub(_WORDS.pattern, " ", _LEADING_PERIOD.sub("", text), flags=re.IGNORECASE).strip()
     is_known = not rest or is_time(rest) or is_name(rest, may_be_bare=False)
     return is_known or (may_be_bare and is_name(text))
 

@@ -49,12 +49,12 @@ def verdicts(firedamp):
         *((title, CLEAR) for title in (
             "淮南矿业集团潘三矿13-1煤层瓦斯基础参数测定台账", "煤与瓦斯突出危险性区域预测表",
             "某某煤矿瓦斯含量统计表（2019-2025）", "2026年3月防突日报", "瓦斯参数一览表（续）",
-            "Table 2: Measured gas pressure and content",
+            "Table 2: Measured gas pressure and content", "2026年潘一矿瓦斯含量测定台账",
         )),
         *((title, OPEN) for title in (
             "喷孔记录表", "瓦斯突出事故台账", "突出危险区瓦斯参数台账", "保护层开采后瓦斯参数表",
             "瓦斯抽采达标评判表", "可解吸瓦斯含量测定表", "地面钻孔瓦斯参数表", "漏气测点一览表",
-            "Leaking gauges table",
+            "Leaking gauges table", "2026年潘一矿喷孔记录", "2026年3月5日冒顶1121",
         )),
     ],
 )  # fmt: skip

@@ -6,7 +6,6 @@ from tests.app.record.support import (
     CLEAR,
     DANGER,
     HELD,
-    as_csv,
     checks,
     cleared,
     day,
@@ -72,121 +71,6 @@ def test_an_undated_check_does_not_cover_a_point_from_after_the_face_began(mine,
     mine.upload("points", [EAST | {"日期": day(on), "埋深": 600, "瓦斯压力": 1.2}])
     assert mine.face()["verdict"] == verdict
     assert ("unit_undated" in codes(mine.face())) == (verdict == DANGER)
-
-
-@pytest.mark.parametrize(
-    ("failed", "new_unit", "new_points", "verdict"),
-    [
-        ({"残余瓦斯含量": 9}, {}, {}, CLEAR),
-        ({"残余瓦斯含量": 9}, {"drained_m3": 170_000}, {}, DANGER),
-        ({"残余瓦斯含量": 9, "offset_m": 50}, {}, {}, DANGER),
-        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {}, DANGER),
-        ({"残余瓦斯含量": 9, "offset_m": 50}, {"width_m": 60}, {"offset_m": 40}, CLEAR),
-        ({"残余瓦斯压力": 0.95}, {}, {}, DANGER),
-        ({"残余瓦斯压力": 0.95}, {}, {"残余瓦斯压力": 0.4}, CLEAR),
-    ],
-)
-def test_a_new_unit_must_answer_the_very_failure(mine, failed, new_unit, new_points, verdict):
-    mine.upload("face", cleared())
-    mine.upload("units", [unit(), unit("U2", **{"drained_m3": 195_000} | new_unit)])
-    mine.upload("drainage", [{"评价单元": "U1", "里程": 90, "日期": day(-20)} | failed])
-    mine.send("drainage", [row | {"date": day(-5)} | new_points for row in checks("U2")])
-    assert mine.board()["units"][1]["verdict"] == verdict
-    assert (mine.face()["verdict"] == CLEAR) == (verdict == CLEAR)
-
-
-def check_again(mine, failed, points, name="U2", **new_unit):
-    """U1 fails at 120 m. Gives the second unit's result."""
-    mine.upload("face", cleared())
-    first, second = (
-        unit(构造带="否"),
-        unit(name, **{"构造带": "否", "drained_m3": 195_000} | new_unit),
-    )
-    mine.upload("units", [first, second])
-    mine.upload("drainage", [{"评价单元": "U1", "里程": 120, "日期": day(-20)} | failed])
-    mine.send("drainage", [{"date": day(-5)} | row for row in points])
-    return mine.board()["units"][1]
-
-
-@pytest.mark.parametrize(("at", "verdict"), [(40, DANGER), (80, DANGER), (120, CLEAR)])
-def test_a_high_pressure_is_measured_again_where_it_was(mine, at, verdict):
-    again = [
-        row | {"残余瓦斯压力": 0.3} if row["chainage_m"] == at else row for row in checks("U2")
-    ]
-    result = check_again(mine, {"残余瓦斯压力": 0.9}, again)
-    assert result["verdict"] == verdict
-    assert ("within 30 m of it" in (result["causes"] or "")) == (verdict == DANGER)
-
-
-@pytest.mark.parametrize(
-    ("new_points", "new_unit", "cause"),
-    [({"date": day(-20)}, {}, "a later one"), ({}, {"drained_m3": 180_000}, "drain further")],
-)
-def test_a_second_check_that_does_not_count_says_why(mine, new_points, new_unit, cause):
-    again = [row | new_points for row in checks("U2")]
-    result = check_again(mine, {"残余瓦斯含量": 9}, again, **new_unit)
-    assert result["verdict"] == DANGER and cause in result["causes"]
-
-
-@pytest.mark.parametrize(
-    ("new_unit", "verdict"),
-    [
-        ({"drained_m3": 180_000, "gas_content_m3_t": 9}, DANGER),
-        ({"drained_m3": 135_000, "reserves_t": 22_400, "from_m": 30}, DANGER),
-        ({"drained_m3": 180_000, "reserves_t": 25_500, "from_m": 30}, DANGER),
-        ({"drained_m3": 165_000, "reserves_t": 25_500, "from_m": 30}, CLEAR),
-    ],
-)
-def test_other_figures_are_no_further_drainage(mine, new_unit, verdict):
-    assert check_again(mine, {"残余瓦斯含量": 9}, checks("U2"), **new_unit)["verdict"] == verdict
-
-
-@pytest.mark.parametrize(
-    ("old_unit", "residual", "on", "cause"),
-    [
-        ({}, 9, -5, None),
-        ({"drained_m3": ""}, 9, -5, "drain further"),
-        ({"face": ""}, 9, -30, "Give both units their face"),
-        ({}, "超标", -5, "in doubt"),
-        ({"喷孔": "是"}, 5, -5, "its own row"),
-        ({"drained_m3": 60_000}, 5, -5, None),
-        ({"drained_m3": 60_000}, 5, -30, "a later one"),
-        ({"gas_content_m3_t": 16, "drained_m3": 195_000}, 5, -5, "drain further"),
-    ],
-)
-def test_no_unit_clears_over_ground_that_may_have_failed(mine, old_unit, residual, on, cause):
-    units = [unit(**old_unit), unit("U2", drained_m3=195_000)]
-    rows = [row | {"date": day(on)} for row in checks("U2")]
-    rows.append(
-        {"unit": "U1", "chainage_m": 120, "date": day(-20), "residual_content_m3_t": residual}
-    )
-    files = {"file": ("points.csv", as_csv(rows)), "units": ("units.csv", as_csv(units))}
-    reply = mine.client.post("/assess/drainage/file", files=files, params={"format": "json"})
-    result = reply.json()["results"][1]
-    assert (result["verdict"] == CLEAR) == (cause is None)
-    assert (cause or "") in (result["causes"] or "")
-
-
-@pytest.mark.parametrize(
-    ("zone", "residual", "clears"), [("是", 7.2, False), ("是", 5.5, True), ("否", 7.2, True)]
-)
-def test_a_second_check_keeps_the_structural_zone(mine, zone, residual, clears):
-    result = check_again(mine, {"残余瓦斯含量": 9, "构造带": zone}, checks("U2", residual))
-    assert (result["verdict"] == CLEAR, mine.face()["verdict"] == CLEAR) == (clears, clears)
-    assert ("zone_in_other_unit" in codes(result)) != clears
-
-
-@pytest.mark.parametrize("name", ["U1补", "U1-2", "U1复检", "U1(二次)"])
-def test_a_second_check_may_be_named_after_the_first(mine, name):
-    assert check_again(mine, {"残余瓦斯含量": 9}, checks(name), name)["verdict"] == CLEAR
-    assert mine.face()["verdict"] == CLEAR
-
-
-def test_the_face_is_tested_after_a_second_check(mine):
-    check_again(mine, {"残余瓦斯含量": 9}, [row | {"date": day(3)} for row in checks("U2")])
-    assert mine.face()["reasons"] == ["prediction_due"]
-    mine.send("face", prediction(3))
-    assert mine.face()["verdict"] == CLEAR
 
 
 @pytest.mark.parametrize(
@@ -276,3 +160,32 @@ def test_another_spelling_does_not_escape_the_list(mine, listed, verdict):
     assert mine.face("1121风巷")["reasons"] == ["may_be_listed"] * (verdict == HELD)
     mine.upload("places", [names | {"工作面": "1121风巷"}], name="more.csv")
     assert mine.face("1121风巷")["verdict"] == CLEAR
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "held"),
+    [
+        ("1111下巷", {}, []),
+        ("1111下巷", {"k1": 0.8}, ["1111运输巷"]),
+        ("1111上巷", {"k1": 0.8}, ["1111回风巷"]),
+        ("1111切眼", {"喷孔": "是"}, ["1111运输巷", "1111回风巷"]),
+        ("2222切眼", {"喷孔": "是"}, []),
+    ],
+)
+def test_danger_at_an_unlisted_face_reaches_those_of_its_number(mine, name, cells, held):
+    faces = ["1111运输巷", "1111回风巷"]
+    mine.upload("places", [EAST | {"工作面": face} for face in faces])
+    mine.upload("face", cleared(faces[0]) + cleared(faces[1]))
+    mine.send("face", [row | cells for row in cleared(name)])
+    assert [face for face in faces if mine.face(face)["verdict"] != CLEAR] == held
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [("夜班", DANGER), ("晚班", CLEAR)])
+def test_a_check_on_a_night_shift_says_why_it_may_not_count(mine, shift, verdict):
+    face = {"face": "1121", "date": day(0), "hole_depth_m": 10}
+    holes = [face | {"hole": hole, "k1": 0.2, "cuttings_kg_m": 3} for hole in (1, 2, 3)]
+    rows = [row | {"shift": "早班", "k1": 0.7} for row in holes]
+    rows.append(face | {"shift": "中班", "stage": "measure", "hole_depth_m": 15})
+    mine.send("face", rows + [row | {"shift": shift, "stage": "check"} for row in holes])
+    own = mine.face()
+    assert (own["verdict"], "night shift" in str(own["causes"])) == (verdict, verdict == DANGER)

@@ -276,6 +276,9 @@ def of_one_section(tmp_path_factory):
         ("采区,区段,埋深\n{},三区段,400", "东一", "西三"),
         ("工作面,埋深\n{},400\n,400", "1121回风巷", "1821回风巷"),
         ("工作面,埋深\n{},400", "1121风巷", "1821风巷"),
+        ("工作面,埋深\n{},400", "1121切眼", "1821切眼"),
+        ("{}瓦斯预测表,\n测点,埋深\nA1,400", "1121回风巷", "1821回风巷"),
+        ("施工地点,埋深\n{}轨道上山,400", "东1采区", "北1采区"),
         ("施工地点,埋深\n{},400", "1121回风巷120m", "1821回风巷120m"),
         ("工作面,煤层,埋深\n{},11-2,400", "1121回风巷", "1321回风巷"),
     ],
@@ -287,6 +290,16 @@ def test_other_ground_counts_wherever_a_file_names_it(with_model, of_one_section
     assert set(reasons_for(mine, form.format(own))) == {""}
     held = {"may_be_unseen", "unseen_category", "listed_in_other_ground"}
     assert set(reasons_for(mine, form.format(other))) <= held
+
+
+def test_a_model_is_of_the_mine_and_seam_in_its_ledgers_title(with_model, firedamp, tmp_path):
+    rows = [{"埋深": r["depth_m"], "瓦斯含量": r["gas_content_m3_t"]} for r in measured(64, 0)]
+    title = "2026年淮南矿业集团潘一矿13-1煤层瓦斯含量测定台账,\n".encode()
+    (ledger := tmp_path / "台账.csv").write_bytes(title + as_csv(rows))
+    firedamp("train", "gas-content", ledger, "--models", tmp_path / "titled", "--folds=0")
+    asked = at("13-1", 400, 矿井="潘一矿"), at("11-2", 400), at("13-1", 400, 矿井="潘三矿")
+    statuses = [status for status, _ in predicted(with_model(tmp_path / "titled"), *asked)]
+    assert statuses == ["below", "uncertain", "uncertain"]
 
 
 @pytest.mark.parametrize(("section", "code"), [("东一", 0), ("西三", 2)])

@@ -253,6 +253,12 @@ class Ledger:
             columns, key=lambda c: not re.search("孔|hole|well", c.name.lower()), default=None
         )
 
+    @property
+    def titles(self) -> list[str]:
+        """Its sheet's name, and the words of each row that holds no data."""
+        rows = (row_text(row.cells) for row in self.non_data_rows)
+        return [text for text in (self.source.sheet, *rows) if text]
+
     def naming(self, name: str) -> list[Column]:
         """The columns of a role, or the one column of this name."""
         if not isinstance(name, Role):

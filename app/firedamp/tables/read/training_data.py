@@ -15,6 +15,7 @@ from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
 from firedamp.tables.read.training_doubts import doubts_in_ledger
 from firedamp.tables.read.training_measurements import (
     measurement_labels,
+    places_in_titles,
     read_measurements,
     with_rows_that_may_belong,
 )
@@ -126,6 +127,7 @@ class TrainingData:
             doubts = doubts_in_ledger(ledger, (self.target, *factors), limits)
             kept = with_rows_that_may_belong(ledger, picked)
             parts.append(read_measurements(ledger, kept, target, name, doubts.rows))
+            parts.append(places_in_titles(ledger))
             if doubts.has_notes:
                 parts.append(Measurements.of_a_note(quoted(ledger.source.name)))
             self.notes += (Message("training_unread", advice=each) for each in doubts.advice)

@@ -29,6 +29,7 @@ from firedamp_models.domain.fields import (
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import STATUTE
 from firedamp_models.domain.measurements import LEVELS, QUANTITIES, Measurements
+from firedamp_models.domain.named_in_words import named_in
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.respelling import is_one_mine, is_respelling
 from firedamp_models.domain.roles import Role, has_role
@@ -69,6 +70,18 @@ def read_measurements(
         censored |= _calculated_danger(readings)
     found = Measurements.of(readings, quoted(ledger.source.name), censored)
     return found.without(set(compress(readings.labels, ~picked)))
+
+
+def places_in_titles(ledger: Ledger) -> Measurements:
+    """A ledger of one seam often names it, and its mine, only above the table."""
+    mines, seams = (
+        set()
+        if ledger.with_role(role)
+        else {name for title in ledger.titles for name in named_in(title, role)}
+        for role in (Role.MINE, Role.SEAM)
+    )
+    places = {*((mine, "") for mine in mines), *(("", seam) for seam in seams)}
+    return Measurements.of_places(places, quoted(ledger.source.name))
 
 
 def _calculated_danger(readings: Readings) -> Mask:

@@ -13,6 +13,7 @@ from firedamp_models.assessments.drainage.unit import (
     Values,
     ends,
     fail_around,
+    length,
     lies_within,
     overlap,
 )
@@ -56,14 +57,18 @@ class CheckedUnit:
         return than.day is not None and first > than.day
 
     def is_drained_further(self, *, than: "CheckedUnit") -> bool:
-        """By the gas drawn from each tonne, since a lower original content drains nothing."""
+        """By the gas that was drawn, since a lower original content or reserve drains nothing."""
         new, old = self.result, than.result
+        if new.drained_m3 and new.drained_m3 == old.drained_m3:
+            return False
         if new.measure != old.measure:
             return old.measure is not None
         if not (new.drained_m3 and new.reserves_t and old.drained_m3 and old.reserves_t):
             return False
-        now, before = new.drained_m3 / new.reserves_t, old.drained_m3 / old.reserves_t
-        return new.drained_m3 != old.drained_m3 and now >= before * MORE_DRAINED
+        shares = [new.reserves_t / old.reserves_t]  # of the old unit's ground
+        if (now := length(new)) and (before := length(old)):
+            shares.append(now / before)
+        return new.drained_m3 >= old.drained_m3 * max(shares) * MORE_DRAINED
 
     def zones(self) -> Iterator[tuple[float, float]]:
         """The chainages that it puts in a structural zone."""
@@ -98,6 +103,14 @@ class Neighbours:
         self._hold_over_failed_calculations()
         self._spread_failures()
         self._check_other_names()
+        undone = self._undone
+        for unit in self._units:
+            if any(point.row not in undone for point in unit.failed):
+                unit.judgement.causes.append(Message("check_as_new_unit"))
+
+    @property
+    def _undone(self) -> set[int]:
+        return {row for unit in self._units for row in unit.undoes}
 
     def _keep_zones(self, limit: float) -> None:
         """Article 58: ground does not leave a structural zone by being checked again."""
@@ -115,7 +128,7 @@ class Neighbours:
         """A failure is undone once its ground is drained further, and passes as a new unit."""
         for unit in (unit for unit in self._units if unit.face[-1] and unit.passes):
             for old, point in self._failures.get(unit.face, ()):
-                if not (point and point.failures):
+                if not point or point in old.in_doubt:
                     continue
                 if not (unmet := list(self._unmet(unit, old, point))):
                     unit.undoes.add(point.row)
@@ -160,8 +173,7 @@ class Neighbours:
 
     def _spread_failures(self) -> None:
         """Article 70: the 100 m around a failure do not end where its unit does."""
-        index = PlaceIndex(self._faces, self._failures)
-        undone = {row for unit in self._units for row in unit.undoes}
+        index, undone = PlaceIndex(self._faces, self._failures), self._undone
         for unit in self._units:
             for face in dict.fromkeys(index.possibly(unit.face)):
                 is_same = bool(unit.face[-1] and face[-1]) and self._faces.is_same(unit.face, face)
@@ -178,7 +190,8 @@ class Neighbours:
         if point and point.failures and at is not None and same_face:
             if fail_around(judgement.result, at):
                 judgement.dangers.append("failure_nearby")
-                judgement.causes.append(Message("danger_at_point", point=self._label(point.row)))
+                name, label = self._names.text(other.place), self._label(point.row)
+                judgement.causes.append(Message("failure_in_other_unit", point=label, name=name))
         elif not judgement.dangers:
             low, high = ends(other.result) if at is None else (at, at)
             start, end = ends(judgement.result)

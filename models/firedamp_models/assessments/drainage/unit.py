@@ -54,6 +54,11 @@ def ends(unit: UnitResult) -> tuple[float, float]:
     return -math.inf if start is None else start, math.inf if end is None else end
 
 
+def length(unit: UnitResult) -> float | None:
+    start, end = ends(unit)
+    return end - start if 0 < end - start < math.inf else None
+
+
 def overlap(a: UnitResult, b: UnitResult) -> bool:
     starts, stops = zip(ends(a), ends(b), strict=True)
     return math.isfinite(sum(starts) - sum(stops)) and max(starts) < min(stops)

@@ -16,6 +16,7 @@ from firedamp_models.assessments.face.history import RUNNING_HIGH, Entry, Histor
 from firedamp_models.assessments.face.indices import Indices
 from firedamp_models.assessments.face.loop import Previous, Step
 from firedamp_models.assessments.face.order import ANY_TIME, Span, Visit, visits_of
+from firedamp_models.assessments.face.order import in_order as visits_in_order
 from firedamp_models.assessments.face.rows import (
     FACE_NAMES,
     Row,
@@ -182,6 +183,8 @@ class Faces(ByPlace):
             judgement.warnings.append(Message("running_high"))
         if state.dangers:
             judgement.causes.append(self._since(face.entries))
+            if _ends_in_unordered_shifts(face.entries):
+                judgement.causes.append(Message("shifts_unordered"))
         return judgement
 
     def _take_tests(self, face: FollowedFace, *, may_be_heading: bool) -> History:
@@ -246,6 +249,12 @@ class Moves(NamedTuple):
 
 def _without_section(place: Place) -> Place:
     return tuple(key for key, role in zip(place, FACE_NAMES, strict=True) if role != Role.SECTION)
+
+
+def _ends_in_unordered_shifts(entries: list[Entry]) -> bool:
+    last_day = [entry.visit for entry in entries if entry.visit.day == entries[-1].visit.day]
+    *_, last = visits_in_order(last_day)
+    return len({visit.shift for visit in last}) > 1
 
 
 def _rests_on_no_test(entry: Entry) -> bool:
