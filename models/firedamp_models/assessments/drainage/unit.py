@@ -1,9 +1,10 @@
-"""A drainage unit, its check points, and where they lie along their face."""
+"""A drainage unit and its check points: what they state, and where they lie along their face."""
 
 import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from firedamp_models.assessments.by_place import Judgement
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.choices import RegionalMeasure
 from firedamp_models.messages import Message
@@ -46,6 +47,14 @@ class UnitResult:
     unsampled_ranges_m: list[list[float]] = field(default_factory=list)
     sample_at_m: list[float] = field(default_factory=list)
     errors: Message | None = None
+
+
+def require(judgement: Judgement, unit: Values, *needed: f.Field) -> bool:
+    """A zero is as good as a gap."""
+    missing = [of.name for of in needed if not unit.get(of)]
+    if missing:
+        judgement.obstacles.append(Message("missing_input", fields=missing))
+    return not missing
 
 
 def ends(unit: UnitResult) -> tuple[float, float]:
