@@ -2,7 +2,6 @@
 under an earlier date, is pending until an engineer confirms that date."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from firedamp.questions.registry import DRAINAGE
 from firedamp.questions.run import Run
@@ -10,7 +9,7 @@ from firedamp.record.asking import readings_of
 from firedamp.record.change import Change
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import CHECKS, UNITS
-from firedamp.record.place_limits import PlaceLimits
+from firedamp.record.place_limits import limits_of_new_rows
 from firedamp.record.places import PlaceList
 from firedamp.record.rows import Doubt, Row, RowCells, Why
 from firedamp.tables.read.ledger import RECORD_ENTRY
@@ -18,7 +17,6 @@ from firedamp_models.assessments.drainage.neighbours import SAME_GROUND_M
 from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.fields import CHAINAGE, RESIDUAL_CONTENT
 from firedamp_models.domain.rules import trips_a_rule
-from firedamp_models.messages import FiredampError
 
 
 def mark_backdated_failures(change: Change, in_force: InForce, coming: Sequence[Row]) -> None:
@@ -47,10 +45,8 @@ def _may_fail(coming: Sequence[Row], in_force: InForce, listed: PlaceList) -> li
     rows = [{RECORD_ENTRY: at} | row.reading for at, row in enumerate(coming, 1)]
     if not rows:
         return []
-    run = Run(DRAINAGE, in_force.to_read(CHECKS))
-    readings, limits = readings_of(CHECKS, rows, run, listed), run.served.limits
-    with suppress(FiredampError):  # rows are stored even while the limits are not valid
-        limits = PlaceLimits(in_force, listed, CHECKS, rows).of(*rows)
+    readings = readings_of(CHECKS, rows, Run(DRAINAGE, in_force.to_read(CHECKS)), listed)
+    limits = limits_of_new_rows(in_force, listed, CHECKS, rows)
     is_high = readings.worst_case(RESIDUAL_CONTENT) >= limits.structural_gas_content_m3_t
     fails = is_high | trips_a_rule(readings, limits)
     return [row for row, may_fail in zip(coming, fails, strict=True) if may_fail]

@@ -3,7 +3,6 @@ danger or metres that were driven, the row is pending until an engineer confirms
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -15,7 +14,7 @@ from firedamp.record.change import Change
 from firedamp.record.directory import Spelling, names_of, spelling_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import FACES
-from firedamp.record.place_limits import PlaceLimits
+from firedamp.record.place_limits import limits_of_new_rows
 from firedamp.record.places import Placement
 from firedamp.record.rows import Doubt, Entry, Row, Why
 from firedamp.tables.read.ledger import RECORD_ENTRY
@@ -28,7 +27,6 @@ from firedamp_models.domain.choices import Stage
 from firedamp_models.domain.fields import CHAINAGE
 from firedamp_models.domain.readings import Readings, Values
 from firedamp_models.domain.roles import Role
-from firedamp_models.messages import FiredampError
 
 FIRST, LAST = 0, 2**62  # of positions
 
@@ -82,9 +80,7 @@ class Backdating:
             for at, row in enumerate(rows, 1)
         ]
         tables = {ROWS: readings_of(FACES, placed, run, listed)}
-        limits = run.served.limits
-        with suppress(FiredampError):  # rows are stored even while the limits are not valid
-            limits = PlaceLimits(self._in_force, listed, FACES, placed).of(*placed)
+        limits = limits_of_new_rows(self._in_force, listed, FACES, placed)
         return Faces(Inputs(tables, limits, options={"distinct": listed.distinct}))
 
 

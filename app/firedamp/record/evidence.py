@@ -20,7 +20,7 @@ from firedamp.record.implied import (
 )
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.model_check import check_by_the_record
-from firedamp.record.places import PlaceList
+from firedamp.record.places import PlaceList, section_of
 from firedamp.record.recorded_events import RecordedEvents
 from firedamp.record.rows import RowCells, Why
 from firedamp.record.sources import SOURCE, stored_ledger
@@ -115,10 +115,10 @@ class Evidence:
 
     def listed_under(self, names: Names) -> list[Names]:
         stated = {column: name for column, name in zip(PLACES.names, names, strict=True) if name}
-        return [tuple(map(row.get, POINTS.names)) for row in self._places.listing(stated)]
+        return [section_of(row) for row in self._places.listing(stated)]
 
     def listed_in(self, words: str) -> list[Names]:
-        return [tuple(map(row.get, POINTS.names)) for row in self._places.mentioned_in(words)]
+        return [section_of(row) for row in self._places.mentioned_in(words)]
 
     @cached_property
     def events(self) -> RecordedEvents | None:

@@ -1,6 +1,7 @@
 """Which limits hold where. A row of places may name a table of limits.toml for its ground."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -83,6 +84,15 @@ class PlaceLimits:
         nearest = [each for each in wider if not any(other.lies_within(each) for other in wider)]
         around = [self._with_wider(each, rows) for each in nearest] or [self._elsewhere]
         return _strictest(_inheriting(own.limits, each) for each in around)
+
+
+def limits_of_new_rows(
+    in_force: InForce, listed: PlaceList, kind: Kind, rows: Sequence[RowCells]
+) -> Limits:
+    """It never fails, as rows are stored even while the limits are not valid."""
+    with suppress(FiredampError):
+        return PlaceLimits(in_force, listed, kind, rows).of(*rows)
+    return in_force.to_read(kind).limits
 
 
 def _inheriting(own: Limits, wider: Limits) -> Limits:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from itertools import chain
 from typing import NamedTuple
 
 from firedamp.record.kinds import (
@@ -15,6 +14,7 @@ from firedamp.record.kinds import (
     LAYOUT,
     NAME,
     PLACES,
+    POINTS,
     UNITS,
     Kind,
 )
@@ -145,13 +145,15 @@ class PlaceList:
 
     def mentioned_in(self, words: str) -> list[RowCells]:
         """The rows of the panel whose number they hold, or else of the section or seam named."""
+        if found := self._of_its_number(words):
+            return found
         text, seam = level_key(words, None), level_key(words, Role.SEAM)
-        named = (
-            rows
-            for (kind, (key,)), rows in self._by_name.items()
-            if key and (mentions(text, key) if kind == "section" else (kind, key) == ("seam", seam))
-        )
-        return self._of_its_number(words) or list(chain(*named))
+        for (kind, (key,)), rows in self._by_name.items():
+            if key and kind == "section" and mentions(text, key):
+                found += rows
+            if key and kind == "seam" and key == seam:
+                found += rows
+        return found
 
     def _of_its_number(self, face: str) -> list[RowCells]:
         return [row for number in numbers_in(face) for row in self._by_number.get(number, ())]
@@ -185,6 +187,11 @@ class PlaceList:
 
 def _listed(cell: str) -> list[str]:
     return [*filter(None, map(str.strip, re.split("[;,、|]", cell)))]
+
+
+def section_of(row: RowCells) -> tuple[str | None, ...]:
+    """Its mine, seam and section, as they are spelt."""
+    return tuple(map(row.get, POINTS.names))
 
 
 def key_of(names: Mapping[str, str | None], columns: Iterable[str]) -> Place:

@@ -8,7 +8,7 @@ from firedamp.questions.registry import SECTION
 from firedamp.questions.run import Run
 from firedamp.record.asking import readings_of
 from firedamp.record.kinds import EVENTS, FACES, POINTS
-from firedamp.record.places import PlaceList, key_of
+from firedamp.record.places import PlaceList, key_of, section_of
 from firedamp.record.rows import RowCells
 from firedamp.store.recorded import Files, Names, Reaching
 from firedamp.store.registry import Served
@@ -44,7 +44,7 @@ class RecordedEvents:
         """`in_workings` are at faces, units and check points. `named` are all the record's rows."""
         self._places = places
         self._pending = {key_of(row, FACES.names): f"#{row[RECORD_ENTRY]}" for row in pending}
-        self._named = _table([*{_section_of(row): row for row in named}.values()])
+        self._named = _table([*{section_of(row): row for row in named}.values()])
         logged = [each for row in logged for each in self._in_its_sections(row)]
         in_workings = [
             each
@@ -146,10 +146,6 @@ def _bare(rows: Sequence[RowCells]) -> list[RowCells]:
 
 def _table(rows: Sequence[RowCells]) -> Readings:
     return Readings(len(rows), {name: [row.get(name) for row in rows] for name in POINTS.names})
-
-
-def _section_of(row: RowCells) -> Names:
-    return tuple(map(row.get, POINTS.names))
 
 
 def _is_at(row: RowCells, face: str) -> bool:

@@ -100,17 +100,13 @@ class Neighbours:
     def restrict(self, limits: Limits) -> None:
         self._keep_zones(limits.structural_gas_content_m3_t)
         self._find_second_checks()
+        undone = {row for unit in self._units for row in unit.undoes}
         self._hold_over_failed_calculations()
-        self._spread_failures()
+        self._spread_failures(undone)
         self._check_other_names()
-        undone = self._undone
         for unit in self._units:
             if any(point.row not in undone for point in unit.failed):
                 unit.judgement.causes.append(Message("check_as_new_unit"))
-
-    @property
-    def _undone(self) -> set[int]:
-        return {row for unit in self._units for row in unit.undoes}
 
     def _keep_zones(self, limit: float) -> None:
         """Article 58: ground does not leave a structural zone by being checked again."""
@@ -171,9 +167,9 @@ class Neighbours:
                 if unmet:
                     _hold(new.judgement, *unmet)
 
-    def _spread_failures(self) -> None:
+    def _spread_failures(self, undone: set[int]) -> None:
         """Article 70: the 100 m around a failure do not end where its unit does."""
-        index, undone = PlaceIndex(self._faces, self._failures), self._undone
+        index = PlaceIndex(self._faces, self._failures)
         for unit in self._units:
             for face in dict.fromkeys(index.possibly(unit.face)):
                 is_same = bool(unit.face[-1] and face[-1]) and self._faces.is_same(unit.face, face)
