@@ -10,9 +10,9 @@ from firedamp.questions.own_limits import Ledgers, names_in
 from firedamp.store.recorded import Names, Recorded
 from firedamp.store.registry import ModelRegistry
 from firedamp.tables.read.conditions import conditions
-from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.parsed_ledger import ParsedLedger
 from firedamp.tables.read.parsing import joined_names
+from firedamp.tables.read.titled_places import words_in_cells
 from firedamp_models.artifact.model import Model
 from firedamp_models.assessments.answer import Answer
 from firedamp_models.assessments.base import ROWS
@@ -61,8 +61,8 @@ def hold_other_ground(
         hold("unseen_category", partial(known.is_unseen_in, role), str(role))
     if recorded:
         hold("listed_in_other_ground", lambda each: known.is_listed_elsewhere(each, listed[each]))
-    words = cache(lambda: {text for each in files for text in _words_in(each.ledger)})
-    titles = (title for each in files for title in each.ledger.titles)
+    titles = [title for each in files for title in each.ledger.titles]
+    words = cache(lambda: {*titles, *(t for each in files for t in words_in_cells(each.ledger))})
     in_titles = [each for title in titles for each in recorded.listed_in(title)] if recorded else []
     for at, role in enumerate(_GROUND if files else ()):
         # The list speaks for a row that leaves this name out.
@@ -142,9 +142,3 @@ def _with_locations(places: Sequence[Names], ledgers: Sequence[ParsedLedger]) ->
         (*place[:_FACE], place[_FACE] or face, *place[_FACE + 1 :])
         for place, face in zip(places, faces, strict=True)
     ]
-
-
-def _words_in(ledger: Ledger) -> set[str]:
-    """Its title, its sheet's name and every cell that is not a place's name."""
-    cells = (t for c in ledger.in_use if c.role not in _GROUND for t in c.cells.texts)
-    return {*ledger.titles, *filter(None, cells)}

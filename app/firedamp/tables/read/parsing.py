@@ -25,7 +25,7 @@ from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.pending_column import tell_pending_from_unread
-from firedamp.tables.read.stated_above import with_values_stated_above
+from firedamp.tables.read.stated_above import stated_by, with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
 from firedamp_models.domain.calendar import is_time
@@ -36,9 +36,7 @@ from firedamp_models.domain.fields import (
     ID,
     LANGMUIR_A,
     OF_DRAINAGE,
-    OUTBURST,
     POROSITY,
-    PRECURSOR,
     PRESSURE,
     Field,
 )
@@ -50,6 +48,7 @@ from firedamp_models.domain.harmless import (
 )
 from firedamp_models.domain.levels import level_name
 from firedamp_models.domain.limits import STATUTE, Limits
+from firedamp_models.domain.named_in_words import may_be_a_seam
 from firedamp_models.domain.readings import Readings, RowWarning
 from firedamp_models.domain.roles import PLACES, Role
 from firedamp_models.domain.rules import RULE_FIELDS, trips_a_rule
@@ -69,7 +68,7 @@ MOST_TOTALS = 200  # that are checked against their rows; past that, all are ans
 
 def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
     ledger, labels = with_values_stated_above(ledger, spec)
-    has = _stated_by(ledger, spec)
+    has = stated_by(ledger, spec)
     unread_notes = _unread_notes(ledger, labels, has)
     kept = unread_notes if spec.comes_back else []
     answered = {row.line: row for row in (*_tripping_rows(ledger, spec), *kept)}
@@ -261,13 +260,6 @@ def _bad_cells(column: Column, of: Field) -> set[object]:
     return unread_cells(column.cells.values, None)
 
 
-def _stated_by(ledger: Ledger, spec: ColumnSpec) -> set[str]:
-    """The fields and roles that the table states, which its title may thus speak of."""
-    stating = (column for column in ledger.in_use if not (ledger.rows and column.is_blank))
-    has = {str(column.role or column.name) for column in stating}
-    return has | {OUTBURST.name, PRECURSOR.name} if spec.is_log else has
-
-
 def _unread_notes(ledger: Ledger, labels: set[str], has: set[str]) -> list[NonDataRow]:
     """`labels` are those above the table whose values were read as columns."""
     titles = {notes.row_text(r.cells) for r in ledger.non_data_rows if r.reason is Reason.TITLE}
@@ -304,6 +296,8 @@ def _mark_notes(parsed: ParsedLedger, unread: list[NonDataRow], has: set[str]) -
 
 def _is_harmless_tab(tab: str, ledger: Ledger, has: set[str]) -> bool:
     """Among several sheets, a name that only the tab gives would be lost, and places be merged."""
+    if may_be_a_seam(tab) and has.isdisjoint([Role.SEAM, *(of.name for of in FACE_INDICES)]):
+        return False  # only a face's tests are kept by the day
     if not ledger.source.is_one_of_several or is_time(tab) or re.fullmatch(_NUMBERED_TAB, tab):
         return is_title(tab, has, may_be_bare=True)
     names = (name for column in ledger.in_use if column.role for name in set(column.levels()))

@@ -12,6 +12,7 @@ from firedamp.tables.read.coordinates import ask_which_axis
 from firedamp.tables.read.inspection import ColumnReader, data_names, first_few, overview
 from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger, no_such_column
 from firedamp.tables.read.likely_columns import depth_notes, with_likely_targets
+from firedamp.tables.read.stated_above import with_ground_stated_above
 from firedamp.tables.read.training_doubts import doubts_in_ledger
 from firedamp.tables.read.training_measurements import (
     measurement_labels,
@@ -53,6 +54,7 @@ class TrainingData:
     def __init__(
         self, ledgers: Sequence[Ledger], task: Task, choices: Choices, limits: Limits
     ) -> None:
+        ledgers = with_ground_stated_above(ledgers)
         self.ledgers, self.task, self.choices = ledgers, task, choices
         self.notes: list[Message] = []  # what a reader of the report should know
         self._picked = pick_rows(ledgers, choices.where)

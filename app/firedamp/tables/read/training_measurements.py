@@ -73,7 +73,7 @@ def read_measurements(
 
 
 def places_in_titles(ledger: Ledger) -> Measurements:
-    """A ledger of one seam often names it, and its mine, only above the table."""
+    """Of a ledger that names its mine or seam only in passing, as in a signature."""
     mines, seams = (
         set()
         if ledger.with_role(role)
