@@ -66,10 +66,10 @@ def test_a_second_check_that_does_not_count_says_why(mine, new_points, new_unit,
     ("new_unit", "verdict"),
     [
         ({"drained_m3": 180_000, "gas_content_m3_t": 9}, DANGER),
-        ({"drained_m3": 135_000, "reserves_t": 22_400, "from_m": 30}, DANGER),
+        ({"drained_m3": 135_000, "reserves_t": 22_400, "from_m": 30, "longest_days": 215}, DANGER),
         ({"drained_m3": 180_000, "reserves_t": 25_500, "from_m": 30}, DANGER),
-        ({"drained_m3": 179_900, "reserves_t": 27_000}, DANGER),
-        ({"drained_m3": 165_000, "reserves_t": 25_500, "from_m": 30}, CLEAR),
+        ({"drained_m3": 179_900, "reserves_t": 27_000, "longest_days": 215}, DANGER),
+        ({"drained_m3": 165_000, "reserves_t": 25_500, "from_m": 30, "longest_days": 215}, CLEAR),
     ],
 )
 def test_other_figures_are_no_further_drainage(mine, new_unit, verdict):

@@ -59,16 +59,24 @@ class CheckedUnit:
     def is_drained_further(self, *, than: "CheckedUnit") -> bool:
         """By the gas that was drawn, since a lower original content or reserve drains nothing."""
         new, old = self.result, than.result
-        if new.drained_m3 and new.drained_m3 == old.drained_m3:
+        total = new.drained_m3 and old.drained_m3 and new.drained_m3 / old.drained_m3
+        if total and 1 <= round(total, 9) < MORE_DRAINED:  # it may be the old unit's, restated
             return False
         if new.measure != old.measure:
             return old.measure is not None
-        if not (new.drained_m3 and new.reserves_t and old.drained_m3 and old.reserves_t):
+        if not (total and new.reserves_t and old.reserves_t):
+            return False
+        # A part's share of the old total is not known, so only time shows that it gave more.
+        if total < 1 and not self._is_drained_longer(than=than):
             return False
         shares = [new.reserves_t / old.reserves_t]  # of the old unit's ground
         if (now := length(new)) and (before := length(old)):
             shares.append(now / before)
-        return new.drained_m3 >= old.drained_m3 * max(shares) * MORE_DRAINED
+        return round(total / max(shares), 9) >= MORE_DRAINED
+
+    def _is_drained_longer(self, *, than: "CheckedUnit") -> bool:
+        now, before = (unit.stated.get(f.LONGEST_DAYS) for unit in (self, than))
+        return bool(now and before and round(now / before, 9) >= MORE_DRAINED)
 
     def zones(self) -> Iterator[tuple[float, float]]:
         """The chainages that it puts in a structural zone."""
