@@ -72,6 +72,7 @@ SECTION = Question(
             (*POINT_FIELDS, *f.POSITIONS, *f.ADSORPTION, f.POROSITY, *f.RESIDUALS),
             (*SECTION_NAMES, Role.SITE, Role.DATE),
             has_factors=True,
+            not_shared=(f.PRESSURE, f.CONTENT),
         ),
         "events": ColumnSpec(EVENT_FIELDS, (*SECTION_NAMES, Role.LOCATION, Role.DATE), is_log=True),
     },
@@ -93,7 +94,13 @@ FACE = Question(
     "face",
     "Say whether each working face may advance, and how far.",
     Face,
-    inputs={"rows": ColumnSpec((*FACE_FIELDS, *LEVELS), FACE_ROLES)},
+    inputs={
+        "rows": ColumnSpec(
+            (*FACE_FIELDS, *LEVELS),
+            FACE_ROLES,
+            not_shared=(*f.FACE_INDICES, *f.RESIDUALS, f.ADVANCE, f.DRIVEN),
+        )
+    },
     options=o.SHOWN,
     form="face.html",
     example={
@@ -119,9 +126,13 @@ DRAINAGE = Question(
         "rows": ColumnSpec(
             (*f.RESIDUALS, f.CHAINAGE, f.OFFSET, f.DEPTH, f.ZONE, f.PRECURSOR),
             (*UNIT_NAMES, Role.FACE, Role.SITE, Role.DATE),
+            not_shared=f.RESIDUALS,
         ),
         "units": ColumnSpec(
-            f.UNIT_FIELDS, (*UNIT_NAMES, Role.SECTION, Role.FACE, Role.MEASURE), has_factors=True
+            f.UNIT_FIELDS,
+            (*UNIT_NAMES, Role.SECTION, Role.FACE, Role.MEASURE),
+            has_factors=True,
+            not_shared=(f.DRAINED,),
         ),
     },
     task=Task.GAS_CONTENT,

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import orjson
 
+from firedamp.tables.read.cells import MERGED
 from firedamp.tables.read.pending_column import PENDING
 from firedamp_models.assessments.face.resume import position_of
 from firedamp_models.messages import Message, quoted
@@ -59,6 +60,8 @@ class Doubt(NamedTuple):
 
     @property
     def message(self) -> Message:
+        if self.why == Why.BAD_VALUE and MERGED in self.cell:
+            return Message("pending_merged_number", header=self.header, cell=self.cell)
         listed = {"listed": self.listed} if self.listed else {}
         return Message(f"pending_{self.why}", header=self.header, cell=self.cell, **listed)
 

@@ -43,6 +43,7 @@ GRADES = {
 }
 LONGEST_NUMBER = 200  # with its notes; the patterns below are slow on far longer text
 NARROW = 0.2  # a range no wider than this share of its size reads as its midpoint
+MERGED = "(merged)"  # follows a number that several cells share
 
 _DIGITS = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)"
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
@@ -84,6 +85,13 @@ def starts_as_number(cell: Cell) -> bool:
     """>2, 0.5MPa or 5.2(含水压)."""
     text = plain(cell).lstrip("<≤>≥约 ")
     return looks_numeric(text.split("(")[0].split("~")[0].rstrip("abcdefghijklmnopqrstuvwxyz "))
+
+
+def as_merged(cell: Cell) -> Cell:
+    """A gap stays one."""
+    text = plain(cell)
+    is_left = is_gap(text) or text in NOTHING or text.endswith(MERGED)
+    return cell if is_left else f"{str(cell).removesuffix('.0')} {MERGED}"
 
 
 def decimal_mark(cells: Iterable[Cell]) -> Decimal:
@@ -136,6 +144,9 @@ def read_number(cell: Cell, field: Field, unit: Conversion, mark: Decimal) -> Re
         return Reading()
     if not isinstance(cell, str):
         return Reading(fault="not_number")
+    if text.endswith(MERGED):
+        shared = read_number(text.removesuffix(MERGED), field, unit, mark)
+        return Reading(worst=shared.worst, fault="merged_number")
     if (number := _number(text, mark)) is not None:
         return Reading(converted(number), converted(number))
     if (match := _WITH_UNIT.fullmatch(text)) and field.unit:

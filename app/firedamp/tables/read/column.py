@@ -65,6 +65,10 @@ class Column:
             return measured
         return Cells.of(without_dittos(measured[:]))
 
+    def retype(self, typed: Cells) -> None:
+        self.typed = typed
+        vars(self).pop("cells", None)
+
     @cached_property
     def sample(self) -> list[Cell]:
         """Stated cells from all over the column."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from firedamp import input_limits
 from firedamp.results.names import column_name, is_result_column
-from firedamp.tables.read.cells import looks_numeric
+from firedamp.tables.read.cells import as_merged, looks_numeric
 from firedamp.tables.read.comments import COMMENTS, by_line
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.header_rows import (
@@ -25,7 +25,7 @@ from firedamp.tables.read.header_rows import (
     names_number,
 )
 from firedamp.tables.read.notes import RULED_LINE, TOTAL, is_note
-from firedamp.tables.read.sheets import Cell, Sheet
+from firedamp.tables.read.sheets import Cell, Range, Sheet
 from firedamp_models.arrays import Indices, Mask
 from firedamp_models.domain.headers import recognise, written_unit
 from firedamp_models.domain.units import folded, is_unit
@@ -69,6 +69,7 @@ class Layout:
     lines: list[int]  # each data row's number in the sheet
     non_data: list[NonDataRow] = field(default_factory=list)
     included: Collection[int] = ()  # the lines of totals and notes that are answered as rows
+    merged: Sequence[Range] = ()  # the sheet's cells that span several rows
 
     @cached_property
     def is_data(self) -> Mask:
@@ -142,6 +143,7 @@ def find_layout(sheet: Sheet, expected: Collection[str]) -> Layout | None:
         [columns[j] for j in kept],
         (rows + 1).tolist(),
         [NonDataRow(row + 1, reasons[row], _cells(sheet, row, kept)) for row in sorted(reasons)],
+        merged=[(first, last) for first, last in sheet.merged if last[0] > first[0]],
     )
     return _with_comments(layout, sheet) if sheet.comments else layout
 
@@ -167,7 +169,7 @@ def _spread_merged(sheet: Sheet) -> None:
     for (top, left), (bottom, right) in sheet.merged:
         if top < sheet.height and left < len(columns):
             first = columns[left][top]
-            beside = f"{first} (merged)" if looks_numeric(first) else first
+            beside = as_merged(first) if looks_numeric(first) else first
             for at, column in enumerate(columns[left : right + 1]):
                 # Merging may hide a value without deleting it, and then it still counts.
                 shown, covered = beside if at else first, column[top : bottom + 1]

@@ -26,6 +26,7 @@ class ColumnSpec:
     names: Collection[str] = ()  # roles and other columns that say where a row is from
     has_factors: bool = False  # of the question's model
     is_log: bool = False  # of outbursts: it may be missing or empty, and may describe each event
+    not_shared: Sequence[Field] = ()  # each point, unit or test needs a value of its own
     # The runner fills these in.
     comes_back: bool = True  # with its results, and then it must keep its notes
     model: Model | None = None

@@ -25,6 +25,7 @@ from firedamp.tables.read.ledger import RECORD_ENTRY, Ledger
 from firedamp.tables.read.logged_outbursts import read_logged_outbursts
 from firedamp.tables.read.parsed_ledger import ColumnSpec, ParsedLedger
 from firedamp.tables.read.pending_column import tell_pending_from_unread
+from firedamp.tables.read.shared_values import mark_shared_values
 from firedamp.tables.read.stated_above import with_values_stated_above
 from firedamp.tables.read.totals import only_sums_up
 from firedamp_models.artifact.model import Model
@@ -86,6 +87,8 @@ def parse(ledger: Ledger, spec: ColumnSpec) -> ParsedLedger:
         read_layout(parsed)
     for name in spec.names:
         _read_names(parsed, name)
+    for of in mark_shared_values(parsed, spec, labels):
+        _fail(parsed, of.name, _read_numbers(parsed, ledger.stating(of), of, ranges_suffice=True))
     if spec.names:
         site = None if ledger.holding(ID) else ledger.with_role(Role.SITE)
         parsed.readings.labels = ledger.row_names(site, with_file=ledger.options.shared)
