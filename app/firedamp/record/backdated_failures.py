@@ -14,7 +14,7 @@ from firedamp.record.places import PlaceList
 from firedamp.record.rows import Doubt, Row, RowCells, Why
 from firedamp.tables.read.ledger import RECORD_ENTRY
 from firedamp_models.assessments.drainage.neighbours import SAME_GROUND_M
-from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.days import is_after, possible_days
 from firedamp_models.domain.fields import CHAINAGE, RESIDUAL_CONTENT
 from firedamp_models.domain.rules import trips_a_rule
 
@@ -53,9 +53,9 @@ def _may_fail(coming: Sequence[Row], in_force: InForce, listed: PlaceList) -> li
 
 
 def _checks_again(point: RowCells, failed: RowCells) -> bool:
-    day, failed_on = (certain_day(each.get("date", "")) for each in (point, failed))
+    day, failed_on = (possible_days(each.get("date")) for each in (point, failed))
     at, failed_at = (each.get(CHAINAGE.name) for each in (point, failed))
-    if not (day and failed_on and day > failed_on):
+    if not is_after(day, failed_on):
         return False
     if isinstance(at, int | float) and isinstance(failed_at, int | float):
         return abs(at - failed_at) <= SAME_GROUND_M

@@ -154,7 +154,7 @@ def _found_at(face: FollowedFace) -> FoundAtAFace | None:
     )
     if not (visit and (face.place[SECTION] or is_numbered(face.place[-1]) or events)):
         return None
-    return FoundAtAFace(face.place, awaits_check, visit.certain_day, events)
+    return FoundAtAFace(face.place, awaits_check, visit.possible_days, events)
 
 
 def all_names(spellings: Mapping[int, Placement]) -> RowCells:

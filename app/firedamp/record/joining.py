@@ -15,8 +15,8 @@ from firedamp_models.assessments.face.history import History
 from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt
 from firedamp_models.assessments.region import Region
-from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.days import possible_days
 from firedamp_models.domain.fields import FACE_LENGTH, INCLINED
 from firedamp_models.domain.places import Place, has_no_other_name
 from firedamp_models.domain.roles import Role
@@ -37,7 +37,7 @@ def joined(
 ) -> dict[str, Any]:
     """A face that is only listed has no history. `listed` is its layout in the list of places, and
     `look_alikes` are the rows there that may be its own under another spelling."""
-    tested = certain_day((own["last_test"] or {}).get("date") or "")
+    tested = possible_days((own["last_test"] or {}).get("date"))
     face_at = FaceAt(place, own["chainage_m"], last_tested=tested)
     if history:
         face_at = face_at._replace(
@@ -45,7 +45,7 @@ def joined(
             length=history.layout.length,
             first_tested=history.first_day,
             is_in_zone=history.is_in_zone,
-            last_checked=history.regional_check.certain_day if history.regional_check else None,
+            last_checked=history.regional_check.possible_days if history.regional_check else None,
             level=history.level,
             is_not_as_listed=_departs_from(listed, history),
             may_be_listed_as=tuple(

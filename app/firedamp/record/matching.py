@@ -119,7 +119,7 @@ class Matcher:
             differing = (entry for entry in alike if self._contradicts(row, entry))
             if not (earlier := next(differing, by_line.get(row.line))):
                 continue
-            if earlier in alike and _only_adds_to(earlier, row):
+            if earlier in alike and only_adds_to(earlier, row):
                 found.better[row] = earlier
             else:
                 _mark_changed(row, earlier)
@@ -181,7 +181,7 @@ def _may_be_meant_again(entry: Entry) -> bool:
     return (entry.is_void and not entry.successor) or _is_a_bare_advance(entry)
 
 
-def _only_adds_to(entry: Entry, row: Row) -> bool:
+def only_adds_to(entry: Entry, row: Row) -> bool:
     """As when the metres driven are filled in after the shift."""
     return not entry.doubts and entry.reading.items() <= row.reading.items()
 

@@ -189,6 +189,11 @@ def _listed(cell: str) -> list[str]:
     return [*filter(None, map(str.strip, re.split("[;,、|]", cell)))]
 
 
+def name_columns(rows: Sequence[RowCells]) -> Readings:
+    """Their mine, seam, section and face, as one file's."""
+    return Readings(len(rows), {name: [row.get(name) for row in rows] for name in FACES.names})
+
+
 def section_of(row: RowCells) -> tuple[str | None, ...]:
     """Its mine, seam and section, as they are spelt."""
     return tuple(map(row.get, POINTS.names))

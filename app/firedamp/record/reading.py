@@ -20,6 +20,7 @@ from firedamp_models.arrays import Array
 from firedamp_models.assessments.face.rows import filled_down
 from firedamp_models.domain.calendar import NO_YEAR, day_numbers, read_date
 from firedamp_models.domain.choices import CHOICES, choice_of
+from firedamp_models.domain.days import possible_days
 from firedamp_models.domain.fields import (
     ID,
     OF_DRAINAGE,
@@ -215,8 +216,10 @@ def _notes(parsed: ParsedLedger, source: str | None, rows: Sequence[Row]) -> Ite
 def _dates(cells: Sequence[str | None]) -> tuple[list[str | None], set[str]]:
     """Year first and in the mine's zone, wherever the ledger leaves no doubt of the day; and the
     cells that lie in the future."""
-    now, written, future = clock.now(), dict[str | None, str](), set[str]()
+    now, written = clock.now(), dict[str | None, str]()
     latest = (now + CLOCKS_DIFFER).replace(tzinfo=None)
+    stated = filter(None, map(possible_days, set(cells)))
+    future = {days.text for days in stated if days.first > latest.toordinal()}
     for cell, (first, last) in day_numbers(cells).items():
         assert isinstance(cell, str)
         _, minute, shift = read_date(cell)

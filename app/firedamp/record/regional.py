@@ -14,7 +14,7 @@ from firedamp.record.asking import ledger_rows, readings_of, results_of
 from firedamp.record.in_force import InForce
 from firedamp.record.kinds import CHECKS, EVENTS, FACES, PLACES, POINTS, UNITS, Kind
 from firedamp.record.place_limits import PlaceLimits
-from firedamp.record.places import PlaceList, Placement, key_of
+from firedamp.record.places import PlaceList, Placement, key_of, name_columns
 from firedamp.record.rows import Entry, RowCells, Why
 from firedamp.record.snapshot import Snapshot
 from firedamp.record.unit_states import RecordedUnit
@@ -32,7 +32,7 @@ from firedamp_models.assessments.ground import (
 from firedamp_models.assessments.region import Region
 from firedamp_models.assessments.region_names import FACE
 from firedamp_models.assessments.section import Section
-from firedamp_models.domain.calendar import certain_day
+from firedamp_models.domain.days import Days, possible_days
 from firedamp_models.domain.harmless import cell_test, without_codes
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.limits import Limits
@@ -79,7 +79,7 @@ class Regional:
         are_events = is_event(log, is_log=True) | self._trip_a_rule(EVENTS, own[SECTION])
         logged = list(compress(self.rows[EVENTS], are_events))
         at_points = compress(self.rows[POINTS], is_event(points, is_log=False))
-        self._outbursts = list(dict.fromkeys(map(_outburst, [*logged, *at_points])))
+        self._outbursts = list(dict.fromkeys(map(outburst_in, [*logged, *at_points])))
         self._events = [
             event
             for kind in (EVENTS, POINTS)
@@ -92,7 +92,9 @@ class Regional:
         self._in_words = [
             each for each in dict.fromkeys(map(_in_words, logged + over)) if each.words
         ]
-        self._over = list({OverTheLimit(_place(row), day) for row in over if (day := _day(row))})
+        self._over = list(
+            dict.fromkeys(OverTheLimit(_place(r), _day(r), PENDING in r) for r in over)
+        )
         self.results = cache(self._results)
 
     def _ask(self, run: Run, kinds: Sequence[Kind], own: PlaceLimits) -> list[Answer]:
@@ -132,10 +134,7 @@ class Regional:
         """Each kind's rows count as one file, as its export does."""
         pending_places = [entry.reading for entry in pending if entry.kind == PLACES.name]
         tables = [list(faces.values()), self._listed.listed, *self.rows.values(), pending_places]
-        readings = [
-            Readings(len(rows), {name: [row.get(name) for row in rows] for name in FACES.names})
-            for rows in tables
-        ]
+        readings = list(map(name_columns, tables))
         doubts = (doubt for entry in pending if entry.kind != FACES.name for doubt in entry.doubts)
         unread = {doubt.cell for doubt in doubts if doubt.why == Why.UNREAD and not doubt.cells}
         for each in readings[2:]:
@@ -184,8 +183,9 @@ def _place(names: RowCells) -> Place:
     return key_of(names, FACES.names)
 
 
-def _outburst(row: RowCells) -> LoggedOutburst:
-    return LoggedOutburst(_place(row), level_key(row.get("location", ""), None), _day(row))
+def outburst_in(row: RowCells) -> LoggedOutburst:
+    location = level_key(row.get("location", ""), None)
+    return LoggedOutburst(_place(row), location, _day(row), PENDING in row)
 
 
 def _in_words(row: RowCells) -> DangerInWords:
@@ -195,5 +195,5 @@ def _in_words(row: RowCells) -> DangerInWords:
     return DangerInWords(_place(row), level_key(words, None))
 
 
-def _day(row: RowCells) -> int | None:
-    return certain_day(row.get("date", ""))
+def _day(row: RowCells) -> Days | None:
+    return possible_days(row.get("date"))

@@ -11,11 +11,12 @@ from firedamp_models.assessments.drainage.unit import FAILED_REACH_M, CheckPoint
 from firedamp_models.assessments.events import Event
 from firedamp_models.assessments.ground import FoundAtAFace, UnitState
 from firedamp_models.domain.choices import RegionalMeasure
+from firedamp_models.domain.days import Days, earliest, latest
 from firedamp_models.domain.fields import DEPTH, EARLIER_PRECURSOR, PRECURSOR, WIDTH
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place
 
-BEFORE_DRAINAGE = 0  # a day before any other
+BEFORE_DRAINAGE = Days(0, 0)  # a day before any other
 _STRIPS = (
     RegionalMeasure.STRIP_CROSS_STRATA,
     RegionalMeasure.STRIP_IN_SEAM,
@@ -55,19 +56,20 @@ class RecordedUnit(NamedTuple):
                 any(PENDING in row for row in (*self.listed, *self.rows)),
                 result["measure"] == RegionalMeasure.CROSSCUT,
                 *self._ends(),
-                checked=min(days) if is_dated else None,
+                checked=earliest(days),
+                is_dated=is_dated,
                 last_checked=self._last_day() if has_an_end else None,
                 is_strip=result["measure"] in _STRIPS,
                 width=_number(self.listed[0].get(WIDTH.name)) if self.listed else None,
                 passes_in_zone=residual < self.limits.structural_gas_content_m3_t,
             )
 
-    def _last_day(self) -> int:
+    def _last_day(self) -> Days:
         """Once it has failed at a point, a later sample that passes changes nothing."""
         points, limit = self.points, self.limits.structural_gas_content_m3_t
         if any(point.failures for point in points):
             points = [p for p in points if not (p.passes and (p.content or 0) < limit)]
-        return max((point.day for point in points if point.day), default=BEFORE_DRAINAGE)
+        return latest([point.day for point in points if point.day]) or BEFORE_DRAINAGE
 
     def _ends(self) -> tuple[float | None, float | None]:
         """Article 70: the 100 m around a failure do not end where its unit does."""
@@ -86,7 +88,7 @@ class RecordedUnit(NamedTuple):
         failed = [point.day for point in self.points if point.failures]
         if not (seen or failed or self.trips_a_rule):
             return
-        day = None if None in failed else max(filter(None, failed), default=BEFORE_DRAINAGE)
+        day = None if None in failed else latest([*filter(None, failed)]) or BEFORE_DRAINAGE
         depths = {_number(row.get(DEPTH.name)) for row in seen}
         for place in self._places:
             events = tuple(Event("", None, place, depth, None, None) for depth in depths)

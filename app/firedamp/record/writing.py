@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from firedamp.record import answers
+from firedamp.record.backdated_dangers import mark_backdated_dangers
 from firedamp.record.backdated_failures import mark_backdated_failures
 from firedamp.record.backdating import Backdating
 from firedamp.record.change import Change
@@ -18,6 +19,7 @@ from firedamp.record.in_force import InForce
 from firedamp.record.kinds import (
     ANSWERS,
     CHECKS,
+    EVENTS,
     FACES,
     KINDS,
     OWN_LIMITS,
@@ -27,7 +29,7 @@ from firedamp.record.kinds import (
     Kind,
 )
 from firedamp.record.listed_elsewhere import follow_the_list
-from firedamp.record.matching import Matcher
+from firedamp.record.matching import Matcher, only_adds_to
 from firedamp.record.reading import rows_of
 from firedamp.record.rows import OF_THE_LEDGER, READ_AGAIN, Doubt, Entry, Row, RowCells, Why
 from firedamp.record.settlement import Settlement
@@ -110,9 +112,12 @@ class Writer:
 
     def _store(self, kind: Kind, coming: Mapping[Row, Entry | None]) -> range:
         """Each row with any entry whose place it takes. Returns the new ids."""
+        asked = {row: e for row, e in coming.items() if not e or _shows_more(row, than=e)}
         if kind is FACES:
-            asked = {row: e for row, e in coming.items() if not e or _shows_more(row, than=e)}
             Backdating(self.change, self._in_force).mark(asked)
+        if kind in (POINTS, EVENTS):
+            filled_in = {row: e for row, e in coming.items() if e and only_adds_to(e, row)}
+            mark_backdated_dangers(self.change, self._in_force, kind, asked | filled_in)
         if kind is CHECKS:
             new = [row for row, earlier in coming.items() if not earlier]
             mark_backdated_failures(self.change, self._in_force, new)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from firedamp_models.assessments.coverage import SAME_POSITION_M
 from firedamp_models.assessments.ground import CLEARED, DANGER, FaceAt, UnitState
 from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.days import Days, is_after, unclear_dates
 from firedamp_models.messages import Message
 
 
@@ -14,31 +15,34 @@ class DrainedGround:
         self,
         face: FaceAt,
         units: Sequence[UnitState],
-        dangers: Sequence[int | None],
-        measured: Sequence[int],
+        dangers: Sequence[Days | None],
+        measured: Sequence[Days],
     ) -> None:
         """`dangers` are the days of outbursts and the like, and `measured` those of points over
         the limit. Articles 54 and 86: drainage from before them has been shown not to do."""
         self._face, self._dangers, self._measured = face, dangers, measured
         self.unpassed = [unit for unit in units if unit.verdict != CLEARED]
         faults = {unit: self._why_not(unit) for unit in units if unit.verdict == CLEARED}
-        self.passed = [unit for unit, code in faults.items() if not code]
+        self.passed = [unit for unit, why in faults.items() if not why]
         # Of the passed units that the face stands in, and that do not do for it.
-        self.unfit = [Message(c, name=u.name) for u, c in faults.items() if c and self._covers(u)]
+        self.unfit = [each for unit, why in faults.items() if self._covers(unit) for each in why]
 
-    def _why_not(self, unit: UnitState) -> str | None:
+    def _why_not(self, unit: UnitState) -> list[Message]:
         face = self._face
         is_short = (unit.width or math.inf) + SAME_POSITION_M < (face.length or 0)
         if face.type is FaceType.LONGWALL and (unit.is_strip or is_short):
-            return "unit_too_narrow"
+            return [Message("unit_too_narrow", name=unit.name)]
         if face.is_in_zone and not unit.passes_in_zone:  # article 58
-            return "unit_fails_in_zone"
-        # With no date, it is taken to be of the time before the face's first test.
-        undated = unit.checked is None
-        measured = [d for d in self._measured if not undated or d > (face.first_tested or math.inf)]
-        if all(map(unit.was_checked_after, (*self._dangers, *measured))):
-            return None
-        return "unit_undated" if undated else "unit_checked_before"
+            return [Message("unit_fails_in_zone", name=unit.name)]
+        # A check point with no date is taken to be of the time before the face's first test.
+        began = face.first_tested or math.inf
+        if not unit.is_dated and (self._dangers or any(d.last > began for d in self._measured)):
+            return [Message("unit_undated", name=unit.name)]
+        days = (*self._dangers, *self._measured) if unit.checked else ()
+        unclear = [unclear_dates(unit.checked, d) for d in days if not is_after(unit.checked, d)]
+        if not all(unclear):  # no corrected date would help
+            return [Message("unit_checked_before", name=unit.name)]
+        return [each for some in unclear for each in some]
 
     @property
     def covers_the_face(self) -> bool:
@@ -46,8 +50,24 @@ class DrainedGround:
 
     @property
     def was_tested_since(self) -> bool:
-        tested = self._face.last_tested or 0
-        return any(self._covers(u) and tested >= (u.checked or math.inf) for u in self.passed)
+        return any(is_after(self._face.last_tested, day) for day in self._days_before_checks)
+
+    @property
+    def unclear_since(self) -> list[Message]:
+        """The dates that keep the last test from counting as one since the check."""
+        tested = self._face.last_tested
+        return [each for day in self._days_before_checks for each in unclear_dates(tested, day)]
+
+    @property
+    def _days_before_checks(self) -> list[Days]:
+        """A test on the very day of a check counts."""
+        days = (u.checked for u in self.passed if u.is_dated and self._covers(u))
+        return [Days(day.first - 1, day.last - 1, day.text) for day in days if day]
+
+    def unclear_over(self, unpassed: UnitState) -> list[Message]:
+        """The dates that keep a passed unit from replacing this one."""
+        days = (unit.checked for unit in self.passed if unit.place == unpassed.place)
+        return [each for day in days for each in unclear_dates(day, unpassed.last_checked)]
 
     @property
     def had_failed(self) -> bool:

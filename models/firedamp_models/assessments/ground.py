@@ -11,6 +11,7 @@ from firedamp_models.assessments.face.loop import Step
 from firedamp_models.assessments.outputs import Verdict
 from firedamp_models.assessments.points import Point
 from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.days import Days, is_after
 from firedamp_models.domain.places import Place
 from firedamp_models.messages import Message
 
@@ -43,8 +44,9 @@ class UnitState(NamedTuple):
     is_crosscut: bool
     start: float | None
     end: float | None
-    checked: int | None  # the first day of its check, if every check point has one
-    last_checked: int | None
+    checked: Days | None  # the first day of the check points that have a date
+    is_dated: bool  # all of them have
+    last_checked: Days | None
     is_strip: bool  # along a roadway
     width: float | None
     passes_in_zone: bool
@@ -60,14 +62,15 @@ class UnitState(NamedTuple):
         is_later = self.was_checked_after(earlier.last_checked)
         return is_later and self.place == earlier.place and not earlier.is_pending
 
-    def was_checked_after(self, day: int | None) -> bool:
-        return self.checked is not None and day is not None and self.checked > day
+    def was_checked_after(self, day: Days | None) -> bool:
+        return self.is_dated and is_after(self.checked, day)
 
 
 class LoggedOutburst(NamedTuple):
     place: Place
     location: str  # in words
-    day: int | None
+    day: Days | None
+    is_pending: bool = False
 
 
 class FoundAtAFace(NamedTuple):
@@ -75,15 +78,16 @@ class FoundAtAFace(NamedTuple):
 
     place: Place
     awaits_check: bool  # that face has yet to pass a regional check
-    day: int | None  # of the danger; while it awaits its check, of the face's latest row
+    day: Days | None  # of the danger; while it awaits its check, of the face's latest row
     events: tuple[Event, ...] = ()  # its precursors and outbursts, each at its own level
 
 
 class OverTheLimit(NamedTuple):
-    """A dated measuring point."""
+    """A measuring point."""
 
     place: Place
-    day: int
+    day: Days | None
+    is_pending: bool = False
 
 
 class DangerInWords(NamedTuple):
@@ -96,21 +100,19 @@ class DangerInWords(NamedTuple):
 class FaceAt(NamedTuple):
     place: Place
     chainage: float | None
-    last_tested: int | None  # the day
+    last_tested: Days | None
     type: FaceType = FaceType.HEADING
     length: float | None = None  # a longwall's
-    first_tested: int | None = None
+    first_tested: int | None = None  # the earliest day that it may have been
     is_in_zone: bool = False
-    last_checked: int | None = None  # the day of its latest regional check that passed
+    last_checked: Days | None = None  # the day of its latest regional check that passed
     level: Level = Level()
     is_not_as_listed: bool = False  # by its type, its length or its dip
     may_be_listed_as: tuple[str, ...] = ()  # faces that lie elsewhere or are laid out otherwise
 
     def has_answered(self, danger: FoundAtAFace) -> bool:
         """A regional check speaks for its own face's ground alone, so each face needs one."""
-        if danger.awaits_check or danger.day is None or self.last_checked is None:
-            return False
-        return self.last_checked > danger.day
+        return not danger.awaits_check and is_after(self.last_checked, danger.day)
 
     def lies_below(self, section: SectionState) -> bool:
         """Article 59: a section's points speak only for the ground down to the deepest of them."""

@@ -27,6 +27,7 @@ from firedamp_models.assessments.points import Point
 from firedamp_models.assessments.region_levels import RegionLevels, highest_in_each
 from firedamp_models.assessments.region_names import FACE, SECTION, RegionNames, in_any_section
 from firedamp_models.domain.choices import FaceType
+from firedamp_models.domain.days import unclear_dates
 from firedamp_models.domain.places import Place, Places, has_no_other_name
 from firedamp_models.domain.respelling import is_numbered, mentions, share_a_number
 from firedamp_models.messages import Message
@@ -64,9 +65,8 @@ class Region:
         outbursts = self._outbursts_at(place, own)
         unanswered = [each for each in self._found if not face.has_answered(each)]
         beside = self._found_in(place, [each for each in unanswered if each.place != place])
-        measured = [
-            each.day for each in self.over_the_limit if self._names.may_lie_in(place, each.place)
-        ]
+        over = [each for each in self.over_the_limit if self._names.may_lie_in(place, each.place)]
+        measured = [each.day for each in over if each.day]  # any other is from before the drainage
         days = [each.day for each in outbursts] + [f.day for f in beside if f.awaits_check]
         strays = [unit for unit in self._failed_at_unknown_faces if self._is_beside(unit, place)]
         units = [*strays, *(unit for unit in self.units if self._bears_on(unit, place))]
@@ -77,6 +77,7 @@ class Region:
             found.obstacles.append(Message("layout_not_as_listed"))
         found.obstacles += (Message("may_be_listed", name=name) for name in face.may_be_listed_as)
         is_pending = any(may_be(place, each) for each in self.pending)
+        is_pending |= any(each.is_pending for some in (outbursts, over) for each in some)
         if is_pending or self._is_suspect(place, face.as_point):
             found.obstacles.append(Message("pending_nearby"))
         if not drained.covers_the_face:
@@ -85,6 +86,8 @@ class Region:
             found.obstacles += (
                 self._names.naming("danger_in_section", each.place) for each in beside
             )
+            for each in (each for each in beside if not each.awaits_check):
+                found.obstacles += unclear_dates(face.last_checked, each.day)
             # What was seen at this very face is for its own tests to answer.
             unlogged = (f for f in unanswered if f.place != place or f not in self.found_at_faces)
             events = (event for each in unlogged for event in each.events)
@@ -96,6 +99,7 @@ class Region:
                 found.step = Step.REGIONAL_MEASURE
         elif (outbursts or drained.had_failed) and not drained.was_tested_since:
             found.obstacles.append(Message("prediction_due"))  # articles 73 and 75
+            found.obstacles += drained.unclear_since
         self._keep_to_drained_ground(found, face, drained)
         if not (own or units or found.dangers or found.obstacles):
             found.warnings.append(Message("no_regional_data"))
@@ -195,6 +199,7 @@ class Region:
             self._hold(found, "drained_ground_ends")
         for unit in in_the_way:
             found.obstacles.append(Message("unit_not_passed", name=unit.name))
+            found.obstacles += drained.unclear_over(unit)
             found.step = Step.REGIONAL_MEASURE
 
     def _outbursts_at(self, place: Place, own: list[SectionState]) -> list[LoggedOutburst]:

@@ -24,6 +24,7 @@ _WEEKDAY = re.compile(
 )
 _NUMBERS = re.compile(r"(\d{1,4}) ?[-/.年] ?(\d\d?)(?: ?[-/.月] ?(\d{1,4}))? ?[日号.]?")
 _MONTH_AND_DAY = re.compile(r"(\d\d?) ?月 ?(\d\d?) ?[日号]?")
+_BEFORE_A_YEAR = re.compile(r" (?=(?:19|20)\d\d[-/.年]\d)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _EXCEL_SERIAL = re.compile(r"([2-7]\d{4})(\.\d+)?")
 _MONTH_NAME = re.compile(
@@ -53,7 +54,11 @@ def read_date(cell: str) -> Written:
 
 
 def is_time(cell: str) -> bool:
-    """A date, a time of day, or a part of one such as 2026 or 3月."""
+    """A date, a time of day, or a part of one such as 2026 or 3月; or several, joined."""
+    return _is_one_time(cell) or all(map(_is_one_time, _BEFORE_A_YEAR.split(cell)))
+
+
+def _is_one_time(cell: str) -> bool:
     parts = r"(\d{1,4} ?[-/.年月日:~至]? ?){1,6}"
     tail = _TAIL.search(text := plain(cell)[:80])
     rest = text[: tail.start()] if tail else text

@@ -45,8 +45,8 @@ _SPELLINGS = {
     Role.SECTION: rf"(section|district|panel)(name)?|(所[属在])?(采区|盘区|区段|地质单元){_NAME}",
     Role.FACE: r"((working)?face|heading|roadway)(name|id)?"
     rf"|((掘进|回采|采煤|采掘)?工作面(\(作业点\))?|巷道|作业点|掘进头){_NAME}",
-    Role.DATE: rf"(test|sample|{_EVENT})?(date|time)"
-    rf"|({_TESTING}|{_EVENT})?(日期|时间)(/?(班次|时间))?",
+    Role.DATE: rf"(test|sample|{_EVENT})?(date|time)|(pressure|content)(test)?date"
+    rf"|((压力|含量)?{_TESTING}|{_EVENT})?(日期|时间)(/?(班次|时间))?",
     Role.SHIFT: r"shift|班[次别]",
     Role.CYCLE: r"cycle(no\.?)?|循环(号|序号|编号|次?数)?",
     Role.STAGE: r"stage|阶段|类别|(预测|测试|检验|作业)(类[别型]|性质)|预测/效检",

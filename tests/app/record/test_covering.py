@@ -66,9 +66,9 @@ def test_a_unit_must_span_a_longwall(mine, measure, width, verdict):
 @pytest.mark.parametrize(("on", "verdict"), [(2, DANGER), (-9, CLEAR)])
 def test_an_undated_check_does_not_cover_a_point_from_after_the_face_began(mine, on, verdict):
     mine.upload("face", cleared(**EAST))
+    mine.upload("points", [EAST | {"日期": day(on), "埋深": 600, "瓦斯压力": 1.2}])
     mine.upload("units", [unit()])
     mine.upload("drainage", checks())
-    mine.upload("points", [EAST | {"日期": day(on), "埋深": 600, "瓦斯压力": 1.2}])
     assert mine.face()["verdict"] == verdict
     assert ("unit_undated" in codes(mine.face())) == (verdict == DANGER)
 

@@ -36,8 +36,8 @@ def drain(mine, checked):
 @pytest.mark.parametrize("found", [{"outburst": True}, {"precursor": True}, {"瓦斯压力": 1.8}])
 @pytest.mark.parametrize(("on", "verdict"), [(-9, CLEAR), (3, DANGER)])
 def test_a_unit_covers_only_the_points_from_before_its_check(mine, found, on, verdict):
-    drain(mine, checked=0)
     mine.send("points", [{"section": "East 1", "date": day(on), "depth_m": 600} | found])
+    drain(mine, checked=0)
     assert mine.face()["verdict"] == verdict
 
 

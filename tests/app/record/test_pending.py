@@ -127,9 +127,9 @@ def test_what_is_said_of_a_known_header_stays_with_its_kind(mine):
         "drainage", "评价单元,瓦斯含量\nU1,5\n".encode(), rename="瓦斯含量=residual_content_m3_t"
     )
     mine.upload("drainage", "评价单元,瓦斯含量\nU2,6\n".encode())
-    mine.upload("points", "区段,瓦斯含量\n东一,9\n".encode())
+    mine.upload("points", "区段,瓦斯含量\n东一,4\n".encode())
     assert mine.entries("drainage")[1]["residual_content_m3_t"] == 6
-    assert mine.entries("points")[0]["gas_content_m3_t"] == 9
+    assert mine.entries("points")[0]["gas_content_m3_t"] == 4
 
 
 def test_a_remark_is_remembered_by_its_exact_text_and_a_column_of_text_never(mine):

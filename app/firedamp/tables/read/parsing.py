@@ -178,11 +178,19 @@ def joined_names(columns: Sequence[Column]) -> list[str | None]:
 def _read_date_in_parts(parsed: ParsedLedger) -> None:
     find = parsed.ledger.naming
     parts = [find(chinese) or find(english) for chinese, english in _DATE_PARTS.items()]
-    if all(parts):
-        rows = zip(*(columns[0].levels() for columns in parts), strict=True)
-        dates = ["-".join(map(str, each)) if any(each) else None for each in rows]
-        parsed.readings.values[str(Role.DATE)] = [d and re.sub("[年月日]", "", d) for d in dates]
-        _log_as_read(parsed, [columns[0] for columns in parts], Role.DATE, Message("as_text"))
+    found = {unit: columns[0] for unit, columns in zip(_DATE_PARTS, parts, strict=True) if columns}
+
+    def joined(cells: Sequence[str | None]) -> str | None:
+        """A date that lacks a part keeps its units, so that 2026年3月 is not taken for a day."""
+        stated = {u: re.sub("[年月日]", "", c) for u, c in zip(found, cells, strict=True) if c}
+        if len(stated) == len(_DATE_PARTS):
+            return "-".join(stated.values())
+        return "".join(number + unit for unit, number in stated.items()) or None
+
+    if "月" in found and len(found) > 1:
+        rows = zip(*(column.levels() for column in found.values()), strict=True)
+        parsed.readings.values[str(Role.DATE)] = list(map(joined, rows))
+        _log_as_read(parsed, list(found.values()), Role.DATE, Message("as_text"))
 
 
 def _read_numbers(

@@ -27,8 +27,8 @@ from firedamp_models.assessments.estimate import GasContent
 from firedamp_models.assessments.outputs import IDENTITY
 from firedamp_models.assessments.points import RowsAsRead
 from firedamp_models.domain import fields as f
-from firedamp_models.domain.calendar import certain_day
 from firedamp_models.domain.choices import RegionalMeasure, choice_of
+from firedamp_models.domain.days import possible_days
 from firedamp_models.domain.places import Place, Places, in_order
 from firedamp_models.domain.readings import Readings
 from firedamp_models.domain.roles import Role
@@ -98,7 +98,7 @@ class Drainage(ByPlace):
         )
         stated = _stated(readings, (*f.RESIDUALS, f.ZONE, f.DEPTH))
         dates = readings.names(Role.DATE)
-        days = {date: certain_day(str(date or "")) for date in set(dates)}
+        days = {date: possible_days(date) for date in set(dates)}
         return [
             CheckPoint(
                 row,

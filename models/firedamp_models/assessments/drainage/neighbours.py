@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from firedamp_models.assessments.by_place import Judgement
+from firedamp_models.assessments.by_place import MOST_WORDED, Judgement
 from firedamp_models.assessments.drainage.unit import (
     FAILED_REACH_M,
     CheckPoint,
@@ -18,6 +19,7 @@ from firedamp_models.assessments.drainage.unit import (
     overlap,
 )
 from firedamp_models.domain import fields as f
+from firedamp_models.domain.days import Days, earliest, is_after, unclear_dates
 from firedamp_models.domain.limits import Limits
 from firedamp_models.domain.places import Place, PlaceIndex, Places
 from firedamp_models.messages import Message
@@ -52,9 +54,14 @@ class CheckedUnit:
         own = self.judgement
         return own.evidence and not (own.dangers or own.obstacles or self.in_doubt)
 
+    @cached_property
+    def checked(self) -> Days | None:
+        """The first day of its check, if every point has a date."""
+        days = [point.day for point in self.points if point.day]
+        return earliest(days) if len(days) == len(self.points) else None
+
     def is_later(self, *, than: CheckPoint) -> bool:
-        first = min((point.day or 0 for point in self.points), default=0)
-        return than.day is not None and first > than.day
+        return is_after(self.checked, than.day)
 
     def is_drained_further(self, *, than: "CheckedUnit") -> bool:
         """By the gas that was drawn, since a lower original content or reserve drains nothing."""
@@ -129,13 +136,13 @@ class Neighbours:
                 if not (unmet := list(self._unmet(unit, old, point))):
                     unit.undoes.add(point.row)
                 elif overlap(unit.result, old.result):
-                    unit.judgement.causes += unmet
+                    _explain(unit.judgement, unmet)
 
     def _unmet(self, new: CheckedUnit, old: CheckedUnit, failed: CheckPoint) -> Iterator[Message]:
         """What keeps a unit from being the second check of a failed point."""
         named = {"point": self._label(failed.row), "name": self._names.text(old.place)}
         if not new.is_later(than=failed):
-            yield Message("second_check_not_later", **named)
+            yield from self._why_not_later(new, old, failed)
         if not new.is_drained_further(than=old):
             yield Message("second_check_not_drained", name=named["name"])
         # A content under the limit may have missed a high pressure before.
@@ -145,6 +152,13 @@ class Neighbours:
         if not (is_measured and _takes_in(new, old, failed)):
             fields = [of.name for of in needed]
             yield Message("second_check_elsewhere", fields=fields, metres=SAME_GROUND_M, **named)
+
+    def _why_not_later(
+        self, new: CheckedUnit, old: CheckedUnit, point: CheckPoint
+    ) -> list[Message]:
+        label, name = self._label(point.row), self._names.text(old.place)
+        not_later = Message("second_check_not_later", point=label, name=name)
+        return unclear_dates(new.checked, point.day) or [not_later]
 
     def _hold_over_failed_calculations(self) -> None:
         """Article 69: such ground passes as a new unit only once it has been drained further."""
@@ -162,8 +176,7 @@ class Neighbours:
                 if not new.is_drained_further(than=old):
                     unmet.append(Message("second_check_not_drained", name=name))
                 if earlier := [point for point in old.points if not new.is_later(than=point)]:
-                    point = self._label(earlier[0].row)
-                    unmet.append(Message("second_check_not_later", point=point, name=name))
+                    unmet += self._why_not_later(new, old, earlier[0])
                 if unmet:
                     _hold(new.judgement, *unmet)
 
@@ -177,22 +190,28 @@ class Neighbours:
                     if point and point.row in undone and unit.is_later(than=point):
                         continue
                     if other is not unit and _may_share_a_face(unit, other):
-                        self._reach(unit.judgement, other, point, is_same)
+                        is_held = self._reach(unit.judgement, other, point, is_same)
+                        if is_held and point and point.row in undone:
+                            _explain(unit.judgement, unclear_dates(unit.checked, point.day))
 
     def _reach(
         self, judgement: Judgement, other: CheckedUnit, point: CheckPoint | None, same_face: bool
-    ) -> None:
+    ) -> bool:
+        """Whether the failure comes near enough to bear on this unit."""
         at = point.chainage if point else None
         if point and point.failures and at is not None and same_face:
             if fail_around(judgement.result, at):
                 judgement.dangers.append("failure_nearby")
                 name, label = self._names.text(other.place), self._label(point.row)
                 judgement.causes.append(Message("failure_in_other_unit", point=label, name=name))
+                return True
         elif not judgement.dangers:
             low, high = ends(other.result) if at is None else (at, at)
             start, end = ends(judgement.result)
             if max(low - end, start - high) <= FAILED_REACH_M:
                 _hold(judgement, self._what_settles(other, point))
+                return True
+        return False
 
     def _what_settles(self, other: CheckedUnit, point: CheckPoint | None) -> Message:
         name = self._names.text(other.place)
@@ -216,7 +235,15 @@ class Neighbours:
 
 def _hold(judgement: Judgement, *causes: Message) -> None:
     judgement.obstacles.append(Message("failure_may_be_nearby"))
-    judgement.causes += causes
+    _explain(judgement, causes)
+
+
+def _explain(judgement: Judgement, causes: Iterable[Message]) -> None:
+    """Several failed points may have one cause."""
+    for cause in causes:
+        said = judgement.causes[:MOST_WORDED]
+        if all((each.code, each.details) != (cause.code, cause.details) for each in said):
+            judgement.causes.append(cause)
 
 
 def _may_share_a_face(a: CheckedUnit, b: CheckedUnit) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from firedamp_models.assessments.by_place import Judgement
 from firedamp_models.domain import fields as f
 from firedamp_models.domain.choices import RegionalMeasure
+from firedamp_models.domain.days import Days
 from firedamp_models.messages import Message
 
 FAILED_REACH_M = 100.0  # article 70
@@ -22,7 +23,7 @@ class CheckPoint(NamedTuple):
     content: float | None  # the residual, at its worst
     failures: list[str]
     passes: bool
-    day: int | None
+    day: Days | None
     stated: Values
 
 

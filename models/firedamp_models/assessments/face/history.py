@@ -74,7 +74,8 @@ class History:
         rows = [row for entry in entries for row in entry.visit.rows]
         self.level = self.level.after(rows, is_test=any(e.test.stage in TESTS for e in entries))
         self.longest = max([self.longest, *(row.face_length or 0 for row in rows)])
-        self.first_day = self.first_day or entries[0].visit.certain_day
+        for days in filter(None, (entry.visit.possible_days for entry in entries)):
+            self.first_day = min(self.first_day or days.first, days.first)
         goes_on = self.is_in_zone and all(e.test.stage is not Stage.PREDICTION for e in entries)
         self.is_in_zone = goes_on or any(entry.test.structural_zone for entry in entries)
         for visit, test, state, _ in entries:

@@ -9,8 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from firedamp_models.assessments.face.rows import Row
-from firedamp_models.domain.calendar import certain_day, cycle_number, read_date
+from firedamp_models.domain.calendar import cycle_number, read_date
 from firedamp_models.domain.choices import Stage
+from firedamp_models.domain.days import Days, possible_days
 
 Span: TypeAlias = tuple[float, float]  # the earliest and the latest that it may be
 ANY_TIME = (-math.inf, math.inf)
@@ -47,8 +48,9 @@ class Visit:
         return self.when.days
 
     @property
-    def certain_day(self) -> int | None:
-        return certain_day(self.rows[0].date or "")
+    def possible_days(self) -> Days | None:
+        """By its own date alone, to compare with what other ledgers say."""
+        return possible_days(self.rows[0].date)
 
 
 def visits_of(rows: Sequence[Row], days: Mapping[int, Span]) -> list[Visit]:
