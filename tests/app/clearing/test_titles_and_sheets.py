@@ -115,7 +115,9 @@ def test_a_sheet_for_each_day(verdicts, k1, verdict):
 
 def test_faces_that_only_their_tabs_name_are_not_taken_for_one(verdicts):
     save(**{"1121风巷": [row[1:] for row in day(1)], "1122风巷": [row[1:] for row in day(2)]})
-    assert verdicts("face", "a.xlsx", "--sheet", "all") == [OPEN]
+    assert verdicts("face", "a.xlsx", "--sheet", "all") == [OPEN, OPEN]
+    save(**{"1121风巷": [row[1:] for row in TESTS], "1122风巷": [row[1:] for row in day(2)]})
+    assert verdicts("face", "a.xlsx", "--sheet", "all") == [CLEAR, OPEN]
     save(**{"1121回风巷": TESTS, "1122回风巷": day(2, face="1122回风巷")})
     assert verdicts("face", "a.xlsx", "--sheet", "all") == [CLEAR, OPEN]
 
