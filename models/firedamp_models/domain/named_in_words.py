@@ -1,4 +1,4 @@
-"""The places that a title or a remark names: 潘一矿11-2煤层瓦斯含量表."""
+"""The mines, seams and sections that a title or a remark names: 潘一矿11-2煤层瓦斯含量表."""
 
 import re
 
@@ -7,15 +7,13 @@ from firedamp_models.domain.respelling import aliases, in_digits
 from firedamp_models.domain.roles import Role
 
 _NUMBER = r"(?:\d\d?|[一二三四五六七八九十]{1,3})"
-_SEAM = rf"[a-z]?{_NUMBER}(?:[-—–~]?{_NUMBER})?[上下]?"
-_SECTION = rf"[东南西北]*{_NUMBER}"
-_PANEL = r"\d{3,6}(?:\(\d\))?"
+_SEAM = rf"[a-z甲乙丙丁戊己庚]?{_NUMBER}(?:[-—–~]?{_NUMBER})?[上下]?"
+_SECTION = rf"[东南西北甲乙丙丁戊己庚]*{_NUMBER}"
 _AND = r" ?[、,/和与及至—~-] ?"
-_ROADWAY = r"[东南西北上下里外回进风运输皮胶带机轨道底高抽联络]{0,6}(?:巷|顺槽|切眼)"
 # Each has one group, the name as it is written. That may be a list, as in 13-1、11-2煤层.
 _PATTERNS = {
     Role.MINE: (
-        r"(?:[一-龥]*(?:集团|公司|矿务局|[年月]度?))?([一-龥]+?煤?矿)(?![业区务长压山工层石物])",
+        r"(?:[一-龥]*(?:集团|公司|矿务局|[年月]度?))?([一-龥]+?煤?矿)(?![业区务长压山工层石物])井?",
         r"([a-z]+(?: coal)? (?:mine|colliery))\b",
     ),
     Role.SEAM: (
@@ -26,13 +24,9 @@ _PATTERNS = {
     Role.SECTION: (
         rf"((?:{_SECTION}{_AND}){{0,9}}{_SECTION}(?:[采盘]区(?:{_SECTION}区段)?|区段))",
     ),
-    Role.FACE: (
-        rf"(?<![a-z\d.-])((?:{_PANEL}{_AND}){{0,9}}{_PANEL}"
-        rf"(?:(?:工作面)?{_ROADWAY}|(?:回采|综采|综放)?工作面))",
-    ),
 }
 _COMPILED = {role: [re.compile(f"(?i){p}") for p in each] for role, each in _PATTERNS.items()}
-_MAY_NAME_ONE = re.compile("(?i)[矿煤槽区巷面眼]|mine|colliery|seam")
+_MAY_NAME_ONE = re.compile("(?i)[矿煤槽区]|mine|colliery|seam")
 # 本矿 and 突出矿井 are no names.
 _ANY_MINE = re.compile(
     r"(?i)([某本我全该的年月日]|^|突出|瓦斯)煤?矿$|^((the|a|our)( coal)?|coal) (mine|colliery)$"
@@ -51,6 +45,13 @@ def written_in(words: str, role: Role) -> list[str]:
 def named_in(words: str, role: Role) -> set[str]:
     """Their keys."""
     return {level_key(name, role) for name in written_in(words, role)}
+
+
+def without_mines(text: str) -> str:
+    """And their companies."""
+    for pattern in _COMPILED[Role.MINE]:
+        text = pattern.sub(" ", text)
+    return text
 
 
 def may_be_a_seam(text: str) -> bool:

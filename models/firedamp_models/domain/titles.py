@@ -19,7 +19,7 @@ _WORDS = re.compile(
     # What is measured, and to what end.
     "(防治)?(煤与瓦斯)?突出(危险性?)?(区域|工作面|局部)?(预测|预报|鉴定|评[价估]|区划|参数|指标|煤层|矿井)"
     "|防治(煤与瓦斯)?突出|防突|基[本础]|瓦斯|参数|压力|含量|测[定量试压]|实测|预[测报]|检测|观测|化验|验证|鉴定"
-    "|区域|局部|某+|值|指标|信息|情况|煤[质样]|工业分析|吸附常数|坐标|钻屑量?|(?<!可)解吸|原始|井下|现场|实验室|地质"
+    "|区域|局部|某+|值|指标法?|信息|情况|煤[质样]|工业分析|吸附常数|坐标|钻屑量?|(?<!可)解吸|原始|井下|现场|实验室|地质"
     "|坚固性系数|放散初速度|埋深|标高|涌出初速度|赋存|赋存规律|等级|循环|[日月年周班]报|日常|采掘|通风[科区队部]?"
     "|相关|有关|主要|各|历[年次史]|[上下]半年|[季年月]度|月份|[年月日班的次]|样[本品]|训练|待|部分|全部|最新"
     # What kind of document it is.
@@ -73,6 +73,12 @@ def _is_part_of_a_title(text: str, may_be_bare: bool) -> bool:
     rest = re.sub(_WORDS.pattern, " ", _LEADING_PERIOD.sub("", text), flags=re.IGNORECASE).strip()
     is_known = not rest or is_time(rest) or is_name(rest, may_be_bare=False)
     return is_known or (may_be_bare and is_name(text))
+
+
+def without_ledger_words(title: str) -> list[str]:
+    """What is left between them, and between dates and brackets. 1262(1) stays whole."""
+    between = r"\d+[年月日季页]|\((?!\d\))|(?<!\(\d)\)|[:《》]"
+    return re.sub("|".join([between, _WORDS.pattern, *_QUALIFIERS]), " ", title, flags=re.I).split()
 
 
 def face_type_in(title: str) -> FaceType | None:

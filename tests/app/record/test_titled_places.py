@@ -5,8 +5,7 @@ import io
 import pandas as pd
 import pytest
 
-from firedamp_models.domain.named_in_words import written_in
-from firedamp_models.domain.roles import Role
+from firedamp_models.domain.title_parts import parts_of
 from tests.app.record.support import CLEAR, DANGER, HELD, as_csv, checks, cleared, points, unit
 from tests.app.record.test_evidence import measured
 from tests.app.record.test_limits_beyond_the_board import at, predicted, with_model  # noqa: F401
@@ -19,8 +18,10 @@ def titled(title, rows):
     return f"{title},\n".encode() + as_csv(rows)
 
 
-def on_sheet(name, rows):
-    pd.DataFrame(rows).to_excel(book := io.BytesIO(), sheet_name=name, index=False)
+def on_sheet(name, rows, title=None):
+    table = pd.DataFrame(rows)
+    cells = pd.DataFrame([[title], list(table), *table.to_numpy().tolist()])
+    cells.to_excel(book := io.BytesIO(), sheet_name=name, index=False, header=False)
     return book.getvalue()
 
 
@@ -29,20 +30,22 @@ def sections(mine):
 
 
 @pytest.mark.parametrize(
-    ("words", "role", "names"),
+    ("title", "parts"),
     [
-        ("2026年淮南矿业集团潘一矿13-1煤层瓦斯含量台账", Role.MINE, ["潘一矿"]),
-        ("某煤矿、本矿及突出矿井", Role.MINE, []),
-        ("13-1、11-2煤层瓦斯含量台账", Role.SEAM, ["13-1、11-2煤层"]),
-        ("表2 B4煤层", Role.SEAM, ["B4煤层"]),
-        ("东一至东三采区", Role.SECTION, ["东一至东三采区"]),
-        ("东一采区三区段瓦斯参数", Role.SECTION, ["东一采区三区段"]),
-        ("2026年13-1煤层1121工作面回风巷预测记录", Role.FACE, ["1121工作面回风巷"]),
-        ("掘进工作面预测记录", Role.FACE, []),
+        ("2026年淮南矿业集团张集矿13-1煤层瓦斯含量台账", {"mine": "张集矿", "seam": "13-1煤层"}),
+        ("八矿己15煤层己四采区台账", {"mine": "八矿", "seam": "己15煤层", "section": "己四采区"}),
+        ("表2 13-1、11-2煤层瓦斯含量台账", {"seam": "13-1、11-2煤层"}),
+        ("东一采区三区段瓦斯参数", {"section": "东一采区三区段"}),
+        ("东一 东二采区瓦斯参数", {None: "东一", "section": "东二采区"}),
+        ("突出矿井1121(1)工作面回风巷预测记录", {"face": "1121(1)工作面回风巷"}),
+        ("己15-14140机巷、风巷预测台账", {"face": "己15-14140机巷、风巷"}),
+        ("1121溜煤上山预测记录", {"face": "1121溜煤上山"}),
+        ("Huainan mine seam 13-1", {"mine": "Huainan mine", "seam": "13-1"}),
+        ("某煤矿煤巷掘进工作面2026年3月预测记录", {}),
     ],
 )
-def test_the_names_in_a_title(words, role, names):
-    assert written_in(words, role) == names
+def test_the_parts_of_a_title(title, parts):
+    assert dict(parts_of(title)) == parts
 
 
 @pytest.mark.parametrize("saved", [titled, on_sheet])
@@ -129,3 +132,32 @@ def test_a_model_keeps_titled_seams_apart(with_model, firedamp, tmp_path, has_a_
     firedamp("train", "gas-content", a, b, "--models", store, "--folds=0", "--sampling=underground")
     answers = predicted(with_model(store), at("13-1", 420), at("11-2", 420))
     assert [status for status, _ in answers] == ["below", "uncertain"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "title", "point", "status", "verdict"),
+    [
+        ("Sheet1", "东一采区", "X1", 201, CLEAR),
+        ("东一", "东一采区", "X1", 201, CLEAR),
+        ("东二采区", "东一采区", "X1", 201, HELD),
+        ("Sheet1", "东一东二采区", "X1", 201, HELD),
+        ("东二", "东一采区", "X1", 202, HELD),
+        ("Sheet1", "东二 东一采区", "X1", 202, HELD),
+        ("Sheet1", "东一采区", "东二轨道下山", 202, HELD),
+    ],
+)
+def test_a_title_confines_danger_unless_contradicted(mine, sheet, title, point, status, verdict):
+    mine.upload("points", [*points("东一", 0.4), *points("东二", 0.4)])
+    danger = [{"测点": point, "埋深": 500, "瓦斯压力": 0.9}]
+    mine.upload("points", on_sheet(sheet, danger, f"{title}瓦斯参数台账"), status, name="other")
+    found = {each["section"]["section"]: each["verdict"] for each in mine.board()["sections"]}
+    assert found["东二"] == verdict
+
+
+@pytest.mark.parametrize(("title", "verdict"), [("1121回风巷预测台账", CLEAR), ("预测台账", HELD)])
+def test_files_that_name_no_face_are_not_one_face(firedamp, tmp_path, title, verdict):
+    rows = [{name: cell for name, cell in row.items() if name != "face"} for row in cleared()]
+    (a := tmp_path / "a.csv").write_bytes(titled(title, rows[:3]))
+    (b := tmp_path / "b.csv").write_bytes(titled(title, rows[3:]))
+    (face,) = parse_csv(firedamp("assess", "face", a, b, "--faces").out)
+    assert face["verdict"] == verdict

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from firedamp.tables.read.encoded import Cells
 from firedamp.tables.read.layout import Reason
@@ -23,11 +24,11 @@ def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, 
     if not spec.names or not (above := _pairs_by_first_row(ledger)):
         return ledger, labels
     columns: dict[str, tuple[str, list[str]]] = {}  # by meaning: the first label, and the cells
-    places = TitledPlaces(ledger, stated_by(ledger, spec))
+    texts = {at: [value for label, value in pairs if not label] for at, pairs in above.items()}
+    places = TitledPlaces(ledger, chain(*texts.values()), stated_by(ledger, spec))
     for first, pairs in above.items():
-        texts = [value for label, value in pairs if not label]
         # A label outranks a title, and so comes after it.
-        for label, value in (*_in_titles(texts, ledger, spec, places), *pairs):
+        for label, value in (*_in_titles(texts[first], ledger, spec, places), *pairs):
             if meaning := _lacking(label, ledger, spec):
                 header, cells = columns.setdefault(meaning, (label, [""] * ledger.rows))
                 if label == header or meaning in spec.names:  # a field's label may hold its unit

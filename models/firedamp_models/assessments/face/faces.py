@@ -110,12 +110,7 @@ class Faces(ByPlace):
 
     def judge(self) -> list[Judgement]:
         judgements, places = list(map(self._follow, self.followed)), self.places
-        unclear = [
-            any(
-                places.lacks_a_name(face.place, role) for role in FACE_NAMES if role != Role.SECTION
-            )
-            for face in self.followed
-        ]
+        unclear = list(map(self._lacks_a_name, self.followed))
         were_unsafe = [
             face.place
             for face, lacks in zip(self.followed, unclear, strict=True)
@@ -139,6 +134,14 @@ class Faces(ByPlace):
                 judgement.obstacles.append(Message("position_unread"))
             self.of_names.append(judgement.obstacles[before:])
         return judgements
+
+    def _lacks_a_name(self, face: FollowedFace) -> bool:
+        """With no name at all, the rows of two files may be of two faces."""
+        files = () if face.place[-1] else self.readings.files
+        if files and len({files[row.at] for row in face.rows}) > 1:
+            return True
+        roles = (role for role in FACE_NAMES if role != Role.SECTION)
+        return any(self.places.lacks_a_name(face.place, role) for role in roles)
 
     def _moves(self, face: FollowedFace) -> "Moves":
         return Moves().after(face.visits)
