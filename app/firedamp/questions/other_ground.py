@@ -19,11 +19,10 @@ from firedamp_models.assessments.base import ROWS
 from firedamp_models.domain.levels import level_key, level_name, renamed
 from firedamp_models.domain.named_in_words import may_mean, named_in
 from firedamp_models.domain.readings import Aliases, RowWarning
-from firedamp_models.domain.roles import PLACES, Role, role_of
+from firedamp_models.domain.roles import GROUND, PLACES, Role, role_of
 from firedamp_models.messages import FiredampError
 
 _PLACES, _FACE = frozenset(PLACES), PLACES.index(Role.FACE)
-_GROUND = PLACES[:_FACE]
 _LISTED = _PLACES - {Role.MINE, Role.SEAM}
 
 
@@ -64,7 +63,7 @@ def hold_other_ground(
     titles = [title for each in files for title in each.ledger.titles]
     words = cache(lambda: {*titles, *(t for each in files for t in words_in_cells(each.ledger))})
     in_titles = [each for title in titles for each in recorded.listed_in(title)] if recorded else []
-    for at, role in enumerate(_GROUND if files else ()):
+    for at, role in enumerate(GROUND if files else ()):
         # The list speaks for a row that leaves this name out.
         unnamed = {p for p in distinct if not any(each[at] for each in (p, *listed[p]))}
         if not (unnamed and role in own):

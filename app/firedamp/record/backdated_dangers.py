@@ -52,7 +52,7 @@ def mark_backdated_dangers(
     known = _dangers(kind, accepted, in_force, listed)
     if not (dangers := {row: each for row, each in dangers.items() if coming[row] not in known}):
         return
-    placed = {row: _placed(kind, row.reading, listed) for row in dangers}
+    placed = {row: listed.placed(kind, row.reading) for row in dangers}
     names = _names(change, list(placed.values()), checks)
     faces = {check.entry: _faces_of(check, names) for check in checks}
     exported = {e.id for e in change.entries(list(faces)) if RECORD_ENTRY in e.cells}
@@ -70,10 +70,6 @@ def mark_backdated_dangers(
             ):
                 row.doubts.append(Doubt(Why.BACKDATED, "date", str(check.entry)))
                 break
-
-
-def _placed(kind: Kind, reading: RowCells, listed: PlaceList) -> RowCells:
-    return listed.placement(kind, reading).of(reading)
 
 
 def _dangers(
@@ -99,10 +95,10 @@ def _checks(change: Change) -> Iterator[Check]:
     for each in stored:
         points[places[each.names_id]].append(each)
     for each in change.of_kind(UNITS) if points else ():
-        names = _placed(UNITS, each.reading, listed)
+        names = listed.placed(UNITS, each.reading)
         units[key_of(names, ["unit"])].append(names)
     for place, own in points.items():
-        first = _placed(CHECKS, own[0].reading, listed)
+        first = listed.placed(CHECKS, own[0].reading)
         days = [day for each in own if (day := possible_days(each.reading.get("date")))]
         rows = units.get(place[-1:]) or listed.of_that_name("unit", first) or [first]
         yield Check(own[0].id, rows, earliest(days), len(days) == len(own))
@@ -110,7 +106,7 @@ def _checks(change: Change) -> Iterator[Check]:
 
 def _names(change: Change, dangers: Sequence[RowCells], checks: Sequence[Check]) -> RegionNames:
     listed, spellings = change.directory.places, change.spellings(live=True)
-    faces = [_placed(FACES, names, listed) for names in spellings[FACES].values()]
+    faces = [listed.placed(FACES, names) for names in spellings[FACES].values()]
     units = [names for check in checks for names in check.names]
     tables = map(name_columns, (faces, listed.listed, units, dangers))
     known = {key_of(names, FACES.names) for names in (*faces, *listed.listed) if "face" in names}

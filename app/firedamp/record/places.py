@@ -126,8 +126,11 @@ class PlaceList:
                 there = "; ".join(sorted(others))
                 yield Doubt(Why.LISTED_ELSEWHERE, name, names[name], listed=there)
 
+    def placed(self, kind: Kind, row: RowCells) -> RowCells:
+        return self.placement(kind, row).of(row)
+
     def key(self, kind: Kind, names: RowCells, columns: Iterable[str] = FACES.names) -> Place:
-        return key_of(self.placement(kind, names).of(names), columns)
+        return key_of(self.placed(kind, names), columns)
 
     def listing(self, names: RowCells) -> list[RowCells]:
         """The rows that list its unit, or else its face. A section may span seams, so its rows

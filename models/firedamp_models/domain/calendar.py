@@ -55,7 +55,10 @@ def read_date(cell: str) -> Written:
 
 def is_time(cell: str) -> bool:
     """A date, a time of day, or a part of one such as 2026 or 3月; or several, joined."""
-    return _is_one_time(cell) or all(map(_is_one_time, _BEFORE_A_YEAR.split(cell)))
+    if _is_one_time(cell):
+        return True
+    parts = _BEFORE_A_YEAR.split(cell)
+    return len(parts) > 1 and all(map(_is_one_time, parts))
 
 
 def _is_one_time(cell: str) -> bool:

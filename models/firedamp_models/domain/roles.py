@@ -28,7 +28,8 @@ class Role(StrEnum):
 
 
 GEOLOGY = (Role.MINE, Role.SEAM, Role.ROOF)  # these are factors unasked
-PLACES = (Role.MINE, Role.SEAM, Role.SECTION, Role.FACE, Role.UNIT)
+GROUND = (Role.MINE, Role.SEAM, Role.SECTION)
+PLACES = (*GROUND, Role.FACE, Role.UNIT)
 _NAME = r"(名称?|编?号)?"
 _TESTING = r"(测[定量试压]|预测|预报|效检|检[验测]|验证|施工|作业|取样|采样)"
 _HOLE = (

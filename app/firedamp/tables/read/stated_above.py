@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from firedamp.tables.read.encoded import Cells
@@ -25,10 +25,11 @@ def with_values_stated_above(ledger: Ledger, spec: ColumnSpec) -> tuple[Ledger, 
         return ledger, labels
     columns: dict[str, tuple[str, list[str]]] = {}  # by meaning: the first label, and the cells
     texts = {at: [value for label, value in pairs if not label] for at, pairs in above.items()}
-    places = TitledPlaces(ledger, chain(*texts.values()), stated_by(ledger, spec))
+    titled = _places_in(texts, ledger, spec)
     for first, pairs in above.items():
+        types = ((Role.FACE_TYPE, kind) for kind in map(face_type_in, texts[first]) if kind)
         # A label outranks a title, and so comes after it.
-        for label, value in (*_in_titles(texts[first], ledger, spec, places), *pairs):
+        for label, value in (*types, *titled.get(first, ()), *pairs):
             if meaning := _lacking(label, ledger, spec):
                 header, cells = columns.setdefault(meaning, (label, [""] * ledger.rows))
                 if label == header or meaning in spec.names:  # a field's label may hold its unit
@@ -68,14 +69,17 @@ def _pairs_by_first_row(ledger: Ledger) -> dict[int, list[tuple[str, str]]]:
     return {first: each for first, each in pairs.items() if first < ledger.rows}
 
 
-def _in_titles(
-    texts: Sequence[str], ledger: Ledger, spec: ColumnSpec, places: TitledPlaces
-) -> Iterator[tuple[str, str]]:
-    """What the words with no label say."""
-    yield from ((Role.FACE_TYPE, kind) for kind in map(face_type_in, texts) if kind)
-    for role in PLACES:
-        if _lacking(role, ledger, spec) and (name := places.under(texts, role)):
-            yield role, name
+def _places_in(
+    texts: Mapping[int, Sequence[str]], ledger: Ledger, spec: ColumnSpec
+) -> dict[int, list[tuple[str, str]]]:
+    """Those that the words with no label name, and that are wanted and in no column."""
+    if not (roles := [role for role in PLACES if _lacking(role, ledger, spec)]):
+        return {}
+    places = TitledPlaces(ledger, chain(*texts.values()), stated_by(ledger, spec))
+    return {
+        first: [(role, name) for role in roles if (name := places.under(own, role))]
+        for first, own in texts.items()
+    }
 
 
 def _lacking(label: str, ledger: Ledger, spec: ColumnSpec) -> str | None:

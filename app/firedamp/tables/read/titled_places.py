@@ -12,11 +12,10 @@ from firedamp.tables.read.ledger import Ledger
 from firedamp.tables.read.notes import row_text
 from firedamp_models.domain.levels import level_key
 from firedamp_models.domain.named_in_words import named_in
-from firedamp_models.domain.roles import Role
+from firedamp_models.domain.roles import GROUND, Role
 from firedamp_models.domain.title_parts import parts_of
 from firedamp_models.domain.titles import is_title
 
-_GROUND = (Role.MINE, Role.SEAM, Role.SECTION)
 _ONLY_A_CODE = re.compile(r"[-\s#.0-9A-Za-z第号测钻孔点左中右]*")
 
 
@@ -47,7 +46,7 @@ class TitledPlaces:
 
     def _repeats_a_name(self, words: str) -> bool:
         """As a sheet called 东一 does, under the title 东一采区."""
-        roles = (*_GROUND, Role.FACE)
+        roles = (*GROUND, Role.FACE)
         return any(level_key(words, role) in self._names(self._parts, role) for role in roles)
 
     def _rows_say_where_they_are(self) -> bool:
@@ -65,5 +64,5 @@ class TitledPlaces:
 
 def words_in_cells(ledger: Ledger) -> Iterator[str]:
     """But for the names of mines, seams and sections."""
-    columns = (column for column in ledger.in_use if column.role not in _GROUND)
+    columns = (column for column in ledger.in_use if column.role not in GROUND)
     return (text for column in columns for text in column.cells.texts if text)
